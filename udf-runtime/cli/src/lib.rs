@@ -1,0 +1,1 @@
+//! The udf command.

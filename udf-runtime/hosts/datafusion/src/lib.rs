@@ -1,0 +1,1 @@
+//! Runs a udf registry in DataFusion.

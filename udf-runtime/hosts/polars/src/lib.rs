@@ -1,0 +1,1 @@
+//! Makes a udf library a Polars expression plugin.

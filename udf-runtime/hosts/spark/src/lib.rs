@@ -1,0 +1,1 @@
+//! Makes a udf library a Spark function catalog.

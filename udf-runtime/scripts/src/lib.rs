@@ -1,0 +1,1 @@
+//! Python, Ruby and Groovy functions in a udf registry.

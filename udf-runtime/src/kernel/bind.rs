@@ -1,0 +1,64 @@
+//! What the compiler infers about a function's body, and the output type that follows from it for one call.
+
+use std::fmt::Display;
+
+use crate::column::Builder;
+use crate::registry::linked::{Definition, OutputRule};
+use crate::typed::{Args, Output, Returned, Storage};
+use crate::types::{Shape, Shapes, Sources};
+use crate::{Contract, Error, Field, Schema};
+
+/// The types of a function's body.
+#[derive(Clone, Copy)]
+pub struct Body {
+    pub(crate) parameters: Shapes,
+    pub(crate) result: Shape,
+    pub(crate) storage: Storage,
+    pub(crate) state: Option<Shape>,
+}
+
+/// Reads the types off a scalar's body, which is never called.
+pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(_: impl Fn(&'a C, A, &mut Builder) -> Result<R, E> + Copy) -> Body {
+    Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: None }
+}
+
+/// Reads the types off a table function's body.
+pub const fn describe_table<'a, C: 'a, A: Args, I: Iterator<Item: Returned>>(
+    _: impl Fn(&'a C, A) -> Result<Option<I>, Error> + Copy,
+) -> Body {
+    Body { parameters: A::SHAPES, result: <I::Item as Returned>::Value::SHAPE, storage: Storage::Appended, state: None }
+}
+
+/// Reads the types off an aggregate's methods.
+pub const fn describe_aggregate<'a, C: 'a, S: 'a, A: Args, R: Output, E: Display>(
+    _update: impl Fn(&'a C, &mut S, A) -> Result<(), Error> + Copy,
+    _finish: impl Fn(&'a C, &'a S, &mut Builder) -> Result<R, E> + Copy,
+    codec: super::Codec<C, S>,
+) -> Body {
+    Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: Some(codec.shape) }
+}
+
+/// The output of one call: as the method `output` computed it, as the attribute says, or as the Rust type implies.
+pub(super) fn output_field(contract: &Contract, definition: &Definition, computed: Option<Field>) -> Result<Field, Error> {
+    let declared = match definition.output {
+        OutputRule::Schema(text) => Some(text.parse::<Schema>().map_err(Error::planning)?.to_field()),
+        OutputRule::SameAs(position) => contract.arguments().get(position).cloned().map(Field::from),
+        OutputRule::Inferred | OutputRule::Computed => computed,
+    };
+    complete_field(contract, definition, &definition.body.result, declared, "output")
+}
+
+pub(super) fn complete_field(
+    contract: &Contract,
+    definition: &Definition,
+    shape: &Shape,
+    declared: Option<Field>,
+    role: &str,
+) -> Result<Field, Error> {
+    let sources = Sources::new(definition.body.parameters, contract.row_arguments());
+    let ty = sources.complete(shape, declared.as_ref().map(|field| &field.ty)).ok_or_else(|| {
+        let declared = declared.as_ref().map_or_else(String::new, |field| field.ty.to_string());
+        Error::planning(format!("its {role} type is {declared}, which is not what the Rust type holds: {}", shape.to_type()))
+    })?;
+    Ok(Field { name: declared.and_then(|field| field.name), ty })
+}

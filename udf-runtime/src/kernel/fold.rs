@@ -1,0 +1,98 @@
+//! The row loops of aggregates.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+use super::inputs::{Live, Opened, at_row};
+use super::scalar::wrong_values;
+use super::simd::{Loop, baseline, dispatch};
+use crate::column::{BLOCK, Column};
+use crate::typed::{AllBorrow, Args, Unfit};
+use crate::{Error, Value};
+
+/// Rows to add to states, or to take back from them.
+pub struct FoldJob<'a, S>(pub(super) Fold<'a, S>);
+
+pub(super) enum Fold<'a, S> {
+    Row(&'a [Value<'a>], &'a mut S),
+    Single(Input<'a>, &'a mut S),
+    /// With the group of each row.
+    Grouped(Input<'a>, &'a [usize], &'a mut [S]),
+}
+
+pub(super) struct Input<'a> {
+    pub(super) opened: &'a Opened,
+    pub(super) unwound_at: &'a Cell<Option<usize>>,
+}
+
+impl<'a, S> FoldJob<'a, S> {
+    /// Runs the row loop.
+    #[inline]
+    pub fn run<A: Args + AllBorrow<'a>>(self, body: impl Fn(&mut S, A) -> Result<(), Error>) -> Result<(), Error> {
+        // SAFETY: the values and the columns live for `'a`, and the columns were opened for the body's parameters.
+        unsafe {
+            match self.0 {
+                Fold::Row(values, state) => match A::from_values(values) {
+                    Ok(arguments) => body(state, arguments),
+                    Err(Unfit::Null) => Ok(()),
+                    Err(Unfit::Type) => Err(wrong_values()),
+                },
+                Fold::Single(input, state) => {
+                    dispatch(input.rows(#[inline(always)] |state: &mut S, _, arguments| body(state, arguments)), input.opened.columns.as_slice(), state)
+                }
+                Fold::Grouped(input, groups, states) => {
+                    assert_eq!(groups.len(), input.opened.live.rows, "each row needs a group");
+                    let rows = input.rows(#[inline(always)] move |states: &mut [S], row, arguments| {
+                        body(&mut states[*groups.get_unchecked(row)], arguments)
+                    });
+                    // Scattered updates gain nothing from vectors.
+                    baseline(rows, input.opened.columns.as_slice(), states)
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Input<'a> {
+    fn rows<A, F>(&self, step: F) -> Rows<'a, A, F> {
+        Rows { step, live: &self.opened.live, unwound_at: self.unwound_at, arguments: PhantomData }
+    }
+}
+
+/// Must be given columns that were opened for `A`, and their live rows.
+struct Rows<'j, A, F> {
+    step: F,
+    live: &'j Live,
+    unwound_at: &'j Cell<Option<usize>>,
+    arguments: PhantomData<A>,
+}
+
+impl<A: Args, Out: ?Sized, F: Fn(&mut Out, usize, A) -> Result<(), Error>> Loop<[Column], Out> for Rows<'_, A, F> {
+    type Result = Result<(), Error>;
+
+    #[inline(always)]
+    unsafe fn run(self, columns: &[Column], states: &mut Out) -> Self::Result {
+        for block in 0..self.live.blocks() {
+            let (start, mut left) = (block * BLOCK, self.live.word(block));
+            macro_rules! step {
+                ($offset:expr) => {{
+                    let (offset, row) = ($offset, start + $offset);
+                    // SAFETY: the row is live.
+                    at_row(row, self.unwound_at, #[inline(always)] || (self.step)(states, row, unsafe { A::read(columns, start, offset) }))
+                        .map_err(|error| error.at_row(row))?;
+                }};
+            }
+            if left == u64::MAX {
+                for offset in 0..BLOCK {
+                    step!(offset);
+                }
+                continue;
+            }
+            while left != 0 {
+                step!(left.trailing_zeros() as usize);
+                left &= left - 1;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Opens a batch's arrays for a row loop.
+
+use std::cell::Cell;
+
+use arrow_buffer::NullBuffer;
+
+use crate::column::{BLOCK, Column};
+use crate::types::{Shape, Shapes};
+use crate::{Batch, Error, Input};
+
+/// A column for each parameter, and the rows at which all of them can be read.
+pub(super) struct Opened {
+    pub(super) columns: Vec<Column>,
+    pub(super) live: Live,
+}
+
+/// A word of bits for each block of rows.
+pub(super) struct Live {
+    /// Empty when every row is live.
+    words: Vec<u64>,
+    pub(super) rows: usize,
+}
+
+impl Live {
+    pub(super) fn blocks(&self) -> usize {
+        self.rows.div_ceil(BLOCK)
+    }
+
+    pub(super) fn is_all(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// The live rows of a block, with none past the end of the batch.
+    #[inline(always)]
+    pub(super) fn word(&self, block: usize) -> u64 {
+        match self.words.get(block) {
+            Some(word) => *word,
+            None => u64::MAX >> BLOCK.saturating_sub(self.rows - block * BLOCK),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has(&self, row: usize) -> bool {
+        self.words.get(row / BLOCK).is_none_or(|word| word >> (row % BLOCK) & 1 == 1)
+    }
+
+    fn exclude(&mut self, nulls: &NullBuffer, is_constant: bool) {
+        if is_constant {
+            self.words = vec![0; self.blocks()];
+            return;
+        }
+        let chunks = nulls.inner().bit_chunks();
+        if self.words.is_empty() {
+            self.words = chunks.iter_padded().collect();
+        } else {
+            self.words.iter_mut().zip(chunks.iter_padded()).for_each(|(word, valid)| *word &= valid);
+        }
+    }
+}
+
+impl Opened {
+    pub(super) fn new(batch: &Batch<'_>, shapes: Shapes) -> Result<Self, Error> {
+        let mut live = Live { words: Vec::new(), rows: batch.rows };
+        if let Some(mask) = &batch.live {
+            live.exclude(mask, false);
+        }
+        let mut open = |input: &Input, shape: &Shape| {
+            let (column, is_constant) = match input {
+                Input::Column(array) => (Column::new(array, shape)?, false),
+                Input::Constant(array) => (Column::new(array, shape)?.repeating(batch.rows)?, true),
+            };
+            if !is_constant && column.len() != batch.rows {
+                return Err(Error::execution("a column is not as long as its batch"));
+            }
+            if let Some(nulls) = column.nulls.as_ref().filter(|nulls| !shape.takes_null() && nulls.null_count() > 0) {
+                live.exclude(nulls, is_constant);
+            }
+            Ok(column)
+        };
+        let mut columns = Vec::with_capacity(batch.inputs.len());
+        let mut inputs = batch.inputs.iter();
+        for shape in shapes.iter() {
+            columns.push(match shape {
+                Shape::Rest(inner) => Column::tail(inputs.by_ref().map(|input| open(input, inner)).collect::<Result<_, _>>()?),
+                _ => open(inputs.next().ok_or_else(|| Error::execution("the batch has too few columns"))?, shape)?,
+            });
+        }
+        Ok(Self { columns, live })
+    }
+}
+
+/// Runs one row's work, and notes the row if it panics. That costs nothing otherwise: it is only a landing pad.
+#[inline(always)]
+pub(super) fn at_row<T>(row: usize, unwound_at: &Cell<Option<usize>>, work: impl FnOnce() -> T) -> T {
+    struct Note<'a>(usize, &'a Cell<Option<usize>>);
+
+    impl Drop for Note<'_> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            self.1.set(Some(self.0));
+        }
+    }
+
+    let note = Note(row, unwound_at);
+    let result = work();
+    std::mem::forget(note);
+    result
+}

@@ -1,0 +1,21 @@
+//! The kernels behind `#[udf]`. Only their row loops are generic over the author's function.
+//!
+//! Generated code passes closures of the form `|context, job| job.run(body)`. Inside one, the lifetime of the batch
+//! is fixed, so a body's result can borrow from its arguments and still be inferred.
+
+mod aggregate;
+mod bind;
+mod constants;
+mod fold;
+mod inputs;
+mod row_loop;
+mod scalar;
+mod simd;
+mod table;
+
+pub use aggregate::{Codec, Methods, aggregate, default_state, native, saved};
+pub(crate) use aggregate::state_schema;
+pub use bind::{Body, describe, describe_aggregate, describe_table};
+pub use constants::{constant, construct, describe_new};
+pub use scalar::scalar;
+pub use table::table;

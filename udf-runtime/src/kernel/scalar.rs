@@ -1,0 +1,219 @@
+//! The kernel of a scalar function, with its batch and row entries.
+
+use std::fmt::Display;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BooleanArray, PrimitiveArray, downcast_primitive};
+use arrow_buffer::{BooleanBuffer, MutableBuffer, NullBuffer, ScalarBuffer};
+use arrow_schema::DataType;
+
+use super::bind::output_field;
+use super::inputs::Opened;
+use super::row_loop::{Appended, Failure, Fixed, Rows};
+use super::simd::dispatch;
+use crate::column::{BLOCK, Builder};
+use crate::registry::linked::Definition;
+use crate::typed::{AllBorrow, Args, Output, Storage, Unfit};
+use crate::types::{Kind, Shape};
+use crate::{Batch, Completed, Contract, Error, Field, Result, Row, RowBuffer, ScalarKernel, Type, Value, to_arrow};
+
+type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Failure>;
+type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a>) -> Result<Value<'a>, Error>;
+
+/// Completes a scalar's contract.
+pub fn scalar<C: Send + Sync + 'static>(
+    contract: &Contract,
+    definition: &'static Definition,
+    computed: Option<Field>,
+    context: C,
+    batch: BatchEntry<C>,
+    row: RowEntry<C>,
+) -> Result<Completed> {
+    let output = output_field(contract, definition, computed)?;
+    let plan = Plan { data_type: to_arrow(&output.ty)?, ty: output.ty.clone(), definition };
+    let completed = contract.scalar(output, Generated { context, batch, row, plan });
+    Ok(if matches!(definition.body.storage, Storage::Borrowed) { completed.with_text_views() } else { completed })
+}
+
+struct Plan {
+    ty: Type,
+    data_type: DataType,
+    definition: &'static Definition,
+}
+
+struct Generated<C> {
+    context: C,
+    batch: BatchEntry<C>,
+    row: RowEntry<C>,
+    plan: Plan,
+}
+
+impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
+    fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
+        let opened = Opened::new(batch, self.plan.definition.body.parameters)?;
+        let job = BatchJob { opened: &opened, batch, plan: &self.plan };
+        (self.batch)(&self.context, job).map_err(|failure| explain(self, batch, failure).into())
+    }
+
+    #[inline]
+    fn call_row<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer) -> Result<Value<'a>> {
+        Ok((self.row)(&self.context, RowJob { values: row.values, builder: &mut buffer.builder, ty: &self.plan.ty })?)
+    }
+}
+
+/// Runs a failed row again for the error that the loop did not keep.
+#[cold]
+fn explain(kernel: &dyn ScalarKernel, batch: &Batch<'_>, (row, kept): Failure) -> Error {
+    let again = || {
+        let values = crate::bound::row_values(batch.inputs, row)?;
+        let mut buffer = RowBuffer::default();
+        crate::guard(|| kernel.call_row(Row { values: &values, types: batch.types }, &mut buffer).map(drop))?;
+        Err(Error::execution("it failed, but not when it was called again; mark it `volatile`"))
+    };
+    match kept {
+        Some(error) if row == NO_ROW => error,
+        Some(error) => error.at_row(row),
+        None => again().unwrap_or_else(|error: Error| error).at_row(row),
+    }
+}
+
+const NO_ROW: usize = usize::MAX;
+
+fn failure(error: Error) -> Failure {
+    (error.row().unwrap_or(NO_ROW), Some(error))
+}
+
+/// One batch to run a function's body on.
+pub struct BatchJob<'a> {
+    opened: &'a Opened,
+    batch: &'a Batch<'a>,
+    plan: &'a Plan,
+}
+
+impl<'a> BatchJob<'a> {
+    /// Runs the row loop.
+    #[inline]
+    pub fn run<const VOLATILE: bool, A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<ArrayRef, Failure>
+    where
+        A: Args + AllBorrow<'a>,
+        R: Output,
+        E: Display,
+    {
+        let Self { opened, batch, plan } = self;
+        let rows = Rows { body, live: &opened.live, is_try: batch.is_try, unwound_at: &batch.unwound_at, arguments: PhantomData };
+        if const { matches!(R::STORAGE, Storage::Fixed(_)) } {
+            let bytes = opened.live.blocks() * const { if R::STORAGE.width() == 0 { BLOCK / 8 } else { BLOCK * R::STORAGE.width() } };
+            let (mut values, mut validity) = (MutableBuffer::with_capacity(bytes), Vec::new());
+            // SAFETY: the columns were opened for the body's parameters and live for `'a`. The loop writes every byte.
+            unsafe {
+                let reserved = std::slice::from_raw_parts_mut(values.as_mut_ptr().cast::<MaybeUninit<u8>>(), bytes);
+                dispatch(Fixed::<A, _, VOLATILE> { rows, validity: &mut validity }, opened.columns.as_slice(), reserved)?;
+                values.set_len(bytes);
+            }
+            Ok(fixed_array(&plan.data_type, values, validity, batch.rows))
+        } else {
+            let mut builder = builder(opened, plan).map_err(failure)?;
+            // SAFETY: the columns were opened for the body's parameters and live for `'a`.
+            unsafe { dispatch(Appended(rows), opened.columns.as_slice(), &mut builder) }.map_err(failure)?;
+            builder.finish().map_err(failure)
+        }
+    }
+}
+
+fn builder(opened: &Opened, plan: &Plan) -> Result<Builder, Error> {
+    let rows = opened.live.rows;
+    if matches!(plan.definition.body.storage, Storage::Borrowed) {
+        let mut sources = Vec::new();
+        opened.columns.iter().for_each(|column| column.text_buffers(&mut sources));
+        return Ok(Builder::of_views(sources, rows));
+    }
+    let mut builder = Builder::new(&plan.ty, rows)?;
+    if matches!(plan.ty, Type::CharArray | Type::ByteArray) {
+        builder.bytes.reserve(opened.columns.iter().map(|column| column.text_bytes(rows)).sum());
+    }
+    Ok(builder)
+}
+
+fn fixed_array(data_type: &DataType, values: MutableBuffer, validity: Vec<u64>, rows: usize) -> ArrayRef {
+    let nulls = (!validity.is_empty()).then(|| NullBuffer::new(BooleanBuffer::new(arrow_buffer::Buffer::from_vec(validity), 0, rows)));
+    macro_rules! numbers {
+        ($arrow:ty) => {
+            Arc::new(PrimitiveArray::<$arrow>::new(ScalarBuffer::new(values.into(), 0, rows), nulls))
+        };
+    }
+    downcast_primitive! {
+        data_type => (numbers),
+        _ => Arc::new(BooleanArray::new(BooleanBuffer::new(values.into(), 0, rows), nulls)),
+    }
+}
+
+/// One row to run a function's body on.
+pub struct RowJob<'a> {
+    values: &'a [Value<'a>],
+    builder: &'a mut Builder,
+    ty: &'a Type,
+}
+
+impl<'a> RowJob<'a> {
+    /// Calls the body once.
+    #[inline]
+    pub fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<Value<'a>, Error>
+    where
+        A: Args + AllBorrow<'a>,
+        R: Output + 'a,
+        E: Display,
+    {
+        // SAFETY: the values live for `'a`.
+        let arguments = match unsafe { A::from_values(self.values) } {
+            Ok(arguments) => arguments,
+            Err(Unfit::Null) => return Ok(Value::Null),
+            Err(Unfit::Type) => return Err(wrong_values()),
+        };
+        produce(self.builder, self.ty, #[inline(always)] |builder| body(arguments, builder))
+    }
+}
+
+#[cold]
+pub(super) fn wrong_values() -> Error {
+    Error::execution("the values are not of the types that the call was bound to")
+}
+
+/// The value of one result, which a writer leaves in the builder.
+#[inline(always)]
+pub(super) fn produce<'a, R: Output + 'a, E: Display>(
+    builder: &'a mut Builder,
+    ty: &Type,
+    body: impl FnOnce(&mut Builder) -> Result<R, E>,
+) -> Result<Value<'a>, Error> {
+    if const { !matches!(R::STORAGE, Storage::Written) } {
+        let value = body(builder).map_err(Error::value)?.into_value();
+        return if const { is_exact(&R::SHAPE) } { Ok(value) } else { value.cast(ty) };
+    }
+    if builder.kind() == Kind::of(ty) && !ty.is_container() {
+        builder.truncate(0);
+    } else {
+        *builder = Builder::new(ty, 1)?;
+    }
+    if body(builder).map_err(Error::value)?.into_value().is_null() { Ok(Value::Null) } else { take_written(builder) }
+}
+
+/// Whether a value of this shape always fits its output type.
+const fn is_exact(shape: &Shape) -> bool {
+    (shape.kind() as u8) < Kind::BigInteger as u8 || matches!(shape.kind(), Kind::CharArray | Kind::ByteArray | Kind::Date)
+}
+
+#[inline]
+fn take_written(builder: &mut Builder) -> Result<Value<'_>, Error> {
+    Ok(match builder.kind() {
+        // SAFETY: a text builder is given only whole `&str`s.
+        Kind::CharArray => unsafe { std::str::from_utf8_unchecked(builder.open_bytes()) }.into(),
+        Kind::ByteArray => builder.open_bytes().into(),
+        _ => {
+            builder.close_container()?;
+            let array = std::mem::replace(builder, Builder::unused()).finish()?;
+            Value::from_array(&array)?.pop().unwrap_or_default()
+        }
+    })
+}

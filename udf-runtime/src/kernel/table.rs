@@ -1,0 +1,125 @@
+//! The kernel of a table function.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::bind::output_field;
+use super::inputs::Opened;
+use crate::column::{BLOCK, Builder};
+use crate::registry::linked::Definition;
+use crate::typed::{AllBorrow, Args, Output, Returned};
+use crate::types::Shapes;
+use crate::{Batch, Completed, Contract, Error, Field, Result, RowStream, TableChunk, TableKernel, Type};
+
+type Entry<C> = for<'a> fn(&'a C, TableJob<'a>) -> Box<dyn Cursor + 'a>;
+
+/// Completes a table function's contract.
+pub fn table<C: Send + Sync + 'static>(
+    contract: &Contract,
+    definition: &'static Definition,
+    computed: Option<Field>,
+    context: C,
+    entry: Entry<C>,
+) -> Result<Completed> {
+    let output = output_field(contract, definition, computed)?;
+    let kernel = Generated { context, entry, parameters: definition.body.parameters, ty: output.ty.clone() };
+    Ok(contract.table(output, kernel))
+}
+
+struct Generated<C> {
+    context: C,
+    entry: Entry<C>,
+    parameters: Shapes,
+    ty: Type,
+}
+
+impl<C: Send + Sync + 'static> TableKernel for Generated<C> {
+    fn open(self: Arc<Self>, batch: &Batch<'_>) -> Result<Box<dyn RowStream>> {
+        let opened = Arc::new(Opened::new(batch, self.parameters)?);
+        // SAFETY: the stream keeps both `Arc`s until it has dropped the cursor, and the entry works for any lifetime,
+        // so it cannot keep the borrows elsewhere.
+        let cursor = unsafe { (self.entry)(&(*Arc::as_ptr(&self)).context, TableJob { opened: &*Arc::as_ptr(&opened) }) };
+        Ok(Box::new(Stream { cursor, ty: self.ty.clone(), _borrowed: (opened, self) }))
+    }
+}
+
+struct Stream {
+    /// First, so that it is dropped before what it borrows.
+    cursor: Box<dyn Cursor>,
+    ty: Type,
+    _borrowed: (Arc<Opened>, Arc<dyn TableKernel>),
+}
+
+impl RowStream for Stream {
+    fn next(&mut self, most: usize) -> Result<Option<TableChunk>> {
+        let mut builder = Builder::new(&self.ty, most.min(BLOCK))?;
+        let mut source_rows = Vec::new();
+        let filled = crate::guard(|| Ok(self.cursor.fill(&mut builder, &mut source_rows, most)?));
+        filled.map_err(|error| error.at_row(self.cursor.source_row()))?;
+        Ok(if source_rows.is_empty() { None } else { Some(TableChunk { source_rows, values: builder.finish()? }) })
+    }
+}
+
+/// A table function part of the way through a batch.
+pub trait Cursor: Send {
+    /// Appends rows until there are `most` or the batch is done.
+    fn fill(&mut self, builder: &mut Builder, source_rows: &mut Vec<usize>, most: usize) -> Result<(), Error>;
+    /// The row of the batch that it has reached.
+    fn source_row(&self) -> usize;
+}
+
+/// One batch to run a table function's body on.
+pub struct TableJob<'a> {
+    opened: &'a Opened,
+}
+
+impl<'a> TableJob<'a> {
+    /// Starts on the batch.
+    pub fn run<A, I>(self, body: impl Fn(A) -> Result<Option<I>, Error> + Send + 'a) -> Box<dyn Cursor + 'a>
+    where
+        A: Args + AllBorrow<'a> + 'a,
+        I: Iterator<Item: Returned> + Send + 'a,
+    {
+        Box::new(Running { opened: self.opened, body, rows: None, started: 0, arguments: PhantomData })
+    }
+}
+
+struct Running<'a, A, I, F> {
+    opened: &'a Opened,
+    body: F,
+    rows: Option<I>,
+    started: usize,
+    arguments: PhantomData<fn(A)>,
+}
+
+impl<A, I, F> Cursor for Running<'_, A, I, F>
+where
+    A: Args,
+    I: Iterator<Item: Returned> + Send,
+    F: Fn(A) -> Result<Option<I>, Error> + Send,
+{
+    fn fill(&mut self, builder: &mut Builder, source_rows: &mut Vec<usize>, most: usize) -> Result<(), Error> {
+        while source_rows.len() < most {
+            if let Some(item) = self.rows.as_mut().and_then(Iterator::next) {
+                item.split().map_err(Error::value)?.append(builder)?;
+                source_rows.push(self.started - 1);
+                continue;
+            }
+            self.rows = None;
+            let row = self.started;
+            if row == self.opened.live.rows {
+                break;
+            }
+            self.started += 1;
+            if self.opened.live.has(row) {
+                // SAFETY: the columns were opened for the body's parameters and outlive the cursor, and the row is live.
+                self.rows = (self.body)(unsafe { A::read(&self.opened.columns, row - row % BLOCK, row % BLOCK) })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn source_row(&self) -> usize {
+        self.started.saturating_sub(1)
+    }
+}

@@ -1,0 +1,1 @@
+//! Write a function once, in plain Rust, and run it in any query engine.

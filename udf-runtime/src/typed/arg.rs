@@ -1,0 +1,390 @@
+//! Rust types as arguments.
+
+use std::borrow::Cow;
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+
+use super::{Bag, Gate};
+use crate::column::Column;
+use crate::types::{Kind, Shape, Shapes};
+use crate::value::temporal::{self, in_range};
+use crate::{Decimal, Timestamp, Value};
+
+/// A type that a function can take. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`FromArg`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an argument of a udf",
+    label = "not a supported type",
+    note = "use `bool`, a number such as `i64` or `f64`, `&str`, `&[u8]`, `Decimal`, a date or time, a tuple, `Bag<T>`, `Map<T>`, `Any` or `Option<T>`",
+    note = "for a type of your own, derive `Record` or implement `FromArg`"
+)]
+pub trait Arg: Sized {
+    #[doc(hidden)]
+    const SHAPE: Shape;
+    /// The shape of `Vec<Self>`, which for bytes is not a bag.
+    #[doc(hidden)]
+    const VEC_SHAPE: Shape = Shape::Bag(&Self::SHAPE);
+    #[doc(hidden)]
+    type Gate: Gate;
+
+    /// # Safety
+    /// The column was opened for `SHAPE` and outlives all that `Self` borrows. The row is in it, and is not null unless
+    /// the shape holds nulls.
+    #[doc(hidden)]
+    unsafe fn read(column: &Column, row: usize) -> Self;
+
+    /// # Safety
+    /// The value outlives all that `Self` borrows.
+    #[doc(hidden)]
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit>;
+
+    /// Takes the first of the remaining arguments, or all of them for `Rest`.
+    ///
+    /// # Safety
+    /// As for `from_value`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_value(values.first().ok_or(Unfit::Type)?) }
+    }
+
+    /// # Safety
+    /// As for `read`, with `VEC_SHAPE`.
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn read_vec(column: &Column, row: usize) -> Vec<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Bag::read(column, row) }.iter().collect()
+    }
+
+    /// # Safety
+    /// As for `from_value`.
+    #[doc(hidden)]
+    unsafe fn vec_from_value(value: &Value<'_>) -> Result<Vec<Self>, Unfit> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Bag::from_value(value) }?.iter().collect())
+    }
+}
+
+/// Why a value cannot be an argument.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unfit {
+    /// It is null, or has a null where the Rust type has no room for one.
+    Null,
+    /// It is of another type.
+    Type,
+}
+
+impl Unfit {
+    #[inline]
+    pub(crate) fn of(value: &Value<'_>) -> Self {
+        if value.is_null() { Unfit::Null } else { Unfit::Type }
+    }
+}
+
+/// Ties what [`Arg`] reads to the life of its source.
+///
+/// # Safety
+/// Every borrow in the type must be for exactly `'a`.
+pub unsafe trait Borrows<'a> {}
+
+/// Hands an argument to the author's function; the bound is reported on the parameter's type.
+#[inline(always)]
+pub fn arg<T: Arg>(value: <T::Gate as Gate>::Pass<T>) -> T {
+    T::Gate::leave(value)
+}
+
+macro_rules! scalars {
+    ($($rust:ty, $shape:expr, |$column:ident, $row:ident| $read:expr, $($pattern:pat => $taken:expr),+ $({ $($more:item)* })?;)*) => {$(
+        // SAFETY: the type borrows for `'a` or not at all.
+        unsafe impl<'a> Borrows<'a> for $rust {}
+
+        #[allow(clippy::extra_unused_lifetimes, reason = "some of the types borrow")]
+        impl<'a> Arg for $rust {
+            const SHAPE: Shape = $shape;
+            type Gate = ();
+
+            #[inline(always)]
+            unsafe fn read($column: &Column, $row: usize) -> Self {
+                // SAFETY: the accessor is the one for this shape.
+                unsafe { $read }
+            }
+
+            #[inline(always)]
+            unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+                // SAFETY: the caller keeps the value alive.
+                match unsafe { unbounded(value) } {
+                    $($pattern => Ok($taken),)+
+                    other => Err(Unfit::of(other)),
+                }
+            }
+
+            $($($more)*)?
+        }
+    )*};
+}
+
+/// # Safety
+/// The value lives for `'a`.
+#[inline(always)]
+pub(super) unsafe fn unbounded<'a>(value: &Value<'_>) -> &'a Value<'a> {
+    // SAFETY: the caller's promise.
+    unsafe { &*std::ptr::from_ref(value).cast() }
+}
+
+const TEXT: Shape = Shape::Plain(Kind::CharArray);
+const BYTES: Shape = Shape::Plain(Kind::ByteArray);
+
+scalars! {
+    bool, Shape::Plain(Kind::Boolean), |column, row| column.boolean(row), Value::Boolean(v) => *v;
+    i8, Shape::Plain(Kind::TinyInt), |column, row| column.fixed(row), Value::TinyInt(v) => *v;
+    i16, Shape::Plain(Kind::SmallInt), |column, row| column.fixed(row), Value::SmallInt(v) => *v;
+    i32, Shape::Plain(Kind::Int), |column, row| column.fixed(row), Value::Int(v) => *v;
+    i64, Shape::Plain(Kind::Long), |column, row| column.fixed(row), Value::Long(v) => *v;
+    u8, Shape::Plain(Kind::UTinyInt), |column, row| column.fixed(row), Value::UTinyInt(v) => *v {
+        const VEC_SHAPE: Shape = BYTES;
+
+        unsafe fn read_vec(column: &Column, row: usize) -> Vec<u8> {
+            // SAFETY: the caller's promise.
+            unsafe { column.bytes(row) }.to_vec()
+        }
+
+        unsafe fn vec_from_value(value: &Value<'_>) -> Result<Vec<u8>, Unfit> {
+            // SAFETY: the bytes are copied at once.
+            unsafe { <&[u8]>::from_value(value) }.map(<[u8]>::to_vec)
+        }
+    };
+    u16, Shape::Plain(Kind::USmallInt), |column, row| column.fixed(row), Value::USmallInt(v) => *v;
+    u32, Shape::Plain(Kind::UInt), |column, row| column.fixed(row), Value::UInt(v) => *v;
+    u64, Shape::Plain(Kind::ULong), |column, row| column.fixed(row), Value::ULong(v) => *v;
+    f32, Shape::Plain(Kind::Float), |column, row| column.fixed(row), Value::Float(v) => *v;
+    f64, Shape::Plain(Kind::Double), |column, row| column.fixed(row), Value::Double(v) => *v;
+    i128, Shape::Plain(Kind::BigInteger), |column, row| column.fixed(row), Value::BigInteger(v) => *v;
+    Decimal, Shape::Plain(Kind::BigDecimal), |column, row| column.decimal(row),
+        Value::BigDecimal(v) => *v, Value::BigInteger(v) => Decimal::new(*v, 0);
+    &'a str, TEXT, |column, row| column.text(row), Value::CharArray(v) => v;
+    Cow<'a, str>, TEXT, |column, row| column.text(row).into(), Value::CharArray(v) => Cow::Borrowed(v);
+    String, TEXT, |column, row| column.text(row).into(), Value::CharArray(v) => v.as_ref().into();
+    &'a [u8], BYTES, |column, row| column.bytes(row), Value::ByteArray(v) => v;
+    Cow<'a, [u8]>, BYTES, |column, row| column.bytes(row).into(), Value::ByteArray(v) => Cow::Borrowed(v);
+    NaiveDate, Shape::Plain(Kind::Date), |column, row| temporal::date(column.fixed(row)), Value::Date(v) => *v;
+    NaiveTime, Shape::Plain(Kind::Time), |column, row| column.time(row), Value::Time(v) => *v;
+    TimeDelta, Shape::Plain(Kind::Duration), |column, row| column.duration(row), Value::Duration(v) => *v;
+    Timestamp, Shape::Plain(Kind::DateTime), |column, row| column.timestamp(row), Value::DateTime(v) => *v;
+    NaiveDateTime, Shape::WallClock, |column, row| in_range(column.timestamp(row).local().ok(), "datetime"),
+        Value::DateTime(v) => in_range(v.local().ok(), "datetime");
+    DateTime<Utc>, Shape::Utc, |column, row| in_range(column.timestamp(row).utc().ok(), "datetime"),
+        Value::DateTime(v) => in_range(v.utc().ok(), "datetime");
+}
+
+// SAFETY: it is owned.
+unsafe impl Borrows<'_> for Value<'static> {}
+
+impl Arg for Value<'static> {
+    const SHAPE: Shape = Shape::ANY;
+    type Gate = ();
+
+    unsafe fn read(column: &Column, row: usize) -> Self {
+        column.value(row).into_owned()
+    }
+
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        Ok(value.borrowed().into_owned())
+    }
+}
+
+// SAFETY: it borrows what `T` does.
+unsafe impl<'a, T: Borrows<'a>> Borrows<'a> for Option<T> {}
+
+impl<T: Arg> Arg for Option<T> {
+    const SHAPE: Shape = Shape::Nullable(&T::SHAPE);
+    type Gate = T::Gate;
+
+    #[inline(always)]
+    unsafe fn read(column: &Column, row: usize) -> Self {
+        // SAFETY: the caller's promise, and the row is not null.
+        unsafe { if column.is_null(row) { None } else { Some(T::read(column, row)) } }
+    }
+
+    #[inline(always)]
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        // SAFETY: the caller's promise.
+        match if value.is_null() { Err(Unfit::Null) } else { unsafe { T::from_value(value) } } {
+            Err(Unfit::Null) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
+
+// SAFETY: it borrows what `T` does.
+unsafe impl<'a, T: Borrows<'a>> Borrows<'a> for Vec<T> {}
+
+impl<T: Arg> Arg for Vec<T> {
+    const SHAPE: Shape = T::VEC_SHAPE;
+    type Gate = T::Gate;
+
+    #[inline]
+    unsafe fn read(column: &Column, row: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { T::read_vec(column, row) }
+    }
+
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        // SAFETY: the caller's promise.
+        unsafe { T::vec_from_value(value) }
+    }
+}
+
+/// Lets a type of your own be an argument, made from a supported one.
+///
+/// ```
+/// use udf_runtime::prelude::*;
+///
+/// struct Celsius(f64);
+///
+/// impl FromArg for Celsius {
+///     type Arg<'a> = f64;
+///
+///     fn from_arg(degrees: f64) -> Self {
+///         Celsius(degrees)
+///     }
+/// }
+///
+/// #[udf]
+/// fn is_freezing(temperature: Celsius) -> bool {
+///     temperature.0 <= 0.0
+/// }
+/// ```
+pub trait FromArg: 'static {
+    /// The supported type that calls pass.
+    type Arg<'a>: Arg + Borrows<'a>;
+
+    /// Converts one argument.
+    fn from_arg(arg: Self::Arg<'_>) -> Self;
+}
+
+/// A `T` that [`FromArg`] made.
+pub struct Converted<T>(T);
+
+// SAFETY: a `FromArg` type is `'static`.
+unsafe impl<T: FromArg> Borrows<'_> for Converted<T> {}
+
+impl<T: FromArg> Arg for Converted<T> {
+    const SHAPE: Shape = <T::Arg<'static>>::SHAPE;
+    type Gate = <T::Arg<'static> as Arg>::Gate;
+
+    #[inline(always)]
+    unsafe fn read(column: &Column, row: usize) -> Self {
+        // SAFETY: the caller's promise. `from_arg` takes any lifetime, so it cannot keep the borrow.
+        Self(T::from_arg(unsafe { Arg::read(column, row) }))
+    }
+
+    #[inline(always)]
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        // SAFETY: as for `read`.
+        Ok(Self(T::from_arg(unsafe { Arg::from_value(value) }?)))
+    }
+}
+
+/// An argument that is made from another. `FromArg` types and records share this one blanket impl of [`Arg`].
+pub trait Mapped {
+    /// What is read.
+    type Source;
+
+    /// Converts it.
+    fn from_source(source: Self::Source) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: FromArg> Mapped for T {
+    type Source = Converted<T>;
+
+    #[inline(always)]
+    fn from_source(source: Converted<T>) -> T {
+        source.0
+    }
+}
+
+// SAFETY: safe code made it from a source that borrows for `'a`.
+unsafe impl<'a, T: Mapped<Source: Borrows<'a>>> Borrows<'a> for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Mapped<Source: Arg>> Arg for T {
+    const SHAPE: Shape = <T::Source>::SHAPE;
+    type Gate = <T::Source as Arg>::Gate;
+
+    #[inline(always)]
+    unsafe fn read(column: &Column, row: usize) -> Self {
+        // SAFETY: the caller's promise.
+        T::from_source(unsafe { Arg::read(column, row) })
+    }
+
+    #[inline(always)]
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        // SAFETY: the caller's promise.
+        unsafe { Arg::from_value(value) }.map(T::from_source)
+    }
+}
+
+/// The arguments of a call, or the fields of a record, as nested pairs: `(A, (B, ()))`.
+pub trait Args: Sized {
+    /// One shape each.
+    const SHAPES: Shapes;
+    /// Known if each one's is.
+    type Gate: Gate;
+
+    /// Reads row `start + offset`, where `start` begins a block.
+    ///
+    /// # Safety
+    /// As for [`Arg::read`], with a column for each shape.
+    unsafe fn read(columns: &[Column], start: usize, offset: usize) -> Self;
+
+    /// # Safety
+    /// As for [`Arg::from_value`].
+    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit>;
+}
+
+/// [`Borrows`] for each of [`Args`].
+///
+/// # Safety
+/// As for [`Borrows`].
+pub unsafe trait AllBorrow<'a> {}
+
+// SAFETY: it borrows nothing.
+unsafe impl AllBorrow<'_> for () {}
+// SAFETY: each part borrows for `'a`.
+unsafe impl<'a, H: Borrows<'a>, T: AllBorrow<'a>> AllBorrow<'a> for (H, T) {}
+
+impl Args for () {
+    const SHAPES: Shapes = Shapes::NONE;
+    type Gate = ();
+
+    #[inline(always)]
+    unsafe fn read(_: &[Column], _: usize, _: usize) {}
+
+    #[inline(always)]
+    unsafe fn from_values(_: &[Value<'_>]) -> Result<(), Unfit> {
+        Ok(())
+    }
+}
+
+impl<H: Arg, T: Args> Args for (H, T) {
+    const SHAPES: Shapes = Shapes(Some((&H::SHAPE, &T::SHAPES)));
+    type Gate = <H::Gate as Gate>::And<T::Gate>;
+
+    #[inline(always)]
+    unsafe fn read(columns: &[Column], start: usize, offset: usize) -> Self {
+        // SAFETY: the caller's promise. A constant's mask keeps the row within its one block.
+        unsafe {
+            let column = columns.get_unchecked(0);
+            let head = H::read(column, (start & column.row_mask) + offset);
+            (head, T::read(columns.get_unchecked(1..), start, offset))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
+        // SAFETY: the caller's promise.
+        unsafe { Ok((H::from_values(values)?, T::from_values(values.get(1..).unwrap_or_default())?)) }
+    }
+}

@@ -1,0 +1,32 @@
+//! Makes one unsupported type give one compile error.
+//!
+//! Generated code passes each value through its type's gate, which is always `()`. When the type is not supported the
+//! gate is unknown, so the type gets no further and no later bound fails on it too.
+
+/// The identity, as a projection.
+pub trait Gate {
+    /// `T`
+    type Pass<T>;
+    /// `G`, if this gate is known too.
+    type And<G: Gate>: Gate;
+
+    /// The identity.
+    fn enter<T>(value: T) -> Self::Pass<T>;
+    /// The identity.
+    fn leave<T>(value: Self::Pass<T>) -> T;
+}
+
+impl Gate for () {
+    type Pass<T> = T;
+    type And<G: Gate> = G;
+
+    #[inline(always)]
+    fn enter<T>(value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    fn leave<T>(value: T) -> T {
+        value
+    }
+}

@@ -1,0 +1,23 @@
+//! What Rust types mean as arguments, results and states. Traits decide, so aliases and users' own types work.
+
+mod any;
+mod arg;
+mod bag;
+mod gate;
+mod map;
+mod output;
+mod record;
+mod returned;
+mod state;
+mod writer;
+
+pub use any::{Any, Tuple};
+pub use arg::{AllBorrow, Arg, Args, Borrows, Converted, FromArg, Mapped, Unfit, arg};
+pub use bag::{Bag, BagIter, Rest};
+pub use gate::Gate;
+pub use map::Map;
+pub use output::{BagOf, IntoOutput, Output, Storage};
+pub use record::{Fields, Named, Record};
+pub use returned::{OutputType, Returned, done, returned, rows, written};
+pub use state::State;
+pub use writer::{BagWriter, BytesWriter, StrWriter, Writer, writer};

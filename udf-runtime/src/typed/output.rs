@@ -1,0 +1,429 @@
+//! Rust types as results.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+
+use super::{Any, Arg, Bag, Map, Tuple};
+use crate::column::Builder;
+use crate::types::{Kind, Shape};
+use crate::{Decimal, Error, Timestamp, Value};
+
+/// A type that a function can return. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`IntoOutput`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a result of a udf",
+    label = "not a supported type",
+    note = "use `bool`, a number such as `i64` or `f64`, text, bytes, `Decimal`, a date or time, a tuple, `Vec<T>`, a map or `Option<T>`",
+    note = "for a type of your own, derive `Record` or implement `IntoOutput`"
+)]
+pub trait Output: Sized {
+    #[doc(hidden)]
+    const SHAPE: Shape;
+    /// The shape of `Vec<Self>`, which for bytes is not a bag.
+    #[doc(hidden)]
+    const VEC_SHAPE: Shape = Shape::Bag(&Self::SHAPE);
+    /// Which row loop suits this result.
+    #[doc(hidden)]
+    const STORAGE: Storage = Storage::Appended;
+
+    #[doc(hidden)]
+    fn append(self, builder: &mut Builder) -> Result<(), Error>;
+
+    #[doc(hidden)]
+    fn into_value<'a>(self) -> Value<'a>
+    where
+        Self: 'a;
+
+    /// Writes a fixed-width result, zero for a null. Gives whether it is valid, and its value if it is a boolean.
+    ///
+    /// # Safety
+    /// `slot` is aligned and has room for the width in `STORAGE`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn store(self, _slot: *mut u8) -> (bool, bool) {
+        unreachable!("only fixed-width results are stored")
+    }
+
+    #[doc(hidden)]
+    fn append_vec(elements: Vec<Self>, builder: &mut Builder) -> Result<(), Error> {
+        BagOf(elements).append(builder)
+    }
+
+    #[doc(hidden)]
+    fn vec_into_value<'a>(elements: Vec<Self>) -> Value<'a>
+    where
+        Self: 'a,
+    {
+        BagOf(elements).into_value()
+    }
+}
+
+/// How a column of results is made.
+#[derive(Clone, Copy)]
+pub enum Storage {
+    /// In reserved memory, this many bytes a row. Booleans take none: they are packed in a register.
+    Fixed(usize),
+    /// Through a builder.
+    Appended,
+    /// Through a builder of views into the input.
+    Borrowed,
+    /// The function has itself written to the builder.
+    Written,
+}
+
+impl Storage {
+    pub(crate) const fn width(self) -> usize {
+        match self {
+            Storage::Fixed(width) => width,
+            _ => 0,
+        }
+    }
+}
+
+macro_rules! numbers {
+    ($($rust:ty, $kind:ident $({ $($more:item)* })?;)*) => {$(
+        impl Output for $rust {
+            const SHAPE: Shape = Shape::Plain(Kind::$kind);
+            const STORAGE: Storage = Storage::Fixed(size_of::<Self>());
+
+            #[inline]
+            fn append(self, builder: &mut Builder) -> Result<(), Error> {
+                builder.push_number(Kind::$kind, self)
+            }
+
+            #[inline(always)]
+            fn into_value<'a>(self) -> Value<'a> {
+                Value::$kind(self)
+            }
+
+            #[inline(always)]
+            unsafe fn store(self, slot: *mut u8) -> (bool, bool) {
+                // SAFETY: the caller's promise.
+                unsafe { slot.cast::<Self>().write(self) };
+                (true, false)
+            }
+
+            $($($more)*)?
+        }
+    )*};
+}
+
+numbers! {
+    i8, TinyInt; i16, SmallInt; i32, Int; i64, Long; u16, USmallInt; u32, UInt; u64, ULong; f32, Float; f64, Double;
+    u8, UTinyInt {
+        const VEC_SHAPE: Shape = Shape::Plain(Kind::ByteArray);
+
+        fn append_vec(bytes: Vec<u8>, builder: &mut Builder) -> Result<(), Error> {
+            builder.push_bytes(&bytes)
+        }
+
+        fn vec_into_value<'a>(bytes: Vec<u8>) -> Value<'a> {
+            bytes.into()
+        }
+    };
+}
+
+macro_rules! scalars {
+    ($($rust:ty, $shape:expr, |$value:ident, $builder:ident| $append:expr $(, { $($more:item)* })?;)*) => {$(
+        impl Output for $rust {
+            const SHAPE: Shape = $shape;
+
+            #[inline(always)]
+            fn append(self, $builder: &mut Builder) -> Result<(), Error> {
+                let $value = self;
+                $append
+            }
+
+            #[inline(always)]
+            fn into_value<'a>(self) -> Value<'a>
+            where
+                Self: 'a,
+            {
+                self.into()
+            }
+
+            $($($more)*)?
+        }
+    )*};
+}
+
+scalars! {
+    bool, Shape::Plain(Kind::Boolean), |bit, builder| builder.push_value(&bit.into()), {
+        const STORAGE: Storage = Storage::Fixed(0);
+
+        #[inline(always)]
+        unsafe fn store(self, _: *mut u8) -> (bool, bool) {
+            (true, self)
+        }
+    };
+    i128, Shape::Plain(Kind::BigInteger), |whole, builder| builder.push_decimal(Decimal::new(whole, 0));
+    Decimal, Shape::Plain(Kind::BigDecimal), |decimal, builder| builder.push_decimal(decimal);
+    &str, Shape::Plain(Kind::CharArray), |text, builder| builder.push_text(text), {
+        const STORAGE: Storage = Storage::Borrowed;
+    };
+    Cow<'_, str>, Shape::Plain(Kind::CharArray), |text, builder| builder.push_text(&text), {
+        const STORAGE: Storage = Storage::Borrowed;
+    };
+    String, Shape::Plain(Kind::CharArray), |text, builder| builder.push_text(&text);
+    &[u8], Shape::Plain(Kind::ByteArray), |bytes, builder| builder.push_bytes(bytes);
+    Cow<'_, [u8]>, Shape::Plain(Kind::ByteArray), |bytes, builder| builder.push_bytes(&bytes);
+    NaiveDate, Shape::Plain(Kind::Date), |date, builder| builder.push_value(&date.into());
+    NaiveTime, Shape::Plain(Kind::Time), |time, builder| builder.push_value(&time.into());
+    TimeDelta, Shape::Plain(Kind::Duration), |span, builder| builder.push_value(&span.into());
+    Timestamp, Shape::Plain(Kind::DateTime), |at, builder| builder.push_timestamp(at);
+    NaiveDateTime, Shape::WallClock, |at, builder| builder.push_timestamp(at.into());
+    DateTime<Utc>, Shape::Utc, |at, builder| builder.push_timestamp(at.into());
+}
+
+impl Output for Value<'_> {
+    const SHAPE: Shape = Shape::ANY;
+
+    fn append(self, builder: &mut Builder) -> Result<(), Error> {
+        builder.push_value(&self)
+    }
+
+    fn into_value<'a>(self) -> Value<'a>
+    where
+        Self: 'a,
+    {
+        self
+    }
+}
+
+impl<T: Output> Output for Option<T> {
+    const SHAPE: Shape = Shape::Nullable(&T::SHAPE);
+    const STORAGE: Storage = T::STORAGE;
+
+    #[inline(always)]
+    fn append(self, builder: &mut Builder) -> Result<(), Error> {
+        let Some(value) = self else {
+            if matches!(T::STORAGE, Storage::Written) {
+                builder.truncate(builder.len());
+            }
+            builder.push_null();
+            return Ok(());
+        };
+        value.append(builder)
+    }
+
+    #[inline(always)]
+    fn into_value<'a>(self) -> Value<'a>
+    where
+        Self: 'a,
+    {
+        self.map_or(Value::Null, T::into_value)
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, slot: *mut u8) -> (bool, bool) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let Some(value) = self else {
+                // A typed store, which the vectoriser can blend with the other branch's.
+                match T::STORAGE.width() {
+                    1 => slot.write(0),
+                    2 => slot.cast::<u16>().write(0),
+                    4 => slot.cast::<u32>().write(0),
+                    8 => slot.cast::<u64>().write(0),
+                    width => slot.write_bytes(0, width),
+                }
+                return (false, false);
+            };
+            value.store(slot)
+        }
+    }
+}
+
+impl<T: Output> Output for Vec<T> {
+    const SHAPE: Shape = T::VEC_SHAPE;
+
+    #[inline]
+    fn append(self, builder: &mut Builder) -> Result<(), Error> {
+        T::append_vec(self, builder)
+    }
+
+    fn into_value<'a>(self) -> Value<'a>
+    where
+        Self: 'a,
+    {
+        T::vec_into_value(self)
+    }
+}
+
+/// Returns an iterator as a bag, without collecting it.
+///
+/// ```
+/// use udf_runtime::prelude::*;
+///
+/// #[udf]
+/// fn split_words(text: &str) -> BagOf<impl Iterator<Item = &str>> {
+///     BagOf(text.split_whitespace())
+/// }
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct BagOf<I>(pub I);
+
+impl<I: IntoIterator<Item: Output>> Output for BagOf<I> {
+    const SHAPE: Shape = Shape::Bag(&<I::Item>::SHAPE);
+
+    #[inline]
+    fn append(self, builder: &mut Builder) -> Result<(), Error> {
+        append_bag(self.0, builder, Output::append)
+    }
+
+    fn into_value<'a>(self) -> Value<'a>
+    where
+        Self: 'a,
+    {
+        let is_wrapped = const { matches!(<I::Item>::SHAPE.kind(), Kind::Tuple) && !matches!(<I::Item>::SHAPE.as_element().kind(), Kind::Tuple) };
+        let element = |item: I::Item| match item.into_value() {
+            Value::Tuple(mut only) if is_wrapped => only.remove(0),
+            other => other,
+        };
+        Value::Bag(self.0.into_iter().map(element).collect())
+    }
+}
+
+#[inline]
+pub(super) fn append_bag<T>(
+    elements: impl IntoIterator<Item = T>,
+    builder: &mut Builder,
+    append: impl Fn(T, &mut Builder) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let inside = &mut builder.inside(Kind::Bag, 1)?[0];
+    for element in elements {
+        append(element, inside)?;
+        Builder::check_length(inside.len())?;
+    }
+    builder.close_container()
+}
+
+pub(super) fn append_map<K: AsRef<str>, T>(
+    entries: impl IntoIterator<Item = (K, T)>,
+    builder: &mut Builder,
+    append: impl Fn(T, &mut Builder) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let inside = builder.inside(Kind::Map, 2)?;
+    for (key, value) in entries {
+        inside[0].push_text(key.as_ref())?;
+        append(value, &mut inside[1])?;
+    }
+    builder.close_container()
+}
+
+/// In key order, so that a result does not depend on a hasher's seed.
+fn by_key<K: AsRef<str>, T>(entries: impl IntoIterator<Item = (K, T)>) -> Vec<(K, T)> {
+    let mut entries: Vec<_> = entries.into_iter().collect();
+    entries.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
+    entries
+}
+
+macro_rules! maps {
+    ($([$($generics:tt)*] $map:ty, $entries:expr;)*) => {$(
+        impl<$($generics)*> Output for $map {
+            const SHAPE: Shape = Shape::Map(&<T as Output>::SHAPE);
+
+            fn append(self, builder: &mut Builder) -> Result<(), Error> {
+                append_map($entries(self), builder, T::append)
+            }
+
+            fn into_value<'a>(self) -> Value<'a>
+            where
+                Self: 'a,
+            {
+                let entries = $entries(self).into_iter();
+                Value::Map(entries.map(|(key, value)| (AsRef::<str>::as_ref(&key).to_owned().into(), value.into_value())).collect())
+            }
+        }
+    )*};
+}
+
+maps! {
+    [K: AsRef<str>, T: Output, S] HashMap<K, T, S>, by_key;
+    [K: AsRef<str>, T: Output] BTreeMap<K, T>, std::convert::identity;
+    ['m, T: Arg + Output] Map<'m, T>, |map: Map<'m, T>| map.iter();
+}
+
+macro_rules! views {
+    ($([$($generics:tt)*] $view:ty, |$value:ident| $output:expr;)*) => {$(
+        impl<$($generics)*> Output for $view {
+            const SHAPE: Shape = <Self as Arg>::SHAPE;
+
+            fn append(self, builder: &mut Builder) -> Result<(), Error> {
+                let $value = self;
+                $output.append(builder)
+            }
+
+            fn into_value<'a>(self) -> Value<'a>
+            where
+                Self: 'a,
+            {
+                let $value = self;
+                $output.into_value()
+            }
+        }
+    )*};
+}
+
+views! {
+    [T: Arg + Output] Bag<'_, T>, |bag| BagOf(bag);
+    [] Any<'_>, |any| any.value();
+    [] Tuple<'_>, |tuple| Value::Tuple(tuple.iter().map(Any::value).collect());
+}
+
+/// Lets a type of your own be a result, as a supported one.
+///
+/// ```
+/// use udf_runtime::prelude::*;
+///
+/// enum Sign {
+///     Negative,
+///     Other,
+/// }
+///
+/// impl IntoOutput for Sign {
+///     type Output = &'static str;
+///
+///     fn into_output(self) -> &'static str {
+///         if matches!(self, Sign::Negative) { "-" } else { "+" }
+///     }
+/// }
+///
+/// #[udf]
+/// fn sign_of(x: f64) -> Sign {
+///     if x < 0.0 { Sign::Negative } else { Sign::Other }
+/// }
+/// ```
+pub trait IntoOutput {
+    /// The supported type that calls get.
+    type Output;
+
+    /// Converts one result.
+    fn into_output(self) -> Self::Output;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: IntoOutput<Output: Output>> Output for T {
+    const SHAPE: Shape = <T::Output>::SHAPE;
+    const STORAGE: Storage = <T::Output>::STORAGE;
+
+    #[inline(always)]
+    fn append(self, builder: &mut Builder) -> Result<(), Error> {
+        self.into_output().append(builder)
+    }
+
+    #[inline(always)]
+    fn into_value<'a>(self) -> Value<'a>
+    where
+        Self: 'a,
+    {
+        self.into_output().into_value()
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, slot: *mut u8) -> (bool, bool) {
+        // SAFETY: the caller's promise.
+        unsafe { self.into_output().store(slot) }
+    }
+}

@@ -1,0 +1,259 @@
+//! Exact decimal numbers of up to 38 digits.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::str::FromStr;
+
+use arrow_buffer::i256;
+
+use crate::{DecimalType, Error, Overflow};
+
+/// `mantissa` times ten to the power of `-scale`. Decimals compare and hash by value: `1.5` equals `1.50`.
+///
+/// ```
+/// use udf_runtime::{Decimal, Rounding};
+///
+/// let price: Decimal = "2.665".parse()?;
+/// assert_eq!(price.rescale(2, Rounding::HalfEven)?.to_string(), "2.66");
+/// assert_eq!(price.rescale(2, Rounding::HalfUp)?.to_string(), "2.67");
+/// # udf_runtime::Result::<()>::Ok(())
+/// ```
+#[derive(Clone, Copy, Default)]
+pub struct Decimal {
+    mantissa: i128,
+    scale: i8,
+}
+
+/// Which way a decimal goes when it loses digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// To the nearest; a half goes away from zero.
+    HalfUp,
+    /// To the nearest; a half goes towards zero.
+    HalfDown,
+    /// To the nearest; a half goes to the even digit, as bankers round.
+    HalfEven,
+    /// Away from zero.
+    Up,
+    /// Towards zero.
+    Down,
+    /// Towards negative infinity.
+    Floor,
+    /// Towards positive infinity.
+    Ceiling,
+}
+
+const POWERS: [i128; 39] = {
+    let mut powers = [1; 39];
+    let mut exponent = 1;
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+impl Decimal {
+    /// `Decimal::new(150, 2)` is 1.50.
+    pub const fn new(mantissa: i128, scale: i8) -> Self {
+        Self { mantissa, scale }
+    }
+
+    /// The digits, without the point.
+    pub const fn mantissa(self) -> i128 {
+        self.mantissa
+    }
+
+    /// The number of digits after the point.
+    pub const fn scale(self) -> i8 {
+        self.scale
+    }
+
+    /// The same number with `scale` digits after the point, rounded if it had more.
+    #[inline]
+    pub fn rescale(self, scale: i8, rounding: Rounding) -> Result<Self, Overflow> {
+        let shift = usize::from(scale.abs_diff(self.scale));
+        let mantissa = match (scale.cmp(&self.scale), POWERS.get(shift)) {
+            (Ordering::Equal, _) => return Ok(self),
+            _ if self.mantissa == 0 => 0,
+            (Ordering::Greater, power) => power.and_then(|power| self.mantissa.checked_mul(*power)).ok_or(Overflow)?,
+            (Ordering::Less, Some(power)) => {
+                let (quotient, rest) = (self.mantissa / power, (self.mantissa % power).abs());
+                round(quotient, self.mantissa < 0, rest != 0, rest.cmp(&(power - rest)), rounding)?
+            }
+            (Ordering::Less, None) => round(0, self.mantissa < 0, true, Ordering::Less, rounding)?,
+        };
+        Self::checked(mantissa, scale)
+    }
+
+    /// The exact sum, at the larger scale.
+    #[inline]
+    pub fn try_add(self, other: Self) -> Result<Self, Overflow> {
+        let scale = self.scale.max(other.scale);
+        let (a, b) = (self.rescale(scale, Rounding::Down)?, other.rescale(scale, Rounding::Down)?);
+        Self::checked(a.mantissa.checked_add(b.mantissa).ok_or(Overflow)?, scale)
+    }
+
+    /// The exact difference, at the larger scale.
+    pub fn try_sub(self, other: Self) -> Result<Self, Overflow> {
+        self.try_add(Self::new(other.mantissa.checked_neg().ok_or(Overflow)?, other.scale))
+    }
+
+    /// The exact product, at the sum of the scales.
+    pub fn try_mul(self, other: Self) -> Result<Self, Overflow> {
+        let scale = self.scale.checked_add(other.scale).ok_or(Overflow)?;
+        Self::checked(self.mantissa.checked_mul(other.mantissa).ok_or(Overflow)?, scale)
+    }
+
+    /// The quotient, rounded to `scale`. Division by zero is an overflow.
+    pub fn try_div(self, other: Self, scale: i8, rounding: Rounding) -> Result<Self, Overflow> {
+        let shift = i32::from(scale) + i32::from(other.scale) - i32::from(self.scale);
+        let magnitude = |decimal: Self, shift: i32| {
+            let power = i256::from_i128(10).checked_pow(shift.max(0).unsigned_abs());
+            power.and_then(|power| i256::from_i128(decimal.mantissa).wrapping_abs().checked_mul(power)).ok_or(Overflow)
+        };
+        let (dividend, divisor) = (magnitude(self, shift)?, magnitude(other, -shift)?);
+        let quotient = dividend.checked_div(divisor).and_then(i256::to_i128).ok_or(Overflow)?;
+        let rest = dividend.wrapping_rem(divisor);
+        let negative = (self.mantissa < 0) != (other.mantissa < 0);
+        let half = rest.cmp(&divisor.wrapping_sub(rest));
+        let quotient = if negative { -quotient } else { quotient };
+        Self::checked(round(quotient, negative, rest != i256::ZERO, half, rounding)?, scale)
+    }
+
+    /// The absolute value.
+    pub fn try_abs(self) -> Result<Self, Overflow> {
+        Self::checked(self.mantissa.checked_abs().ok_or(Overflow)?, self.scale)
+    }
+
+    /// The nearest double.
+    pub fn to_f64(self) -> f64 {
+        // Both operands are exact here, so the one rounding is the right one.
+        if self.mantissa.unsigned_abs() < 1 << 53 && (0..=22).contains(&self.scale) {
+            return self.mantissa as i64 as f64 / POWERS[self.scale as usize] as f64;
+        }
+        format!("{}e{}", self.mantissa, -i32::from(self.scale)).parse().expect("digits and an exponent are a float")
+    }
+
+    #[inline]
+    fn checked(mantissa: i128, scale: i8) -> Result<Self, Overflow> {
+        if mantissa.unsigned_abs() < POWERS[38] as u128 { Ok(Self { mantissa, scale }) } else { Err(Overflow) }
+    }
+
+    /// The same number at the type's scale, if no digit is lost and it is within the precision.
+    #[inline]
+    pub(crate) fn held_by(self, ty: DecimalType) -> Option<Self> {
+        let scaled = self.rescale(ty.scale(), Rounding::Down).ok()?;
+        let fits = scaled.mantissa.unsigned_abs() < POWERS[usize::from(ty.precision())] as u128;
+        (fits && (ty.scale() >= self.scale || scaled == self)).then_some(scaled)
+    }
+
+    pub(crate) fn narrowest_type(self) -> Option<DecimalType> {
+        let digits = self.mantissa.unsigned_abs().checked_ilog10().map_or(1, |log| log + 1);
+        DecimalType::new((digits as u8).max(self.scale.max(0) as u8), self.scale)
+    }
+
+    /// Without trailing zeros.
+    pub(crate) fn reduced(self) -> (i128, i32) {
+        let (mut mantissa, mut scale) = (self.mantissa, i32::from(self.scale));
+        while mantissa != 0 && mantissa % 10 == 0 {
+            (mantissa, scale) = (mantissa / 10, scale - 1);
+        }
+        (mantissa, if mantissa == 0 { 0 } else { scale })
+    }
+}
+
+/// Adjusts a quotient that was cut towards zero. `half` compares what was cut with one half.
+#[inline]
+fn round(quotient: i128, negative: bool, inexact: bool, half: Ordering, rounding: Rounding) -> Result<i128, Overflow> {
+    let away = inexact
+        && match rounding {
+            Rounding::HalfUp => half.is_ge(),
+            Rounding::HalfDown => half.is_gt(),
+            Rounding::HalfEven => half.is_gt() || (half.is_eq() && quotient % 2 != 0),
+            Rounding::Up => true,
+            Rounding::Down => false,
+            Rounding::Floor => negative,
+            Rounding::Ceiling => !negative,
+        };
+    quotient.checked_add(i128::from(away) * if negative { -1 } else { 1 }).ok_or(Overflow)
+}
+
+impl From<i64> for Decimal {
+    fn from(whole: i64) -> Self {
+        Self::new(whole.into(), 0)
+    }
+}
+
+impl Ord for Decimal {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self.scale < other.scale {
+            return other.cmp(self).reverse();
+        }
+        let power = POWERS.get(usize::from(self.scale.abs_diff(other.scale)));
+        match power.and_then(|power| other.mantissa.checked_mul(*power)) {
+            Some(scaled) => self.mantissa.cmp(&scaled),
+            None if other.mantissa == 0 => self.mantissa.cmp(&0),
+            None => 0.cmp(&other.mantissa),
+        }
+    }
+}
+
+impl PartialOrd for Decimal {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Decimal {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Decimal {}
+
+impl Hash for Decimal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.reduced().hash(state);
+    }
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = usize::from(self.scale.unsigned_abs());
+        let mut digits = self.mantissa.unsigned_abs().to_string();
+        if self.scale > 0 {
+            digits = format!("{digits:0>width$}", width = places + 1);
+            digits.insert(digits.len() - places, '.');
+        } else if self.mantissa != 0 {
+            digits.push_str(&"0".repeat(places));
+        }
+        f.pad_integral(self.mantissa >= 0, "", &digits)
+    }
+}
+
+impl fmt::Debug for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl FromStr for Decimal {
+    type Err = Error;
+
+    /// Reads `-12.50` or `1.5e3`, keeping every digit.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let parse = || {
+            let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+            let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+            let mantissa = format!("{whole}{fraction}").parse().ok().filter(|_| !fraction.starts_with(['+', '-']))?;
+            let scale = i64::try_from(fraction.len()).ok()?.checked_sub(exponent.parse().ok()?)?;
+            let decimal = Self::checked(mantissa, scale.try_into().ok()?).ok()?;
+            decimal.rescale(decimal.scale.max(0), Rounding::Down).ok()
+        };
+        parse().ok_or_else(|| Error::value(format!("{} is not a decimal of up to 38 digits", super::abridged(&text.into()))))
+    }
+}

@@ -1,0 +1,102 @@
+//! Reads a `bytearray` as the untyped text that it is in Pig.
+
+use arrow_cast::parse::{parse_interval_month_day_nano, string_to_datetime, string_to_time_nanoseconds};
+use chrono::{FixedOffset, NaiveDate, TimeDelta, Utc};
+
+use super::{Value, abridged, temporal};
+use crate::types::Kind;
+use crate::{Decimal, Error, TimeUnit, Type};
+
+pub(super) fn bytes(bytes: &[u8], ty: &Type) -> Result<Value<'static>, Error> {
+    let parsed = std::str::from_utf8(bytes).ok().and_then(|text| parse(text, ty));
+    parsed.ok_or_else(|| Error::value(format!("cannot read {} as {ty}", abridged(&bytes.into()))))
+}
+
+fn parse(text: &str, ty: &Type) -> Option<Value<'static>> {
+    let trimmed = text.trim();
+    let inside = |open: char, close: char| split(trimmed.strip_prefix(open)?.strip_suffix(close)?);
+    match ty {
+        Type::CharArray => Some(text.to_owned().into()),
+        Type::ByteArray => Some(text.as_bytes().to_vec().into()),
+        Type::Boolean => trimmed.to_ascii_lowercase().parse::<bool>().ok().map(Value::from),
+        Type::Float => trimmed.parse::<f32>().ok().map(Value::from),
+        Type::Double => trimmed.parse::<f64>().ok().map(Value::from),
+        Type::Tuple(schema) => {
+            let parts = inside('(', ')').filter(|parts| parts.len() == schema.fields().len())?;
+            let fields = parts.into_iter().zip(schema.fields()).map(|(part, field)| field_value(part, &field.ty));
+            fields.collect::<Option<_>>().map(Value::Tuple)
+        }
+        Type::Bag(schema) => {
+            let element = ty.element()?;
+            let read = |part: &str| match &element {
+                Type::Tuple(_) => parse(part, &Type::Tuple(schema.clone())),
+                only => field_value(part.trim().strip_prefix('(')?.strip_suffix(')')?, only),
+            };
+            entries(inside('{', '}')?).map(read).collect::<Option<_>>().map(Value::Bag)
+        }
+        Type::Map(Some(element)) => {
+            let read = |part: &str| {
+                let (key, value) = part.split_once('#')?;
+                Some((key.trim().to_owned().into(), field_value(value, element)?))
+            };
+            entries(inside('[', ']')?).map(read).collect::<Option<_>>().map(Value::Map)
+        }
+        _ if Kind::of(ty).is_number() => match trimmed.parse::<i128>() {
+            Ok(whole) => Value::from(whole).cast(ty).ok(),
+            Err(_) => Value::from(trimmed.parse::<Decimal>().ok()?).cast(ty).ok(),
+        },
+        _ => temporal(trimmed, Kind::of(ty))?.cast(ty).ok(),
+    }
+}
+
+/// Inside a container, Pig writes a null as nothing.
+fn field_value(text: &str, ty: &Type) -> Option<Value<'static>> {
+    if text.is_empty() { Some(Value::Null) } else { parse(text, ty) }
+}
+
+fn entries(parts: Vec<&str>) -> impl Iterator<Item = &str> {
+    let is_empty = matches!(parts[..], [only] if only.trim().is_empty());
+    parts.into_iter().skip(usize::from(is_empty))
+}
+
+/// Splits at the commas that are outside all brackets.
+fn split(text: &str) -> Option<Vec<&str>> {
+    let mut parts = Vec::new();
+    let (mut start, mut depth) = (0, 0usize);
+    for (position, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' | b'{' | b'[' => depth += 1,
+            b')' | b'}' | b']' => depth = depth.checked_sub(1)?,
+            b',' if depth == 0 => {
+                parts.push(&text[start..position]);
+                start = position + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.push(&text[start..]);
+    (depth == 0).then_some(parts)
+}
+
+/// ISO 8601 dates and times, and durations such as `30 minutes`.
+pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
+    Some(match kind {
+        // chrono alone would read `01-02-03` as the year 1.
+        Kind::Date if text.find('-') == Some(4) => text.parse::<NaiveDate>().ok()?.into(),
+        Kind::Time if text.contains(':') => {
+            let nanos = string_to_time_nanoseconds(text).ok().filter(|nanos| *nanos < 86_400_000_000_000)?;
+            temporal::time(nanos, TimeUnit::Nanosecond).into()
+        }
+        Kind::DateTime => {
+            let instant = string_to_datetime(&Utc, text).ok()?;
+            // Text that names its zone means the same instant wherever it is read.
+            let has_zone = string_to_datetime(&FixedOffset::east_opt(3600)?, text).ok()? == instant;
+            if has_zone { instant.into() } else { instant.naive_utc().into() }
+        }
+        Kind::Duration if text.contains(char::is_alphabetic) => {
+            let span = parse_interval_month_day_nano(text).ok().filter(|span| span.months == 0)?;
+            (TimeDelta::days(span.days.into()) + TimeDelta::nanoseconds(span.nanoseconds)).into()
+        }
+        _ => return None,
+    })
+}

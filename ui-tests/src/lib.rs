@@ -1,0 +1,1 @@
+//! The compile-time messages of udf, one mistake a file.
