@@ -1,1 +1,59 @@
-//! The attribute and derive macros of udf.
+//! The macros of udf. Use them through `udf-runtime`, which re-exports them.
+//!
+//! The phases are `attribute` (parse), `model` (lower), `check` and `expand`. The macros read shape; rustc reads types.
+
+mod attribute;
+mod check;
+mod conditional;
+mod errors;
+mod expand;
+mod key;
+mod model;
+mod record;
+mod runtime;
+
+use proc_macro::TokenStream;
+use quote::quote;
+
+/// Makes a function, an `impl` block or a table of overloads callable from SQL.
+///
+/// | option | meaning |
+/// |---|---|
+/// | `aggregate`, `table` | the kind of function, if not a scalar |
+/// | `name = ".."`, `namespace = ".."` | in place of the item's name in snake case, and the crate's |
+/// | `for T in [i32, i64]` | one kernel for each listed type |
+/// | `overload(int, int) => Target(args)` | on a struct, a row of its table; on a function, makes it that target |
+/// | `unlisted` | only a target, with no name of its own |
+/// | `output = "a:int,b:long"`, `output = same_as(x)` | names or completes the result's type |
+/// | `volatile` | results are never folded or shared |
+/// | `exact` | no lossy widening and no parsing |
+/// | `factory("any,long")` | the function is a `fn(&Contract) -> Result<Completed>` written by hand |
+///
+/// An `impl` block has `eval`, or for an aggregate `update`, `merge` and `finish`. It may add `new` and `output`; an
+/// aggregate may also add `reset`, `retract`, `size`, `partial`, and `save` with `load`.
+#[proc_macro_attribute]
+pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
+    let mut item = match syn::parse::<syn::Item>(item.clone()) {
+        Ok(item) => item,
+        // The compiler's own message for bad syntax is the better one.
+        Err(_) => return item,
+    };
+    if let Some(variants) = conditional::split(&options.clone().into(), &item) {
+        return variants.into();
+    }
+    let generated = attribute::Options::gather(options.into(), &mut item).and_then(|options| {
+        let model = model::lower(options, &item)?;
+        check::check(&model)?;
+        Ok(expand::expand(&model))
+    });
+    // The item is emitted even when it is refused, so that one mistake gives one error.
+    let generated = generated.unwrap_or_else(syn::Error::into_compile_error);
+    expand::inline_row_methods(&mut item);
+    quote!(#item #generated).into()
+}
+
+/// Makes a struct a tuple type with named fields, usable as an argument, a result or an aggregate's state.
+#[proc_macro_derive(Record)]
+pub fn record(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(|item| record::derive(&item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}

@@ -1,1 +1,94 @@
 //! Write a function once, in plain Rust, and run it in any query engine.
+//!
+//! An author annotates functions with [`udf`]. A host finds them in a [`Registry`], resolves a [`Call`] and runs it.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use udf_runtime::arrow::array::{ArrayRef, Int64Array};
+//! use udf_runtime::prelude::*;
+//!
+//! /// The greatest common divisor.
+//! #[udf]
+//! fn gcd(a: i64, b: i64) -> i64 {
+//!     if b == 0 { a.abs() } else { gcd(b, a % b) }
+//! }
+//!
+//! let a: ArrayRef = Arc::new(Int64Array::from(vec![Some(12), None]));
+//! let b: ArrayRef = Arc::new(Int64Array::from(vec![18, 5]));
+//! let result = Registry::linked()?.call("gcd", &[a, b])?;
+//! assert_eq!(Value::from_array(&result)?, [Value::Long(6), Value::Null]);
+//! # Ok::<(), udf_runtime::Error>(())
+//! ```
+
+extern crate self as udf_runtime;
+
+#[doc(hidden)]
+pub mod abi;
+mod bound;
+mod column;
+mod contract;
+mod error;
+mod kernel;
+mod registry;
+mod resolve;
+pub mod tester;
+mod typed;
+mod types;
+mod value;
+
+pub use arrow_array::timezone::Tz;
+pub use bound::{Aggregate, GroupStates, Scalar, Table, TableRows, Window};
+pub use chrono;
+pub use contract::{
+    AggregateKernel, Batch, Completed, Contract, Groups, Input, Row, RowBuffer, RowStream, ScalarKernel, States,
+    TableChunk, TableKernel,
+};
+pub use error::{Error, ErrorKind, Overflow, Result, guard};
+pub use registry::{FuncSpec, Function, FunctionKind, HostNames, Overload, Registry};
+pub use resolve::{Argument, Call, NoFit, best_fit};
+pub use typed::{
+    Any, Arg, Bag, BagIter, BagOf, BagWriter, BytesWriter, FromArg, IntoOutput, Map, Output, Rest, State, StrWriter,
+    Tuple,
+};
+pub use types::{from_arrow, to_arrow};
+pub use udf_macros::{Record, udf};
+pub use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type};
+pub use value::{Decimal, Number, Rounding, Timestamp, Value};
+
+/// The Arrow crates that this one is built on, so that a library needs no dependency of its own on them.
+pub mod arrow {
+    pub use {
+        arrow_array as array, arrow_buffer as buffer, arrow_cast as cast, arrow_data as data, arrow_schema as schema,
+        arrow_select as select,
+    };
+}
+
+/// What authors of functions need.
+pub mod prelude {
+    pub use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+
+    pub use crate::{
+        Any, Bag, BagOf, BagWriter, BytesWriter, Contract, Decimal, DecimalType, Field, FromArg, IntoOutput, Map,
+        Number, Overflow, Record, Registry, Rest, Result, Rounding, Schema, StrWriter, TimeUnit, Timestamp, Tuple,
+        Type, Value, udf,
+    };
+}
+
+/// What generated code calls. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use linkme;
+
+    pub use crate::kernel::{
+        Body, Methods, aggregate, constant, construct, default_state, describe, describe_aggregate, describe_new,
+        describe_table, native, same_arguments, saved, scalar, table,
+    };
+    pub use crate::registry::linked::{
+        Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, OutputRule, Supplied, Target, supplied_value,
+    };
+    pub use crate::typed::{Fields, Mapped, Named, OutputType, Record, arg, done, returned, rows, writer, written};
+    pub use crate::types::{Kind, Shape, Shapes, check};
+
+    /// What `save` returns, for crates with no prelude.
+    pub type Bytes = Vec<u8>;
+}

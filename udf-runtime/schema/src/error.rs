@@ -17,8 +17,7 @@ impl ParseError {
     pub(crate) fn new(text: &str, position: usize, reason: impl Into<String>) -> Self {
         const CONTEXT: usize = 60;
         let in_line = |c: &char| !matches!(c, '\n' | '\r');
-        let mut shown: Vec<char> =
-            text[..position].chars().rev().take_while(in_line).take(CONTEXT).collect();
+        let mut shown: Vec<char> = text[..position].chars().rev().take_while(in_line).take(CONTEXT).collect();
         shown.reverse();
         let caret = shown.len();
         shown.extend(text[position..].chars().take_while(in_line).take(CONTEXT));

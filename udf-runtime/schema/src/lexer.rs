@@ -56,8 +56,8 @@ pub(crate) fn token_at(text: &str, from: usize) -> Result<(Token<'_>, usize, usi
             (Token::Number(number), number.len())
         }
         Some(quote @ ('`' | '\'')) => {
-            let (inside, length) = unquote(rest, quote)
-                .ok_or_else(|| ParseError::new(text, start, "this quote is never closed"))?;
+            let (inside, length) =
+                unquote(rest, quote).ok_or_else(|| ParseError::new(text, start, "this quote is never closed"))?;
             (if quote == '`' { Token::Name(inside) } else { Token::Zone(inside) }, length)
         }
         Some(_) if rest.starts_with("...") => (Token::Ellipsis, 3),

@@ -9,6 +9,4 @@ mod print;
 mod types;
 
 pub use error::{ParseError, nearest};
-pub use types::{
-    DateTimeType, DecimalType, Field, MAX_DEPTH, Schema, Signature, TimeUnit, Type,
-};
+pub use types::{DateTimeType, DecimalType, Field, MAX_DEPTH, Schema, Signature, TimeUnit, Type};

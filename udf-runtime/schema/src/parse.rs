@@ -5,10 +5,7 @@ use std::str::FromStr;
 
 use crate::lexer::{Token, token_at};
 use crate::types::{BareWords, KEYWORDS, is_pig_scalar};
-use crate::{
-    DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type,
-    nearest,
-};
+use crate::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type, nearest};
 
 type Parsed<T> = Result<T, ParseError>;
 
@@ -146,8 +143,7 @@ impl<'a> Parser<'a> {
             Token::Name(name) => name.clone(),
             Token::Word(_) | Token::Symbol('(' | '{' | '[') => return Ok(self.ty()?.into()),
             // `:date` is an unnamed date, since `date` alone would be a name.
-            Token::Symbol(':')
-                if matches!(token_at(self.text, self.end)?.0, Token::Word(word) if !is_pig_scalar(word)) =>
+            Token::Symbol(':') if matches!(token_at(self.text, self.end)?.0, Token::Word(word) if !is_pig_scalar(word)) =>
             {
                 self.advance()?;
                 return Ok(self.ty()?.into());
@@ -235,10 +231,9 @@ impl<'a> Parser<'a> {
         self.expect(')', "`)`")?;
         let sizes = precision.parse().ok().zip(scale.parse().ok());
         match sizes.and_then(|(precision, scale)| DecimalType::new(precision, scale)) {
-            None => Err(self.error(
-                start,
-                "a decimal's precision is 1 to 38, and its scale is no more than that".into(),
-            )),
+            None => {
+                Err(self.error(start, "a decimal's precision is 1 to 38, and its scale is no more than that".into()))
+            }
             decimal => Ok(Type::BigDecimal(decimal)),
         }
     }

@@ -62,13 +62,7 @@ fn write_type(f: &mut Formatter<'_>, ty: &Type, bare_words: BareWords) -> fmt::R
     }
 }
 
-fn write_fields(
-    f: &mut Formatter<'_>,
-    open: &str,
-    schema: &Schema,
-    close: &str,
-    bare_words: BareWords,
-) -> fmt::Result {
+fn write_fields(f: &mut Formatter<'_>, open: &str, schema: &Schema, close: &str, bare_words: BareWords) -> fmt::Result {
     f.write_str(open)?;
     for (position, field) in schema.fields().iter().enumerate() {
         if position > 0 {

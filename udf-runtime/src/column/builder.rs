@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use arrow_array::timezone::Tz;
-use arrow_array::{ArrayRef, BinaryArray, BooleanArray, ListArray, NullArray, StringArray, StringViewArray, StructArray, make_array};
-use arrow_buffer::{ArrowNativeType, BooleanBuffer, BooleanBufferBuilder, Buffer, MutableBuffer, NullBuffer, OffsetBuffer};
+use arrow_array::{
+    ArrayRef, BinaryArray, BooleanArray, ListArray, NullArray, StringArray, StringViewArray, StructArray, make_array,
+};
+use arrow_buffer::{
+    ArrowNativeType, BooleanBuffer, BooleanBufferBuilder, Buffer, MutableBuffer, NullBuffer, OffsetBuffer,
+};
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 
@@ -60,11 +64,14 @@ impl Builder {
         let element = || Builder::new(&ty.element().unwrap_or(Type::Null), 0);
         match ty {
             Type::Tuple(schema) => {
-                builder.children = schema.fields().iter().map(|field| Builder::new(&field.ty, rows)).collect::<Result<_, _>>()?;
+                builder.children =
+                    schema.fields().iter().map(|field| Builder::new(&field.ty, rows)).collect::<Result<_, _>>()?;
             }
             Type::Bag(_) => builder.children = vec![element()?],
             Type::Map(_) => builder.children = vec![Builder::new(&Type::CharArray, 0)?, element()?],
-            Type::DateTime(Some(column)) => (builder.width, builder.zone) = (8, temporal::zone(column.zone.as_deref())?),
+            Type::DateTime(Some(column)) => {
+                (builder.width, builder.zone) = (8, temporal::zone(column.zone.as_deref())?)
+            }
             _ => builder.width = to_arrow(ty)?.primitive_width().unwrap_or(0),
         }
         if matches!(ty, Type::CharArray | Type::ByteArray | Type::Bag(_) | Type::Map(_)) {
@@ -104,7 +111,11 @@ impl Builder {
 
     /// Pushes a number whose Rust type is the native type of `kind`.
     #[inline]
-    pub(crate) fn push_number<T: ArrowNativeType + Into<Value<'static>>>(&mut self, kind: Kind, number: T) -> Result<(), Error> {
+    pub(crate) fn push_number<T: ArrowNativeType + Into<Value<'static>>>(
+        &mut self,
+        kind: Kind,
+        number: T,
+    ) -> Result<(), Error> {
         if self.kind == kind { self.push_fixed(number) } else { self.push_converted(number.into()) }
     }
 
@@ -132,7 +143,9 @@ impl Builder {
     #[inline]
     pub(crate) fn push_timestamp(&mut self, at: Timestamp) -> Result<(), Error> {
         match &self.ty {
-            Type::DateTime(Some(column)) => self.push_fixed(at.ticks_in(column.unit, self.zone).map_err(|_| self.misfit(&at.into()))?),
+            Type::DateTime(Some(column)) => {
+                self.push_fixed(at.ticks_in(column.unit, self.zone).map_err(|_| self.misfit(&at.into()))?)
+            }
             _ => Err(self.misfit(&at.into())),
         }
     }
@@ -306,14 +319,18 @@ impl Builder {
         let mut children = self.children.into_iter().map(Builder::finish).collect::<Result<Vec<_>, _>>()?;
         Ok(match to_arrow(&self.ty)? {
             DataType::Null => Arc::new(NullArray::new(self.len)),
-            DataType::Boolean => Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(self.len, |row| self.bytes[row] != 0), nulls)),
+            DataType::Boolean => {
+                Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(self.len, |row| self.bytes[row] != 0), nulls))
+            }
             // SAFETY: the offsets lie within the bytes, and a text builder is given only whole `&str`s.
             DataType::Utf8 => Arc::new(unsafe { StringArray::new_unchecked(offsets(), self.bytes.into(), nulls) }),
             DataType::Binary => Arc::new(BinaryArray::try_new(offsets(), self.bytes.into(), nulls)?),
             DataType::Struct(fields) => Arc::new(StructArray::try_new_with_length(fields, children, nulls, self.len)?),
             DataType::List(item) => Arc::new(ListArray::try_new(item, offsets(), children.remove(0), nulls)?),
             DataType::Map(entry, _) => map_array(&entry, offsets(), children.remove(0), children.remove(0), nulls)?,
-            other => make_array(ArrayData::builder(other).len(self.len).add_buffer(self.fixed.into()).nulls(nulls).build()?),
+            other => {
+                make_array(ArrayData::builder(other).len(self.len).add_buffer(self.fixed.into()).nulls(nulls).build()?)
+            }
         })
     }
 }

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, ListArray, MapArray, StructArray, UInt32Array, UInt64Array, downcast_run_array, make_array, new_null_array};
+use arrow_array::{
+    Array, ArrayRef, ListArray, MapArray, StructArray, UInt32Array, UInt64Array, downcast_run_array, make_array,
+    new_null_array,
+};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, TimeUnit};
@@ -68,9 +71,10 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
         }
         DataType::Date64 => DataType::Date32,
         DataType::Time32(_) => DataType::Time64(TimeUnit::Microsecond),
-        DataType::LargeList(item) | DataType::ListView(item) | DataType::LargeListView(item) | DataType::FixedSizeList(item, _) => {
-            DataType::List(Arc::new(item.as_ref().clone().with_nullable(true)))
-        }
+        DataType::LargeList(item)
+        | DataType::ListView(item)
+        | DataType::LargeListView(item)
+        | DataType::FixedSizeList(item, _) => DataType::List(Arc::new(item.as_ref().clone().with_nullable(true))),
         _ => return Ok(array.clone()),
     };
     cast(array, &to)
@@ -98,7 +102,11 @@ pub(crate) fn elements(list: &ListArray) -> Result<ArrayRef, Error> {
 /// The array with the rows that are null in `mask` also null.
 pub(crate) fn with_nulls(array: &ArrayRef, mask: Option<&NullBuffer>) -> Result<ArrayRef, Error> {
     match mask {
-        Some(mask) if mask.null_count() > 0 && !array.data_type().is_null() && !array.nulls().is_some_and(|nulls| nulls.contains(mask)) => {
+        Some(mask)
+            if mask.null_count() > 0
+                && !array.data_type().is_null()
+                && !array.nulls().is_some_and(|nulls| nulls.contains(mask)) =>
+        {
             let data = plain(array)?.into_data();
             let nulls = NullBuffer::union(data.nulls(), Some(mask));
             // SAFETY: the data was valid, and more nulls leave less of it in use.
@@ -123,8 +131,10 @@ pub(crate) fn canonical(array: &ArrayRef, ty: &Type) -> Result<ArrayRef, Error> 
     Ok(match (array.data_type(), &wanted, ty) {
         (DataType::Struct(given), DataType::Struct(fields), Type::Tuple(schema)) if given.len() == fields.len() => {
             let names: Vec<_> = given.iter().map(|field| Some(field.name().as_str())).collect();
-            let column = |(position, field): (usize, &crate::Field)| canonical(array.as_struct().column(position), &field.ty);
-            let columns = field_order(schema, &names).into_iter().zip(schema.fields()).map(column).collect::<Result<_, _>>()?;
+            let column =
+                |(position, field): (usize, &crate::Field)| canonical(array.as_struct().column(position), &field.ty);
+            let columns =
+                field_order(schema, &names).into_iter().zip(schema.fields()).map(column).collect::<Result<_, _>>()?;
             Arc::new(StructArray::try_new_with_length(fields.clone(), columns, array.nulls().cloned(), array.len())?)
         }
         (DataType::List(_), DataType::List(item), _) => {
@@ -149,7 +159,9 @@ pub(crate) fn map_array(
     values: ArrayRef,
     nulls: Option<NullBuffer>,
 ) -> Result<ArrayRef, Error> {
-    let DataType::Struct(pair) = entry.data_type() else { return Err(Error::execution("a map's entries are not a struct")) };
+    let DataType::Struct(pair) = entry.data_type() else {
+        return Err(Error::execution("a map's entries are not a struct"));
+    };
     let entries = StructArray::try_new(pair.clone(), vec![keys, values], None)?;
     Ok(Arc::new(MapArray::try_new(entry.clone(), offsets, entries, nulls, false)?))
 }

@@ -10,8 +10,8 @@ use arrow_array::{Array, ArrayRef, downcast_primitive_array, new_null_array};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
 
-use super::layout::{elements, plain, reached};
 use super::BLOCK;
+use super::layout::{elements, plain, reached};
 use crate::types::{Kind, Shape, logical_unit};
 use crate::value::temporal;
 use crate::{Decimal, Error, TimeUnit, Timestamp, Value};
@@ -183,7 +183,8 @@ impl Column {
         };
         let values = Column::new(&values, inner)?;
         if let Some(nulls) = values.nulls.as_ref().filter(|_| !inner.holds_null()) {
-            let is_whole = |row: usize| (offsets[row]..offsets[row + 1]).all(|item| nulls.is_valid((item - offsets[0]) as usize));
+            let is_whole =
+                |row: usize| (offsets[row]..offsets[row + 1]).all(|item| nulls.is_valid((item - offsets[0]) as usize));
             let whole = NullBuffer::new(BooleanBuffer::collect_bool(self.len, is_whole));
             self.nulls = NullBuffer::union(self.nulls.as_ref(), Some(&whole));
         }
@@ -252,7 +253,10 @@ impl Column {
                 std::slice::from_raw_parts(start, len)
             } else {
                 let (start, end) = (*self.offsets.add(row), *self.offsets.add(row + 1));
-                std::slice::from_raw_parts(self.values.add(start as u32 as usize), end.wrapping_sub(start) as u32 as usize)
+                std::slice::from_raw_parts(
+                    self.values.add(start as u32 as usize),
+                    end.wrapping_sub(start) as u32 as usize,
+                )
             }
         }
     }
@@ -291,7 +295,8 @@ impl Column {
     #[inline(always)]
     pub(crate) unsafe fn items(&self, row: usize) -> Range<usize> {
         // SAFETY: a list has one more offset than rows. Its children were cut to start at the first.
-        let offset = |position: usize| unsafe { (*self.offsets.add(position)).wrapping_sub(*self.offsets) as u32 as usize };
+        let offset =
+            |position: usize| unsafe { (*self.offsets.add(position)).wrapping_sub(*self.offsets) as u32 as usize };
         offset(row)..offset(row + 1)
     }
 

@@ -28,7 +28,9 @@ impl Views {
         let view = if offset < len && len - offset >= text.len().max(16) && cfg!(target_endian = "little") {
             // Builds both forms and picks one, since a branch on the length would often be mispredicted.
             // SAFETY: sixteen bytes from the offset lie within the recent source.
-            let head = unsafe { self.sources.get_unchecked(index as usize).as_ptr().add(offset).cast::<u128>().read_unaligned() };
+            let head = unsafe {
+                self.sources.get_unchecked(index as usize).as_ptr().add(offset).cast::<u128>().read_unaligned()
+            };
             let inline = (head & LOW_BYTES[text.len().min(12)]) << 32;
             let place = u64::from(index) | (offset as u64) << 32;
             let high = std::hint::select_unpredictable(text.len() <= 12, (inline >> 64) as u64, place);

@@ -70,7 +70,9 @@ impl Batch<'_> {
     pub fn column(&self, position: usize) -> Result<ArrayRef, Error> {
         match self.inputs.get(position) {
             Some(Input::Column(array)) => layout::canonical(array, &self.types[position]),
-            Some(Input::Constant(array)) => layout::canonical(&layout::repeated(array, self.rows)?, &self.types[position]),
+            Some(Input::Constant(array)) => {
+                layout::canonical(&layout::repeated(array, self.rows)?, &self.types[position])
+            }
             None => Err(Error::execution(format!("the call has no row argument {}", position + 1))),
         }
     }
@@ -108,7 +110,14 @@ impl<'a> Row<'a> {
     pub fn as_batch<T>(&self, work: impl FnOnce(&Batch<'_>) -> Result<T>) -> Result<T> {
         let input = |(value, ty)| Value::to_array(std::slice::from_ref(value), ty).map(Input::Column);
         let inputs = self.values.iter().zip(self.types).map(input).collect::<Result<Vec<_>, _>>()?;
-        work(&Batch { inputs: &inputs, types: self.types, rows: 1, live: None, is_try: false, unwound_at: Cell::new(None) })
+        work(&Batch {
+            inputs: &inputs,
+            types: self.types,
+            rows: 1,
+            live: None,
+            is_try: false,
+            unwound_at: Cell::new(None),
+        })
     }
 }
 

@@ -23,7 +23,8 @@ pub trait ScalarKernel: Send + Sync + 'static {
 }
 
 fn only_value(array: &ArrayRef) -> Result<Value<'static>> {
-    let [value] = Value::from_array(array)?.try_into().map_err(|_| Error::execution("one row did not give one result"))?;
+    let [value] =
+        Value::from_array(array)?.try_into().map_err(|_| Error::execution("one row did not give one result"))?;
     Ok(value)
 }
 

@@ -60,7 +60,12 @@ impl Contract {
     }
 
     /// Completes the contract of an aggregate with the schemas of its partial state and its output.
-    pub fn aggregate(&self, partial: impl Into<Schema>, output: impl Into<Schema>, kernel: impl AggregateKernel) -> Completed {
+    pub fn aggregate(
+        &self,
+        partial: impl Into<Schema>,
+        output: impl Into<Schema>,
+        kernel: impl AggregateKernel,
+    ) -> Completed {
         self.complete(output.into(), Kernel::Aggregate(Arc::new(kernel), partial.into()))
     }
 

@@ -15,7 +15,10 @@ use crate::column::{Builder, Column};
 use crate::registry::linked::Definition;
 use crate::typed::{Output, State};
 use crate::types::{Kind, Shape, Shapes};
-use crate::{AggregateKernel, Batch, Completed, Contract, Error, ErrorKind, Field, Groups, Result, Row, Schema, States, Type, Value, guard};
+use crate::{
+    AggregateKernel, Batch, Completed, Contract, Error, ErrorKind, Field, Groups, Result, Row, Schema, States, Type,
+    Value, guard,
+};
 
 type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, S>) -> Result<(), Error>;
 
@@ -38,8 +41,15 @@ pub struct Codec<C, S> {
 }
 
 enum Form<C, S> {
-    Native { write: fn(&S, &mut Builder) -> Result<(), Error>, read: unsafe fn(&Column, usize) -> S, heap_size: Option<fn(&S) -> usize> },
-    Saved { save: fn(&C, &S) -> Result<Vec<u8>, Error>, load: fn(&C, &[u8]) -> Result<S, Error> },
+    Native {
+        write: fn(&S, &mut Builder) -> Result<(), Error>,
+        read: unsafe fn(&Column, usize) -> S,
+        heap_size: Option<fn(&S) -> usize>,
+    },
+    Saved {
+        save: fn(&C, &S) -> Result<Vec<u8>, Error>,
+        load: fn(&C, &[u8]) -> Result<S, Error>,
+    },
 }
 
 /// For a state of a supported type.
@@ -49,7 +59,10 @@ pub const fn native<C, S: State>() -> Codec<C, S> {
 }
 
 /// For a state with `save` and `load`.
-pub const fn saved<C, S>(save: fn(&C, &S) -> Result<Vec<u8>, Error>, load: fn(&C, &[u8]) -> Result<S, Error>) -> Codec<C, S> {
+pub const fn saved<C, S>(
+    save: fn(&C, &S) -> Result<Vec<u8>, Error>,
+    load: fn(&C, &[u8]) -> Result<S, Error>,
+) -> Codec<C, S> {
     Codec { shape: Shape::Plain(Kind::ByteArray), form: Form::Saved { save, load } }
 }
 
@@ -87,7 +100,9 @@ impl FinishJob<'_> {
     /// Calls the body once.
     #[inline]
     pub fn run<R: Output, E: Display>(self, body: impl Fn(&mut Builder) -> Result<R, E>) -> Result<(), Error> {
-        let Some((value, ty)) = self.value else { return body(self.builder).map_err(Error::value)?.append(self.builder) };
+        let Some((value, ty)) = self.value else {
+            return body(self.builder).map_err(Error::value)?.append(self.builder);
+        };
         *value = produce(self.builder, ty, body)?.into_owned();
         Ok(())
     }
@@ -106,6 +121,11 @@ pub fn aggregate<C: Send + Sync + 'static, S: Send + 'static>(
     let parameters = definition.body.parameters;
     let kernel = Generated { context, methods, parameters, partial: partial.ty.clone(), output: output.ty.clone() };
     Ok(contract.aggregate(state_schema(partial), output, kernel))
+}
+
+/// The partial schema that the state's Rust type implies.
+pub(crate) fn partial_schema(contract: &Contract, definition: &Definition) -> Option<Schema> {
+    complete_field(contract, definition, &definition.body.state?, None, "partial").ok().map(state_schema)
 }
 
 /// A record's fields are the partial schema's.
@@ -178,7 +198,8 @@ impl<C, S> Vector<C, S> {
 
     fn note<'a>(&mut self, rows: usize, arrays: impl Iterator<Item = &'a ArrayRef>) {
         if self.has_heap() {
-            self.added += rows + arrays.map(|array| array.to_data().get_slice_memory_size().unwrap_or(0)).sum::<usize>();
+            self.added +=
+                rows + arrays.map(|array| array.to_data().get_slice_memory_size().unwrap_or(0)).sum::<usize>();
         }
     }
 
@@ -257,7 +278,8 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
     fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<()> {
         self.note(partials.len(), [partials].into_iter());
         let Generated { context, methods, .. } = &*self.kernel;
-        let malformed = |why: &dyn Display| Error::new(ErrorKind::Execution, format!("a partial state is malformed: {why}"));
+        let malformed =
+            |why: &dyn Display| Error::new(ErrorKind::Execution, format!("a partial state is malformed: {why}"));
         let column = Column::new(partials, &methods.codec.shape)?;
         if !methods.codec.shape.holds_null() && column.nulls.as_ref().is_some_and(|nulls| nulls.null_count() > 0) {
             return Err(malformed(&"it has a null where the state's type has none").into());
@@ -282,7 +304,8 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
             let [state, other] = self.states.get_disjoint_mut([into, from]).map_err(Error::execution)?;
             return Ok((methods.merge)(context, state, other)?);
         };
-        let source: &Self = (source as &dyn std::any::Any).downcast_ref().ok_or("the states are of another aggregate")?;
+        let source: &Self =
+            (source as &dyn std::any::Any).downcast_ref().ok_or("the states are of another aggregate")?;
         Ok((methods.merge)(context, &mut self.states[into], &source.states[from])?)
     }
 
@@ -300,7 +323,11 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
         let mut builder = Builder::new(&self.kernel.output, groups.iter().len())?;
         for group in groups.iter() {
-            (self.kernel.methods.finish)(&self.kernel.context, &self.states[group], FinishJob { builder: &mut builder, value: None })?;
+            (self.kernel.methods.finish)(
+                &self.kernel.context,
+                &self.states[group],
+                FinishJob { builder: &mut builder, value: None },
+            )?;
         }
         Ok(builder.finish()?)
     }

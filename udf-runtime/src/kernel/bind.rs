@@ -17,8 +17,17 @@ pub struct Body {
     pub(crate) state: Option<Shape>,
 }
 
+impl Body {
+    /// For a factory written by hand, of which only the signature is known.
+    pub const fn of_factory(parameters: Shapes) -> Self {
+        Self { parameters, result: Shape::ANY, storage: Storage::Appended, state: None }
+    }
+}
+
 /// Reads the types off a scalar's body, which is never called.
-pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(_: impl Fn(&'a C, A, &mut Builder) -> Result<R, E> + Copy) -> Body {
+pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(
+    _: impl Fn(&'a C, A, &mut Builder) -> Result<R, E> + Copy,
+) -> Body {
     Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: None }
 }
 
@@ -38,8 +47,19 @@ pub const fn describe_aggregate<'a, C: 'a, S: 'a, A: Args, R: Output, E: Display
     Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: Some(codec.shape) }
 }
 
+/// Makes rustc check that `retract` takes what `update` does, since it reads the columns that were opened for those.
+pub const fn same_arguments<'a, C: 'a, S, A>(
+    _update: impl Fn(&'a C, &mut S, A) -> Result<(), Error> + Copy,
+    _retract: impl Fn(&'a C, &mut S, A) -> Result<(), Error> + Copy,
+) {
+}
+
 /// The output of one call: as the method `output` computed it, as the attribute says, or as the Rust type implies.
-pub(super) fn output_field(contract: &Contract, definition: &Definition, computed: Option<Field>) -> Result<Field, Error> {
+pub(crate) fn output_field(
+    contract: &Contract,
+    definition: &Definition,
+    computed: Option<Field>,
+) -> Result<Field, Error> {
     let declared = match definition.output {
         OutputRule::Schema(text) => Some(text.parse::<Schema>().map_err(Error::planning)?.to_field()),
         OutputRule::SameAs(position) => contract.arguments().get(position).cloned().map(Field::from),
@@ -58,7 +78,10 @@ pub(super) fn complete_field(
     let sources = Sources::new(definition.body.parameters, contract.row_arguments());
     let ty = sources.complete(shape, declared.as_ref().map(|field| &field.ty)).ok_or_else(|| {
         let declared = declared.as_ref().map_or_else(String::new, |field| field.ty.to_string());
-        Error::planning(format!("its {role} type is {declared}, which is not what the Rust type holds: {}", shape.to_type()))
+        Error::planning(format!(
+            "its {role} type is {declared}, which is not what the Rust type holds: {}",
+            shape.to_type()
+        ))
     })?;
     Ok(Field { name: declared.and_then(|field| field.name), ty })
 }

@@ -35,7 +35,8 @@ impl<T: Arg> Constant for T {
     unsafe fn take(source: &mut Source<'_>) -> Result<Self, Error> {
         static LEFT_OUT: Value<'static> = Value::Null;
         let Contract { supplied, constants, row_arguments, .. } = source.contract;
-        let value = supplied.iter().chain(constants[*row_arguments..].iter().flatten()).nth(source.taken).unwrap_or(&LEFT_OUT);
+        let value =
+            supplied.iter().chain(constants[*row_arguments..].iter().flatten()).nth(source.taken).unwrap_or(&LEFT_OUT);
         source.taken += 1;
         // SAFETY: the caller's promise.
         unsafe { T::from_value(value) }.map_err(|unfit| match unfit {
@@ -96,6 +97,9 @@ pub const fn describe_new<'a, K: Constants<'a>, C>(_: impl Fn(K) -> Result<C, Er
 }
 
 /// Calls `new`.
-pub fn construct<'a, K: Constants<'a>, C>(contract: &'a Contract, new: impl Fn(K) -> Result<C, Error>) -> Result<C, Error> {
+pub fn construct<'a, K: Constants<'a>, C>(
+    contract: &'a Contract,
+    new: impl Fn(K) -> Result<C, Error>,
+) -> Result<C, Error> {
     new(K::take(&mut Source { contract, taken: 0 })?)
 }

@@ -37,14 +37,22 @@ impl<'a, S> FoldJob<'a, S> {
                     Err(Unfit::Null) => Ok(()),
                     Err(Unfit::Type) => Err(wrong_values()),
                 },
-                Fold::Single(input, state) => {
-                    dispatch(input.rows(#[inline(always)] |state: &mut S, _, arguments| body(state, arguments)), input.opened.columns.as_slice(), state)
-                }
+                Fold::Single(input, state) => dispatch(
+                    input.rows(
+                        #[inline(always)]
+                        |state: &mut S, _, arguments| body(state, arguments),
+                    ),
+                    input.opened.columns.as_slice(),
+                    state,
+                ),
                 Fold::Grouped(input, groups, states) => {
                     assert_eq!(groups.len(), input.opened.live.rows, "each row needs a group");
-                    let rows = input.rows(#[inline(always)] move |states: &mut [S], row, arguments| {
-                        body(&mut states[*groups.get_unchecked(row)], arguments)
-                    });
+                    let rows = input.rows(
+                        #[inline(always)]
+                        move |states: &mut [S], row, arguments| {
+                            body(&mut states[*groups.get_unchecked(row)], arguments)
+                        },
+                    );
                     // Scattered updates gain nothing from vectors.
                     baseline(rows, input.opened.columns.as_slice(), states)
                 }
@@ -78,8 +86,13 @@ impl<A: Args, Out: ?Sized, F: Fn(&mut Out, usize, A) -> Result<(), Error>> Loop<
                 ($offset:expr) => {{
                     let (offset, row) = ($offset, start + $offset);
                     // SAFETY: the row is live.
-                    at_row(row, self.unwound_at, #[inline(always)] || (self.step)(states, row, unsafe { A::read(columns, start, offset) }))
-                        .map_err(|error| error.at_row(row))?;
+                    at_row(
+                        row,
+                        self.unwound_at,
+                        #[inline(always)]
+                        || (self.step)(states, row, unsafe { A::read(columns, start, offset) }),
+                    )
+                    .map_err(|error| error.at_row(row))?;
                 }};
             }
             if left == u64::MAX {

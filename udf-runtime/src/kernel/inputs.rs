@@ -81,7 +81,9 @@ impl Opened {
         let mut inputs = batch.inputs.iter();
         for shape in shapes.iter() {
             columns.push(match shape {
-                Shape::Rest(inner) => Column::tail(inputs.by_ref().map(|input| open(input, inner)).collect::<Result<_, _>>()?),
+                Shape::Rest(inner) => {
+                    Column::tail(inputs.by_ref().map(|input| open(input, inner)).collect::<Result<_, _>>()?)
+                }
                 _ => open(inputs.next().ok_or_else(|| Error::execution("the batch has too few columns"))?, shape)?,
             });
         }

@@ -14,8 +14,9 @@ mod simd;
 mod table;
 
 pub use aggregate::{Codec, Methods, aggregate, default_state, native, saved};
-pub(crate) use aggregate::state_schema;
-pub use bind::{Body, describe, describe_aggregate, describe_table};
+pub(crate) use aggregate::{partial_schema, state_schema};
+pub(crate) use bind::output_field;
+pub use bind::{Body, describe, describe_aggregate, describe_table, same_arguments};
 pub use constants::{constant, construct, describe_new};
 pub use scalar::scalar;
 pub use table::table;

@@ -53,18 +53,23 @@ where
                 ($offset:expr) => {{
                     let offset: usize = $offset;
                     // SAFETY: the row is live, and the output has room for its block.
-                    let (valid, is_true) = at_row(start + offset, unwound_at, #[inline(always)] || unsafe {
-                        let result = body(A::read(columns, start, offset), &mut unused);
-                        failed |= u64::from(result.is_err()) << offset;
-                        // An error that costs nothing to drop is only a flag here, so that the loop has no branch.
-                        if let (true, Err(error)) = (VOLATILE || needs_drop::<E>(), &result)
-                            && !is_try
-                            && kept.is_none()
-                        {
-                            kept = Some(Error::value(error));
-                        }
-                        result.ok().store(output.add((start + offset) * width))
-                    });
+                    let (valid, is_true) = at_row(
+                        start + offset,
+                        unwound_at,
+                        #[inline(always)]
+                        || unsafe {
+                            let result = body(A::read(columns, start, offset), &mut unused);
+                            failed |= u64::from(result.is_err()) << offset;
+                            // An error that costs nothing to drop is only a flag here, so that the loop has no branch.
+                            if let (true, Err(error)) = (VOLATILE || needs_drop::<E>(), &result)
+                                && !is_try
+                                && kept.is_none()
+                            {
+                                kept = Some(Error::value(error));
+                            }
+                            result.ok().store(output.add((start + offset) * width))
+                        },
+                    );
                     nulls |= u64::from(!valid) << offset;
                     trues |= u64::from(is_true) << offset;
                 }};
@@ -124,11 +129,16 @@ where
                 }
                 let row = start + offset;
                 // SAFETY: the row is live.
-                let appended = at_row(row, unwound_at, #[inline(always)] || match body(unsafe { A::read(columns, start, offset) }, builder) {
-                    Ok(result) => result.append(builder).map_err(Some),
-                    Err(_) if is_try => Err(None),
-                    Err(error) => Err(Some(Error::value(error))),
-                });
+                let appended = at_row(
+                    row,
+                    unwound_at,
+                    #[inline(always)]
+                    || match body(unsafe { A::read(columns, start, offset) }, builder) {
+                        Ok(result) => result.append(builder).map_err(Some),
+                        Err(_) if is_try => Err(None),
+                        Err(error) => Err(Some(Error::value(error))),
+                    },
+                );
                 if let Err(error) = appended {
                     recover(builder, row, error, is_try)?;
                 }

@@ -95,21 +95,35 @@ pub struct BatchJob<'a> {
 impl<'a> BatchJob<'a> {
     /// Runs the row loop.
     #[inline]
-    pub fn run<const VOLATILE: bool, A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<ArrayRef, Failure>
+    pub fn run<const VOLATILE: bool, A, R, E>(
+        self,
+        body: impl Fn(A, &mut Builder) -> Result<R, E>,
+    ) -> Result<ArrayRef, Failure>
     where
         A: Args + AllBorrow<'a>,
         R: Output,
         E: Display,
     {
         let Self { opened, batch, plan } = self;
-        let rows = Rows { body, live: &opened.live, is_try: batch.is_try, unwound_at: &batch.unwound_at, arguments: PhantomData };
+        let rows = Rows {
+            body,
+            live: &opened.live,
+            is_try: batch.is_try,
+            unwound_at: &batch.unwound_at,
+            arguments: PhantomData,
+        };
         if const { matches!(R::STORAGE, Storage::Fixed(_)) } {
-            let bytes = opened.live.blocks() * const { if R::STORAGE.width() == 0 { BLOCK / 8 } else { BLOCK * R::STORAGE.width() } };
+            let bytes = opened.live.blocks()
+                * const { if R::STORAGE.width() == 0 { BLOCK / 8 } else { BLOCK * R::STORAGE.width() } };
             let (mut values, mut validity) = (MutableBuffer::with_capacity(bytes), Vec::new());
             // SAFETY: the columns were opened for the body's parameters and live for `'a`. The loop writes every byte.
             unsafe {
                 let reserved = std::slice::from_raw_parts_mut(values.as_mut_ptr().cast::<MaybeUninit<u8>>(), bytes);
-                dispatch(Fixed::<A, _, VOLATILE> { rows, validity: &mut validity }, opened.columns.as_slice(), reserved)?;
+                dispatch(
+                    Fixed::<A, _, VOLATILE> { rows, validity: &mut validity },
+                    opened.columns.as_slice(),
+                    reserved,
+                )?;
                 values.set_len(bytes);
             }
             Ok(fixed_array(&plan.data_type, values, validity, batch.rows))
@@ -137,7 +151,8 @@ fn builder(opened: &Opened, plan: &Plan) -> Result<Builder, Error> {
 }
 
 fn fixed_array(data_type: &DataType, values: MutableBuffer, validity: Vec<u64>, rows: usize) -> ArrayRef {
-    let nulls = (!validity.is_empty()).then(|| NullBuffer::new(BooleanBuffer::new(arrow_buffer::Buffer::from_vec(validity), 0, rows)));
+    let nulls = (!validity.is_empty())
+        .then(|| NullBuffer::new(BooleanBuffer::new(arrow_buffer::Buffer::from_vec(validity), 0, rows)));
     macro_rules! numbers {
         ($arrow:ty) => {
             Arc::new(PrimitiveArray::<$arrow>::new(ScalarBuffer::new(values.into(), 0, rows), nulls))
@@ -171,7 +186,12 @@ impl<'a> RowJob<'a> {
             Err(Unfit::Null) => return Ok(Value::Null),
             Err(Unfit::Type) => return Err(wrong_values()),
         };
-        produce(self.builder, self.ty, #[inline(always)] |builder| body(arguments, builder))
+        produce(
+            self.builder,
+            self.ty,
+            #[inline(always)]
+            |builder| body(arguments, builder),
+        )
     }
 }
 
@@ -201,7 +221,8 @@ pub(super) fn produce<'a, R: Output + 'a, E: Display>(
 
 /// Whether a value of this shape always fits its output type.
 const fn is_exact(shape: &Shape) -> bool {
-    (shape.kind() as u8) < Kind::BigInteger as u8 || matches!(shape.kind(), Kind::CharArray | Kind::ByteArray | Kind::Date)
+    (shape.kind() as u8) < Kind::BigInteger as u8
+        || matches!(shape.kind(), Kind::CharArray | Kind::ByteArray | Kind::Date)
 }
 
 #[inline]

@@ -13,7 +13,11 @@ pub(super) trait Loop<In: ?Sized, Out: ?Sized> {
 /// # Safety
 /// As for the loop's `run`.
 #[inline]
-pub(super) unsafe fn dispatch<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(body: L, input: &In, output: &mut Out) -> L::Result {
+pub(super) unsafe fn dispatch<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(
+    body: L,
+    input: &In,
+    output: &mut Out,
+) -> L::Result {
     // SAFETY: the caller's promise, and the processor has the level that was detected.
     unsafe {
         // Unoptimised code is not vectorised, and would only take longer to build.
@@ -30,7 +34,11 @@ pub(super) unsafe fn dispatch<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(body: L
 /// # Safety
 /// As for the loop's `run`.
 #[inline(never)]
-pub(super) unsafe fn baseline<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(body: L, input: &In, output: &mut Out) -> L::Result {
+pub(super) unsafe fn baseline<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(
+    body: L,
+    input: &In,
+    output: &mut Out,
+) -> L::Result {
     // SAFETY: the caller's promise.
     unsafe { body.run(input, output) }
 }

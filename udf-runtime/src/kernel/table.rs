@@ -38,7 +38,8 @@ impl<C: Send + Sync + 'static> TableKernel for Generated<C> {
         let opened = Arc::new(Opened::new(batch, self.parameters)?);
         // SAFETY: the stream keeps both `Arc`s until it has dropped the cursor, and the entry works for any lifetime,
         // so it cannot keep the borrows elsewhere.
-        let cursor = unsafe { (self.entry)(&(*Arc::as_ptr(&self)).context, TableJob { opened: &*Arc::as_ptr(&opened) }) };
+        let cursor =
+            unsafe { (self.entry)(&(*Arc::as_ptr(&self)).context, TableJob { opened: &*Arc::as_ptr(&opened) }) };
         Ok(Box::new(Stream { cursor, ty: self.ty.clone(), _borrowed: (opened, self) }))
     }
 }

@@ -95,7 +95,7 @@ pub fn arg<T: Arg>(value: <T::Gate as Gate>::Pass<T>) -> T {
 }
 
 macro_rules! scalars {
-    ($($rust:ty, $shape:expr, |$column:ident, $row:ident| $read:expr, $($pattern:pat => $taken:expr),+ $({ $($more:item)* })?;)*) => {$(
+    ($($rust:ty, $shape:expr, |$column:ident, $row:ident| $read:expr, $($pattern:pat => $taken:expr),+ $(=> { $($more:item)* })?;)*) => {$(
         // SAFETY: the type borrows for `'a` or not at all.
         unsafe impl<'a> Borrows<'a> for $rust {}
 
@@ -141,7 +141,7 @@ scalars! {
     i16, Shape::Plain(Kind::SmallInt), |column, row| column.fixed(row), Value::SmallInt(v) => *v;
     i32, Shape::Plain(Kind::Int), |column, row| column.fixed(row), Value::Int(v) => *v;
     i64, Shape::Plain(Kind::Long), |column, row| column.fixed(row), Value::Long(v) => *v;
-    u8, Shape::Plain(Kind::UTinyInt), |column, row| column.fixed(row), Value::UTinyInt(v) => *v {
+    u8, Shape::Plain(Kind::UTinyInt), |column, row| column.fixed(row), Value::UTinyInt(v) => *v => {
         const VEC_SHAPE: Shape = BYTES;
 
         unsafe fn read_vec(column: &Column, row: usize) -> Vec<u8> {

@@ -18,7 +18,11 @@ pub struct Map<'a, T>(Entries<'a, T>);
 
 /// Whoever makes one has checked that each value can be read as a `T`.
 enum Entries<'a, T> {
-    Rows { map: &'a Column, start: usize, len: usize },
+    Rows {
+        map: &'a Column,
+        start: usize,
+        len: usize,
+    },
     Values(&'a [(Cow<'a, str>, Value<'a>)]),
     /// `T` is `Copy`.
     Slice(&'a [(&'a str, T)]),
@@ -44,7 +48,10 @@ impl<'a, T: Arg> Map<'a, T> {
     #[inline]
     pub fn get(&self, key: &str) -> Option<T> {
         // SAFETY: the positions are below the length.
-        (0..self.len()).rev().find(|position| unsafe { self.key(*position) } == key).map(|position| unsafe { self.value(position) })
+        (0..self.len())
+            .rev()
+            .find(|position| unsafe { self.key(*position) } == key)
+            .map(|position| unsafe { self.value(position) })
     }
 
     /// The entries, in their stored order.

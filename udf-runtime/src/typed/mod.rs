@@ -12,7 +12,7 @@ mod state;
 mod writer;
 
 pub use any::{Any, Tuple};
-pub use arg::{AllBorrow, Arg, Args, Borrows, Converted, FromArg, Mapped, Unfit, arg};
+pub use arg::{AllBorrow, Arg, Args, Borrows, FromArg, Mapped, Unfit, arg};
 pub use bag::{Bag, BagIter, Rest};
 pub use gate::Gate;
 pub use map::Map;

@@ -276,7 +276,10 @@ impl<I: IntoIterator<Item: Output>> Output for BagOf<I> {
     where
         Self: 'a,
     {
-        let is_wrapped = const { matches!(<I::Item>::SHAPE.kind(), Kind::Tuple) && !matches!(<I::Item>::SHAPE.as_element().kind(), Kind::Tuple) };
+        let is_wrapped = const {
+            matches!(<I::Item>::SHAPE.kind(), Kind::Tuple)
+                && !matches!(<I::Item>::SHAPE.as_element().kind(), Kind::Tuple)
+        };
         let element = |item: I::Item| match item.into_value() {
             Value::Tuple(mut only) if is_wrapped => only.remove(0),
             other => other,

@@ -91,7 +91,11 @@ impl Outputs for () {
         Ok(())
     }
 
-    fn push_values<'a>(self, _: &mut Vec<Value<'a>>) {}
+    fn push_values<'a>(self, _: &mut Vec<Value<'a>>)
+    where
+        Self: 'a,
+    {
+    }
 }
 
 impl<H: Output, T: Outputs> Outputs for (H, T) {
@@ -113,7 +117,11 @@ impl<H: Output, T: Outputs> Outputs for (H, T) {
 }
 
 #[inline]
-fn append_tuple(count: usize, builder: &mut Builder, append: impl FnOnce(&mut [Builder]) -> Result<(), Error>) -> Result<(), Error> {
+fn append_tuple(
+    count: usize,
+    builder: &mut Builder,
+    append: impl FnOnce(&mut [Builder]) -> Result<(), Error>,
+) -> Result<(), Error> {
     if count == 1 && builder.kind() != Kind::Tuple {
         // The element of a one-field bag.
         return append(std::slice::from_mut(builder));

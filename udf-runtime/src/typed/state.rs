@@ -123,7 +123,8 @@ impl<T: State> State for Vec<T> {
 }
 
 fn map_size<'a, T: State>(slots: usize, entries: impl Iterator<Item = (&'a String, &'a T)>) -> usize {
-    slots * (size_of::<(String, T)>() + 1) + entries.map(|(key, value)| key.capacity() + value.heap_size()).sum::<usize>()
+    slots * (size_of::<(String, T)>() + 1)
+        + entries.map(|(key, value)| key.capacity() + value.heap_size()).sum::<usize>()
 }
 
 impl<T: State, S: BuildHasher + Default + Send + 'static> State for HashMap<String, T, S> {

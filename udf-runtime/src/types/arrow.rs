@@ -138,7 +138,7 @@ fn physical(ty: &Type, depth: usize) -> Result<DataType, Error> {
 }
 
 /// A field's name in Arrow. An unnamed one is `c0`, `c1` and so on, kept apart from the named ones.
-pub(crate) fn column_name(schema: &Schema, position: usize) -> String {
+fn column_name(schema: &Schema, position: usize) -> String {
     schema.fields()[position].name.clone().unwrap_or_else(|| {
         let mut name = format!("c{position}");
         while schema.fields().iter().any(|field| field.name.as_ref() == Some(&name)) {

@@ -1,8 +1,8 @@
 //! The checks between items that run in constant evaluation, and so under `cargo check`.
 
 use super::{Kind, Shape, Shapes};
-use crate::registry::linked::{Definition, Supplied};
 use crate::FunctionKind;
+use crate::registry::linked::{Definition, Supplied};
 
 /// The text of a compile error, or empty. Constant evaluation has no `format!`.
 pub struct Complaint {
@@ -120,8 +120,12 @@ pub const fn supplied(argument: &Supplied, position: usize, target: &[Definition
             Some(shape) if argument.fits(shape) => return Complaint::NONE,
             Some(shape) => start.say(&["::new` takes a `"]).shape(shape).say(&["` here, which this is not"]),
             None if position > constants.slots() => return Complaint::NONE,
-            None if position == 0 => start.say(&["` takes no constructor arguments; remove them, or take them in `new`"]),
-            None => start.say(&["::new` takes only `("]).list(Shapes::NONE, constants, 0).say(&[")`; remove this argument"]),
+            None if position == 0 => {
+                start.say(&["` takes no constructor arguments; remove them, or take them in `new`"])
+            }
+            None => {
+                start.say(&["::new` takes only `("]).list(Shapes::NONE, constants, 0).say(&[")`; remove this argument"])
+            }
         };
         index += 1;
     }

@@ -90,7 +90,8 @@ impl Sources {
         if declared.is_some_and(|ty| kind != Kind::Any && Kind::of(ty) != kind && !is_whole_decimal) {
             return None;
         }
-        let zoned = |zone: Option<&str>| Type::DateTime(Some(DateTimeType { unit: self.unit(), zone: zone.map(Into::into) }));
+        let zoned =
+            |zone: Option<&str>| Type::DateTime(Some(DateTimeType { unit: self.unit(), zone: zone.map(Into::into) }));
         Some(match (shape.bare(), declared) {
             (Shape::Tuple(names, shapes), _) => {
                 let declared = match declared {

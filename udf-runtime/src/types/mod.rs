@@ -1,12 +1,12 @@
 //! Types as Arrow and the compiler see them.
 
 mod arrow;
-pub(crate) mod check;
+pub mod check;
 mod infer;
 mod shape;
 
+pub(crate) use arrow::logical_unit;
 pub use arrow::{from_arrow, to_arrow};
-pub(crate) use arrow::{column_name, logical_unit};
 pub(crate) use infer::{Sources, closed};
 pub use shape::{Kind, Shape, Shapes};
 
@@ -42,9 +42,11 @@ pub(crate) fn alike(from: &Type, to: &Type, leaves: &impl Fn(&Type, &Type) -> bo
     match (from, to) {
         (Type::Tuple(from), Type::Tuple(to)) | (Type::Bag(from), Type::Bag(to)) => {
             from.fields().len() == to.fields().len()
-                && paired(to, from).into_iter().zip(to.fields()).enumerate().all(
-                    |(place, ((position, from), to))| place == position && alike(&from.ty, &to.ty, leaves),
-                )
+                && paired(to, from)
+                    .into_iter()
+                    .zip(to.fields())
+                    .enumerate()
+                    .all(|(place, ((position, from), to))| place == position && alike(&from.ty, &to.ty, leaves))
         }
         (Type::Map(Some(from)), Type::Map(Some(to))) => alike(from, to, leaves),
         _ => leaves(from, to),

@@ -65,9 +65,30 @@ impl Kind {
     /// How the open type of this kind is written.
     pub(crate) const fn text(self) -> &'static str {
         [
-            "null", "boolean", "tinyint", "smallint", "int", "long", "utinyint", "usmallint", "uint", "ulong",
-            "float", "double", "biginteger", "bigdecimal", "chararray", "bytearray", "date", "time", "datetime",
-            "duration", "()", "{}", "[]", "any",
+            "null",
+            "boolean",
+            "tinyint",
+            "smallint",
+            "int",
+            "long",
+            "utinyint",
+            "usmallint",
+            "uint",
+            "ulong",
+            "float",
+            "double",
+            "biginteger",
+            "bigdecimal",
+            "chararray",
+            "bytearray",
+            "date",
+            "time",
+            "datetime",
+            "duration",
+            "()",
+            "{}",
+            "[]",
+            "any",
         ][self as usize]
     }
 

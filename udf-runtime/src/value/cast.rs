@@ -16,7 +16,9 @@ impl<'a> Value<'a> {
     /// A row error that shows the value and the type.
     pub fn cast(self, ty: &Type) -> Result<Value<'a>, Error> {
         let kind = Kind::of(ty);
-        let each = |values: Vec<Value<'a>>, ty: &Type| values.into_iter().map(|value| value.cast(ty)).collect::<Result<_, _>>();
+        let each = |values: Vec<Value<'a>>, ty: &Type| {
+            values.into_iter().map(|value| value.cast(ty)).collect::<Result<_, _>>()
+        };
         match (self, ty) {
             (Value::Null, _) => Ok(Value::Null),
             (Value::Tuple(values), Type::Tuple(schema)) if values.len() == schema.fields().len() => {
@@ -30,7 +32,9 @@ impl<'a> Value<'a> {
             }
             (value @ Value::Tuple(_), Type::Tuple(schema)) if schema.fields().is_empty() => Ok(value),
             (value, Type::Any) => Ok(value),
-            (value, Type::Boolean | Type::CharArray | Type::ByteArray | Type::Date | Type::Map(_)) if value.kind() == kind => {
+            (value, Type::Boolean | Type::CharArray | Type::ByteArray | Type::Date | Type::Map(_))
+                if value.kind() == kind =>
+            {
                 Ok(value)
             }
             (value, _) => {
@@ -49,7 +53,8 @@ fn number(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
         let is_same_float = value.kind().is_float() && (near.is_nan() || float.as_f64() == Some(near));
         let is_same_integer = value.as_integer().is_some_and(|n| float.as_f64().is_some_and(|x| x as i128 == n));
         let prints_the_same = || value.as_decimal().is_some_and(|exact| float.as_decimal() == Some(exact));
-        return (is_same_float || is_same_integer || (value.as_integer().is_none() && prints_the_same())).then_some(float);
+        return (is_same_float || is_same_integer || (value.as_integer().is_none() && prints_the_same()))
+            .then_some(float);
     }
     let exact = value.as_decimal()?;
     if let Type::BigDecimal(decimal) = ty {
@@ -72,13 +77,17 @@ fn number(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
 
 fn moment(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
     Some(match (value, ty) {
-        (Value::CharArray(text), _) if Kind::of(ty).is_temporal() => moment(&parse::temporal(text.trim(), Kind::of(ty))?, ty)?,
+        (Value::CharArray(text), _) if Kind::of(ty).is_temporal() => {
+            moment(&parse::temporal(text.trim(), Kind::of(ty))?, ty)?
+        }
         (Value::Date(date), Type::Date) => Value::Date(*date),
         (Value::Date(date), Type::DateTime(_)) => moment(&date.and_time(NaiveTime::MIN).into(), ty)?,
-        (Value::Time(_), Type::Time(None)) | (Value::DateTime(_), Type::DateTime(None)) | (Value::Duration(_), Type::Duration(None)) => {
-            value.clone().into_owned()
+        (Value::Time(_), Type::Time(None))
+        | (Value::DateTime(_), Type::DateTime(None))
+        | (Value::Duration(_), Type::Duration(None)) => value.clone().into_owned(),
+        (Value::Time(time), Type::Time(Some(unit))) => {
+            Value::Time(temporal::time(temporal::time_ticks(*time, *unit), *unit))
         }
-        (Value::Time(time), Type::Time(Some(unit))) => Value::Time(temporal::time(temporal::time_ticks(*time, *unit), *unit)),
         (Value::Duration(span), Type::Duration(Some(unit))) => {
             Value::Duration(temporal::duration(temporal::duration_ticks(*span, *unit).ok()?, *unit))
         }

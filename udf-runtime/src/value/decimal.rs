@@ -254,6 +254,8 @@ impl FromStr for Decimal {
             let decimal = Self::checked(mantissa, scale.try_into().ok()?).ok()?;
             decimal.rescale(decimal.scale.max(0), Rounding::Down).ok()
         };
-        parse().ok_or_else(|| Error::value(format!("{} is not a decimal of up to 38 digits", super::abridged(&text.into()))))
+        parse().ok_or_else(|| {
+            Error::value(format!("{} is not a decimal of up to 38 digits", super::abridged(&text.into())))
+        })
     }
 }

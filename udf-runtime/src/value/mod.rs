@@ -187,9 +187,10 @@ impl Value<'_> {
             Value::BigDecimal(decimal) => Type::BigDecimal(decimal.narrowest_type()),
             Value::Time(_) => Type::Time(Some(TimeUnit::Nanosecond)),
             Value::Duration(span) => Type::Duration(Some(temporal::unit_for(span.subsec_nanos()))),
-            Value::DateTime(at) => {
-                Type::DateTime(Some(DateTimeType { unit: at.unit(), zone: at.zone().map(|zone| zone.to_string().into()) }))
-            }
+            Value::DateTime(at) => Type::DateTime(Some(DateTimeType {
+                unit: at.unit(),
+                zone: at.zone().map(|zone| zone.to_string().into()),
+            })),
             Value::Tuple(fields) => Type::Tuple(fields.iter().map(Value::ty).collect::<Schema>()),
             Value::Bag(elements) => Type::bag_of(first(elements.iter())),
             Value::Map(entries) => Type::map_of(first(entries.iter().map(|(_, value)| value))),

@@ -5,7 +5,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use arrow_array::timezone::Tz;
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, SecondsFormat, TimeDelta, TimeZone, Timelike, Utc};
+use chrono::{
+    DateTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, SecondsFormat, TimeDelta, TimeZone, Timelike, Utc,
+};
 
 use crate::{Error, Overflow, TimeUnit};
 
@@ -54,7 +56,8 @@ impl Timestamp {
     #[inline]
     pub fn local(self) -> Result<NaiveDateTime, Overflow> {
         let utc = self.utc()?.naive_utc();
-        self.zone.map_or(Ok(utc), |zone| utc.checked_add_offset(zone.offset_from_utc_datetime(&utc).fix()).ok_or(Overflow))
+        self.zone
+            .map_or(Ok(utc), |zone| utc.checked_add_offset(zone.offset_from_utc_datetime(&utc).fix()).ok_or(Overflow))
     }
 
     /// When a clock in this zone reads `local`, in this unit.
@@ -66,7 +69,9 @@ impl Timestamp {
             Some(zone) => {
                 let offset = match zone.offset_from_local_datetime(&local).earliest() {
                     Some(offset) => offset,
-                    None => zone.offset_from_utc_datetime(&local.checked_sub_signed(TimeDelta::days(1)).ok_or(Overflow)?),
+                    None => {
+                        zone.offset_from_utc_datetime(&local.checked_sub_signed(TimeDelta::days(1)).ok_or(Overflow)?)
+                    }
                 };
                 local.checked_sub_offset(offset.fix()).ok_or(Overflow)?
             }
@@ -168,7 +173,9 @@ pub(crate) fn zone(name: Option<&str>) -> Result<Option<Tz>, Error> {
 #[inline]
 fn split(ticks: i64, unit: TimeUnit) -> (i64, u32) {
     // One arm a unit, so that each divides by a constant.
-    let by = |per_second: i64| (ticks.div_euclid(per_second), (ticks.rem_euclid(per_second) * (1_000_000_000 / per_second)) as u32);
+    let by = |per_second: i64| {
+        (ticks.div_euclid(per_second), (ticks.rem_euclid(per_second) * (1_000_000_000 / per_second)) as u32)
+    };
     match unit {
         TimeUnit::Second => by(1),
         TimeUnit::Millisecond => by(1_000),
@@ -197,12 +204,16 @@ pub(crate) fn date(days: i32) -> NaiveDate {
 #[inline]
 pub(crate) fn time(ticks: i64, unit: TimeUnit) -> NaiveTime {
     let (seconds, nanos) = split(ticks, unit);
-    in_range(seconds.try_into().ok().and_then(|seconds| NaiveTime::from_num_seconds_from_midnight_opt(seconds, nanos)), "time")
+    in_range(
+        seconds.try_into().ok().and_then(|seconds| NaiveTime::from_num_seconds_from_midnight_opt(seconds, nanos)),
+        "time",
+    )
 }
 
 #[inline]
 pub(crate) fn time_ticks(time: NaiveTime, unit: TimeUnit) -> i64 {
-    let nanos = i64::from(time.num_seconds_from_midnight()) * 1_000_000_000 + i64::from(time.nanosecond().min(999_999_999));
+    let nanos =
+        i64::from(time.num_seconds_from_midnight()) * 1_000_000_000 + i64::from(time.nanosecond().min(999_999_999));
     nanos / (1_000_000_000 / unit.per_second())
 }
 

@@ -1,0 +1,1 @@
+//! The functions that the conformance suite calls in every host.

@@ -1,0 +1,3 @@
+//! The macros and the runtime, tested through the registry.
+
+mod cases;

@@ -1,0 +1,200 @@
+//! One monomorphic implementation: what its types are, and how to bind it.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+
+use super::closures::local;
+use super::instance::Instance;
+use super::{constant_check, function_kind, shapes};
+use crate::attribute::Output;
+use crate::model::{Kind, Method};
+use crate::runtime::Extent;
+
+/// A constant expression that describes the body, and the expression that completes a contract.
+type Parts = (TokenStream, TokenStream);
+
+impl Instance<'_> {
+    pub fn definition(&self) -> TokenStream {
+        let (rt, model) = (self.rt, self.model);
+        let (contract, definition, context) = (local("contract"), local("definition"), local("context"));
+        let (body, completed) = match (&model.factory, model.method("eval"), model.kind) {
+            (Some(signature), Some(factory), _) => self.factory(factory, signature),
+            (_, Some(eval), Kind::Scalar) => self.scalar(eval),
+            (_, Some(eval), Kind::Table) => self.table(eval),
+            _ => self.aggregate().unwrap_or_default(),
+        };
+        let new = model.method("new").map(|new| self.constructor(new));
+        let constants = new.as_ref().map_or_else(|| quote!(#rt::Shapes::NONE), |new| quote!(#rt::describe_new(#new)));
+        let construction = match (new, self.first_receiver()) {
+            (Some(new), _) => quote!(#rt::construct(#contract, #new)?),
+            (None, Some(receiver)) => self.without_new(receiver),
+            (None, None) => quote!(()),
+        };
+        let constant_parameters = model.method("new").into_iter().flat_map(|new| &new.parameters);
+        let names = model.row_parameters().iter().chain(constant_parameters).map(|parameter| &parameter.name);
+        let (kind, generics, docs, output) =
+            (function_kind(rt, model.kind), self.label(), &model.docs, self.output_rule());
+        let (volatile, exact, has_computed_partial) =
+            (model.options.volatile.is_some(), model.options.exact.is_some(), model.method("partial").is_some());
+        quote! {
+            #rt::Definition {
+                kind: #kind, generics: #generics, names: &[#(#names),*], docs: &[#(#docs),*], volatile: #volatile, exact: #exact,
+                output: #output, has_computed_partial: #has_computed_partial,
+                constants: #constants,
+                body: #body,
+                bind: |#contract, #definition| {
+                    let #context = #construction;
+                    #completed
+                },
+            }
+        }
+    }
+
+    fn first_receiver(&self) -> Option<&syn::Receiver> {
+        self.model.hooks().find_map(|method| method.signature.receiver())
+    }
+
+    /// A type with no fields needs no `new`. For any other, rustc names the missing fields at the first `&self`.
+    fn without_new(&self, receiver: &syn::Receiver) -> TokenStream {
+        let ty = &self.self_type;
+        quote_spanned!(receiver.self_token.span=> { type WithoutNew = #ty; WithoutNew {} })
+    }
+
+    /// The parameter of a describing closure that stands for `self`.
+    fn context(&self) -> TokenStream {
+        let has_context = self.model.method("new").is_some() || self.first_receiver().is_some();
+        let (context, ty) = (local("context"), if has_context { self.self_type.to_token_stream() } else { quote!(()) });
+        quote!(#context: &#ty)
+    }
+
+    fn same_as(&self, name: &syn::Ident) -> usize {
+        self.model.row_parameters().iter().position(|parameter| name.unraw() == parameter.name).unwrap_or_default()
+    }
+
+    fn output_rule(&self) -> TokenStream {
+        let rt = self.rt;
+        match &self.model.options.output {
+            Some(Output::Schema(text)) => quote!(#rt::OutputRule::Schema(#text)),
+            Some(Output::SameAs(name)) => {
+                let position = self.same_as(name);
+                quote!(#rt::OutputRule::SameAs(#position))
+            }
+            None if self.model.method("output").is_some() || self.model.factory.is_some() => {
+                quote!(#rt::OutputRule::Computed)
+            }
+            None => quote!(#rt::OutputRule::Inferred),
+        }
+    }
+
+    fn factory(&self, factory: &Method<'_>, signature: &udf_schema::Signature) -> Parts {
+        let (rt, shapes, root) =
+            (self.rt, shapes::parameters(self.rt, signature, true), self.rt.root(factory.result().0));
+        let completed = self.outcome(factory, quote!(#root::Completed), self.invoke(factory, &["contract"], &[]));
+        (quote!(#rt::Body::of_factory(#shapes)), quote!(::core::result::Result::Ok(#completed?)))
+    }
+
+    fn scalar(&self, eval: &Method<'_>) -> Parts {
+        let (rt, typed_context, volatile) = (self.rt, self.context(), self.model.options.volatile.is_some());
+        let [contract, definition, context, job, builder] =
+            ["contract", "definition", "context", "job", "builder"].map(local);
+        let unpacked = self.unpack(eval.split_writer().0, "arg");
+        let (pattern, body, output) =
+            (&unpacked.pattern, self.producer(eval, &[], Some(&unpacked)), self.computed("output"));
+        let completed = quote! {
+            #rt::scalar(
+                #contract, #definition, #output, #context,
+                |#context, #job| #job.run::<#volatile, _, _, _>(#[inline(always)] |#pattern, #builder| #body),
+                |#context, #job| #job.run(|#pattern, #builder| #body),
+            )
+        };
+        (quote!(#rt::describe(|#typed_context, #pattern, #builder| #body)), completed)
+    }
+
+    fn table(&self, eval: &Method<'_>) -> Parts {
+        let (rt, typed_context) = (self.rt, self.context());
+        let [contract, definition, context, job] = ["contract", "definition", "context", "job"].map(local);
+        let unpacked = self.unpack(&eval.parameters, "arg");
+        let (pattern, body, output) = (&unpacked.pattern, self.rows(eval, &unpacked), self.computed("output"));
+        let completed = quote!(#rt::table(#contract, #definition, #output, #context, |#context, #job| #job.run(move |#pattern| #body)));
+        (quote!(#rt::describe_table(|#typed_context, #pattern| #body)), completed)
+    }
+
+    fn aggregate(&self) -> Option<Parts> {
+        let (rt, model, typed_context) = (self.rt, self.model, self.context());
+        let [contract, definition, context, job, builder, state, other] =
+            ["contract", "definition", "context", "job", "builder", "state", "other"].map(local);
+        let (update, merge) = (model.method("update")?, model.method("merge")?);
+        let described = |(pattern, body): Parts| quote!(|#typed_context, #state, #pattern| #body);
+        let entry =
+            |(pattern, body): Parts| quote!(|#context, #job| #job.run(#[inline(always)] |#state, #pattern| #body));
+        let optional = |closure: Option<TokenStream>| {
+            closure.map_or_else(
+                || quote!(::core::option::Option::None),
+                |closure| quote!(::core::option::Option::Some(#closure)),
+            )
+        };
+        let method = |role: &str, variable: &[&str], ty: TokenStream| {
+            let (method, variables) = (model.method(role)?, variable.iter().map(|name| local(name)));
+            let body = self.outcome(method, ty, self.invoke(method, variable, &[]));
+            Some(quote!(|#typed_context, #(#variables),*| #body))
+        };
+        let state_type = update.parameters.first()?.extent();
+        let codec = match (method("save", &["state"], quote!(#rt::Bytes)), method("load", &["bytes"], quote!(_))) {
+            (Some(save), Some(load)) => quote!(#rt::saved(#save, #load)),
+            _ => rt.call(state_type, "native", quote!()),
+        };
+        let finish = self.producer(model.method("finish")?, &["state"], None);
+        let described_update = described(self.step(update));
+        let same_arguments = model
+            .method("retract")
+            .map(|retract| described(self.step(retract)))
+            .map(|retract| quote!(#rt::same_arguments(#described_update, #retract);));
+        let body = quote!({
+            #same_arguments
+            #rt::describe_aggregate(#described_update, |#typed_context, #state, #builder| #finish, #codec)
+        });
+        let (update, retract) =
+            (entry(self.step(update)), optional(model.method("retract").map(|retract| entry(self.step(retract)))));
+        let merge = self.outcome(merge, quote!(()), self.invoke(merge, &["state", "other"], &[]));
+        let reset = method("reset", &[], quote!(_)).unwrap_or_else(|| rt.path(state_type, "default_state"));
+        let size = optional(method("size", &["state"], quote!(::core::primitive::usize)));
+        let (partial, output) = (self.computed("partial"), self.computed("output"));
+        let completed = quote! {
+            #rt::aggregate(#contract, #definition, (#partial, #output), #context, #rt::Methods {
+                update: #update,
+                retract: #retract,
+                merge: |#context, #state, #other| #merge,
+                finish: |#context, #state, #job| #job.run(|#builder| #finish),
+                reset: #reset,
+                size: #size,
+                codec: #codec,
+            })
+        };
+        Some((body, completed))
+    }
+
+    /// The checks that need this instance's types.
+    pub fn checks(&self, definition: &TokenStream) -> TokenStream {
+        let (rt, model) = (self.rt, self.model);
+        let is_listed = model.options.unlisted.is_none();
+        let rest = |(position, parameter): (usize, &crate::model::Parameter<'_>)| {
+            constant_check(parameter.extent(), quote!(#rt::check::rest(#position, #definition, #is_listed)))
+        };
+        let mut checks: TokenStream = model.row_parameters().iter().enumerate().map(rest).collect();
+        let producer = model.method(if model.kind == Kind::Aggregate { "finish" } else { "eval" });
+        checks.extend(match (&model.options.output, &model.schema) {
+            (Some(Output::Schema(text)), Some(schema)) => {
+                let declared = shapes::shape(rt, &schema.to_field().ty);
+                Some(constant_check(Extent::of(text), quote!(#rt::check::output(&#declared, #definition))))
+            }
+            (Some(Output::SameAs(name)), _) => {
+                let position = self.same_as(name);
+                Some(constant_check(Extent::of(name), quote!(#rt::check::same_as(#position, #definition))))
+            }
+            _ if model.factory.is_some() || model.method("output").is_some() => None,
+            _ => producer.map(|method| constant_check(method.result(), quote!(#rt::check::any_result(#definition)))),
+        });
+        checks
+    }
+}

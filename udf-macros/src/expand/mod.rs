@@ -1,0 +1,128 @@
+//! Generates a checked model's data. Nothing here can fail.
+
+mod closures;
+mod definition;
+mod instance;
+mod keys;
+mod shapes;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Attribute, ImplItem, Item, Type, parse_quote};
+
+use self::instance::Instance;
+use crate::model::{Form, Kind, Model};
+use crate::runtime::{Extent, Runtime};
+
+pub fn expand(model: &Model<'_>) -> TokenStream {
+    let rt = &Runtime::find();
+    let instances = Instance::all(model, rt);
+    let (mut beside, mut inside, mut keys) = (TokenStream::new(), TokenStream::new(), Vec::new());
+    // Instances that differ only in a method's type parameters share one type, and so one list of definitions.
+    for (number, group) in
+        instances.chunk_by(|a, b| a.same_type(b)).enumerate().filter(|_| !matches!(model.form, Form::Table(_)))
+    {
+        let list = format_ident!("__UDF_DEFINITIONS_{number}");
+        let definitions = group.iter().map(Instance::definition);
+        inside.extend(quote!(const #list: &[#rt::Definition] = &[#(#definitions),*];));
+        inside.extend(group.iter().enumerate().map(|(position, instance)| instance.checks(&quote!(&#list[#position]))));
+        let targets = group[0].self_type.iter().cloned().chain(new_targets(model, &mut beside));
+        inside.extend(targets.map(
+            |target| quote!(impl #rt::Target for #target { const DEFINITIONS: &'static [#rt::Definition] = #list; }),
+        ));
+        keys.push(keys::own(model, rt, &list));
+    }
+    if !model.options.overloads.is_empty() {
+        keys = model.options.overloads.iter().map(|overload| keys::listed(model, rt, overload, &mut inside)).collect();
+    }
+    if let Form::Table(_) = model.form {
+        let name = &model.ident;
+        // Only SQL uses a table, which would otherwise be reported as dead code.
+        inside.extend(quote!(const _: fn(#name) -> #name = |table| #name { ..table };));
+    }
+    if model.options.unlisted.is_none() {
+        inside.extend(entry(model, rt, &keys));
+    }
+    quote! {
+        #beside
+        const _: () = { #inside };
+    }
+}
+
+/// Defines the targets that the keys on a function name.
+fn new_targets(model: &Model<'_>, items: &mut TokenStream) -> Vec<Type> {
+    let Form::Function(visibility) = model.form else { return Vec::new() };
+    let mut names: Vec<_> = model.options.overloads.iter().filter_map(|overload| overload.target.get_ident()).collect();
+    names.sort();
+    names.dedup();
+    let docs = format!("Stands for `{}` in tables of overloads.", model.ident.unraw());
+    items.extend(
+        names.iter().map(|name| quote!(#[doc = #docs] #[derive(::core::fmt::Debug)] #visibility struct #name;)),
+    );
+    names.iter().map(|name| parse_quote!(#name)).collect()
+}
+
+fn entry(model: &Model<'_>, rt: &Runtime, keys: &[TokenStream]) -> TokenStream {
+    let (options, name) = (&model.options, model.name());
+    let namespace =
+        options.namespace.as_ref().map_or_else(|| quote!(::core::module_path!()), ToTokens::to_token_stream);
+    let docs = if matches!(model.form, Form::Table(_)) { model.docs.as_slice() } else { &[] };
+    let (volatile, exact) = (options.volatile.is_some(), options.exact.is_some());
+    quote! {
+        #[#rt::linkme::distributed_slice(#rt::ENTRIES)]
+        #[linkme(crate = #rt::linkme)]
+        static __UDF_ENTRY: #rt::Entry = #rt::Entry {
+            name: #name,
+            namespace: #namespace,
+            docs: &[#(#docs),*],
+            file: ::core::file!(),
+            line: ::core::line!(),
+            volatile: #volatile,
+            exact: #exact,
+            keys: &[#(#keys),*],
+        };
+    }
+}
+
+fn function_kind(rt: &Runtime, kind: Kind) -> TokenStream {
+    let root = rt.root(Span::call_site());
+    match kind {
+        Kind::Scalar => quote!(#root::FunctionKind::Scalar),
+        Kind::Aggregate => quote!(#root::FunctionKind::Aggregate),
+        Kind::Table => quote!(#root::FunctionKind::Table),
+    }
+}
+
+/// A check that runs in constant evaluation, and whose complaint underlines `at`.
+fn constant_check(at: Extent, complaint: TokenStream) -> TokenStream {
+    let text = quote!(__text);
+    let panic = quote_spanned!(at.0=> ::core::panic!);
+    let arguments = quote_spanned!(at.1=> ("{}", #text));
+    quote!(const _: () = if let ::core::option::Option::Some(#text) = #complaint.text() { #panic #arguments };)
+}
+
+/// Lets a function's body be compiled into each row loop, even from another code generation unit.
+pub fn inline_row_methods(item: &mut Item) {
+    let inline = |attributes: &mut Vec<Attribute>| {
+        if !attributes
+            .iter()
+            .any(|attribute| ["inline", "cold", "unsafe"].iter().any(|name| attribute.path().is_ident(name)))
+        {
+            attributes.push(parse_quote!(#[inline]));
+        }
+    };
+    match item {
+        Item::Fn(function) => inline(&mut function.attrs),
+        Item::Impl(block) => {
+            for item in &mut block.items {
+                if let ImplItem::Fn(method) = item
+                    && ["eval", "update", "retract", "merge", "finish"].iter().any(|role| method.sig.ident == role)
+                {
+                    inline(&mut method.attrs);
+                }
+            }
+        }
+        _ => {}
+    }
+}

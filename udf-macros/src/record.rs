@@ -1,0 +1,75 @@
+//! `#[derive(Record)]`
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Error, Ident};
+
+use crate::runtime::Runtime;
+
+pub fn derive(item: &DeriveInput) -> syn::Result<TokenStream> {
+    let name = &item.ident;
+    let Data::Struct(record) = &item.data else {
+        return Err(Error::new(
+            name.span(),
+            "only a struct can be a `Record`; for an enum, implement `FromArg` or `IntoOutput`",
+        ));
+    };
+    if record.fields.is_empty() {
+        return Err(Error::new(name.span(), "a `Record` needs at least one field"));
+    }
+    let rt = Runtime::find();
+    let root = rt.root(Span::call_site());
+    let names = record.fields.iter().filter_map(|field| field.ident.as_ref()).map(|ident| ident.unraw().to_string());
+    let members: Vec<_> = record.fields.members().collect();
+    let variables: Vec<_> =
+        (0..members.len()).map(|position| Ident::new(&format!("__field{position}"), Span::mixed_site())).collect();
+    let types = record.fields.iter().map(|field| &field.ty).rev().fold(quote!(()), |later, ty| quote!((#ty, #later)));
+    let pairs = variables.iter().rev().fold(quote!(()), |later, variable| quote!((#variable, #later)));
+    let whole = quote!(Self { #(#members: #variables),* });
+    let (generics, arguments, bounds) = item.generics.split_for_impl();
+    Ok(quote! {
+        #[automatically_derived]
+        impl #generics #rt::Record for #name #arguments #bounds {
+            const NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
+            type Fields = #types;
+
+            #[inline(always)]
+            fn from_fields(#pairs: Self::Fields) -> Self {
+                #whole
+            }
+
+            #[inline(always)]
+            fn into_fields(self) -> Self::Fields {
+                let #whole = self;
+                #pairs
+            }
+
+            #[inline(always)]
+            fn fields(&self) -> <Self::Fields as #rt::Fields>::Refs<'_> {
+                let #whole = self;
+                #pairs
+            }
+        }
+
+        #[automatically_derived]
+        impl #generics #rt::Mapped for #name #arguments #bounds {
+            type Source = #rt::Named<Self>;
+
+            #[inline(always)]
+            fn from_source(__source: Self::Source) -> Self {
+                __source.0
+            }
+        }
+
+        #[automatically_derived]
+        impl #generics #root::IntoOutput for #name #arguments #bounds {
+            type Output = #rt::Named<Self>;
+
+            #[inline(always)]
+            fn into_output(self) -> #rt::Named<Self> {
+                #rt::Named(self)
+            }
+        }
+    })
+}

@@ -1,0 +1,3 @@
+//! The C ABI.
+
+#![cfg(feature = "wip-abi")]

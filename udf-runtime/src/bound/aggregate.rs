@@ -1,0 +1,302 @@
+//! An aggregate, ready to run, and its states.
+
+use std::fmt;
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, BooleanArray};
+use arrow_buffer::NullBuffer;
+use arrow_schema::DataType;
+
+use super::convert::conform;
+use super::distinct::Distinct;
+use super::site::Site;
+use super::window::Window;
+use crate::error::Contained;
+use crate::types::{alike, closed, same};
+use crate::{
+    AggregateKernel, Batch, Call, Error, Field, Groups, Input, Result, Row, Schema, States, Type, Value, from_arrow,
+    guard, to_arrow,
+};
+
+/// A bound aggregate call. It is cheap to clone, and many threads may use it at once.
+#[derive(Clone)]
+pub struct Aggregate(Arc<Bound>);
+
+struct Bound {
+    site: Arc<Site>,
+    kernel: Contained<Arc<dyn AggregateKernel>>,
+    partial: Schema,
+    state: (Type, DataType),
+    output: Field,
+    data_type: DataType,
+}
+
+impl Aggregate {
+    pub(super) fn new(
+        site: Arc<Site>,
+        partial: Schema,
+        output: Field,
+        kernel: Arc<dyn AggregateKernel>,
+    ) -> Result<Self, Error> {
+        let kernel = Contained::new(kernel);
+        let arrow = |ty: &Type| to_arrow(ty).map_err(|error| site.call.refuse(error));
+        let state = partial.to_field().ty;
+        let (state, data_type) = ((closed(&state), arrow(&state)?), arrow(&output.ty)?);
+        Ok(Self(Arc::new(Bound { site, kernel, partial, state, output, data_type })))
+    }
+
+    /// The call that was bound.
+    pub fn resolved(&self) -> &Call {
+        &self.0.site.call
+    }
+
+    /// The name and type of the result.
+    pub fn output(&self) -> &Field {
+        &self.0.output
+    }
+
+    /// Exactly the type of the arrays that [`GroupStates::finish`] returns.
+    pub fn data_type(&self) -> &DataType {
+        &self.0.data_type
+    }
+
+    /// The schema of a partial state.
+    pub fn partial(&self) -> &Schema {
+        &self.0.partial
+    }
+
+    /// Exactly the type of the arrays that [`GroupStates::partials`] returns: a struct if the schema has several fields.
+    pub fn partial_type(&self) -> &DataType {
+        &self.0.state.1
+    }
+
+    /// Whether rows can be taken back. A [`Window`] slides either way.
+    pub fn retracts(&self) -> bool {
+        guard(|| Ok(self.0.kernel.retracts())).unwrap_or(false)
+    }
+
+    /// The same aggregate over each different row once. Its partial state is the set of rows.
+    ///
+    /// # Errors
+    /// The rows nest too deeply to be held in a bag.
+    pub fn distinct(&self) -> Result<Aggregate, Error> {
+        let Bound { site, kernel, output, .. } = &*self.0;
+        let kernel = Distinct::new(Arc::clone(kernel), site.types());
+        Self::new(site.clone(), kernel.partial.clone().into(), output.clone(), Arc::new(kernel))
+    }
+
+    /// States for this many groups, each at its start.
+    ///
+    /// # Errors
+    /// The aggregate could not make them.
+    pub fn states(&self, groups: usize) -> Result<GroupStates, Error> {
+        let states = guard(|| Arc::clone(&self.0.kernel).states()).map_err(|error| self.0.site.blame(error, None))?;
+        let mut states = GroupStates { aggregate: self.clone(), states: Contained::new(states), groups: 0 };
+        states.resize(groups)?;
+        Ok(states)
+    }
+
+    /// An empty frame that rows enter at one end and leave at the other.
+    ///
+    /// # Errors
+    /// As for [`states`](Self::states).
+    pub fn window(&self) -> Result<Window, Error> {
+        Window::new(self)
+    }
+}
+
+impl fmt::Debug for Aggregate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Aggregate").field(self.resolved()).finish()
+    }
+}
+
+/// The states of an aggregate for groups numbered from zero.
+///
+/// Every method fails, naming the function, if the function fails or panics or a group does not exist.
+pub struct GroupStates {
+    aggregate: Aggregate,
+    states: Contained<Box<dyn States>>,
+    groups: usize,
+}
+
+impl GroupStates {
+    /// The aggregate that these belong to.
+    pub fn aggregate(&self) -> &Aggregate {
+        &self.aggregate
+    }
+
+    /// The number of groups.
+    pub fn groups(&self) -> usize {
+        self.groups
+    }
+
+    #[inline]
+    fn change(&mut self, work: impl FnOnce(&mut dyn States) -> Result<()>) -> Result<(), Error> {
+        guard(|| work(&mut **self.states)).map_err(|error| self.aggregate.0.site.blame(error, None))
+    }
+
+    #[inline]
+    fn read<T>(&self, work: impl FnOnce(&dyn States) -> Result<T>) -> Result<T, Error> {
+        guard(|| work(&**self.states)).map_err(|error| self.aggregate.0.site.blame(error, None))
+    }
+
+    /// Drops the last groups, or adds groups at their start, to leave `groups`.
+    #[inline]
+    pub fn resize(&mut self, groups: usize) -> Result<(), Error> {
+        if groups != self.groups {
+            self.change(|states| states.resize(groups))?;
+            self.groups = groups;
+        }
+        Ok(())
+    }
+
+    /// Drops the first `groups` groups, and numbers the rest from zero.
+    pub fn discard(&mut self, groups: usize) -> Result<(), Error> {
+        let groups = groups.min(self.groups);
+        self.groups -= groups;
+        self.change(|states| states.discard(groups))
+    }
+
+    /// Puts a group back at its start.
+    pub fn reset(&mut self, group: usize) -> Result<(), Error> {
+        self.change(|states| states.reset(group))
+    }
+
+    /// Adds each row to its group, unless `filter` is false or null there. The inputs are as for
+    /// [`Scalar::call`](crate::Scalar::call).
+    pub fn update(
+        &mut self,
+        inputs: &[Input],
+        rows: usize,
+        groups: Groups<'_>,
+        filter: Option<&BooleanArray>,
+    ) -> Result<(), Error> {
+        self.fold(inputs, rows, groups, filter, |states, batch, groups| states.update(batch, groups)).map(drop)
+    }
+
+    /// Takes back rows that were added, if the aggregate [retracts](Aggregate::retracts).
+    pub fn retract(
+        &mut self,
+        inputs: &[Input],
+        rows: usize,
+        groups: Groups<'_>,
+        filter: Option<&BooleanArray>,
+    ) -> Result<(), Error> {
+        self.fold(inputs, rows, groups, filter, |states, batch, groups| states.retract(batch, groups)).map(drop)
+    }
+
+    /// Gives the number of live rows.
+    pub(super) fn fold(
+        &mut self,
+        inputs: &[Input],
+        rows: usize,
+        groups: Groups<'_>,
+        filter: Option<&BooleanArray>,
+        step: fn(&mut dyn States, &Batch<'_>, Groups<'_>) -> Result<()>,
+    ) -> Result<usize, Error> {
+        let site = &self.aggregate.0.site;
+        let inputs = site.row_inputs(inputs, rows)?;
+        if !has_rows(&groups, rows) || filter.is_some_and(|filter| filter.len() != rows) {
+            return Err(site.blame(
+                Error::execution(format!("the groups or the filter do not have the batch's {rows} rows")),
+                None,
+            ));
+        }
+        let wanted = filter
+            .and_then(|filter| NullBuffer::union(Some(&NullBuffer::new(filter.values().clone())), filter.nulls()));
+        let folded = site.with_batch(inputs, rows, wanted, |batch| {
+            let live = rows - batch.live().map_or(0, NullBuffer::null_count);
+            if live > 0 {
+                step(&mut **self.states, batch, groups)?;
+            }
+            Ok(live)
+        });
+        folded.map_err(|error| site.blame_row(error, inputs))
+    }
+
+    /// Adds one row to a group.
+    #[inline]
+    pub fn update_row(&mut self, values: &[Value<'_>], group: usize) -> Result<(), Error> {
+        self.fold_row(values, |states, row| states.update_row(row, group)).map(drop)
+    }
+
+    /// Takes back one row, if the aggregate [retracts](Aggregate::retracts).
+    pub fn retract_row(&mut self, values: &[Value<'_>], group: usize) -> Result<(), Error> {
+        self.fold_row(values, |states, row| states.retract_row(row, group)).map(drop)
+    }
+
+    /// Gives the number of live rows: one or none.
+    #[inline]
+    pub(super) fn fold_row(
+        &mut self,
+        values: &[Value<'_>],
+        step: impl FnOnce(&mut dyn States, Row<'_>) -> Result<()>,
+    ) -> Result<usize, Error> {
+        let site = &self.aggregate.0.site;
+        let Some(values) = site.live_row(values)? else { return Ok(0) };
+        guard(|| site.with_row(values, |row| step(&mut **self.states, row)))
+            .map_err(|error| site.blame(error, Some(values)))?;
+        Ok(1)
+    }
+
+    /// Adds each partial state to its group. One that is malformed or of another schema is an error.
+    pub fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<(), Error> {
+        let Bound { site, state: (ty, data_type), partial, .. } = &*self.aggregate.0;
+        let checked = || {
+            if !has_rows(&groups, partials.len()) {
+                return Err(Error::execution("each partial state needs a group"));
+            }
+            if partials.data_type() != data_type {
+                let given = from_arrow(partials.data_type())?;
+                if !alike(&given, ty, &|given, ty| *given == Type::Null || same(given, ty)) {
+                    return Err(Error::execution(format!(
+                        "a partial state is of the type {given}, but its schema is {partial}"
+                    )));
+                }
+            }
+            conform(partials.clone(), ty, data_type, partials.len())
+        };
+        let partials = checked().map_err(|error| site.blame(error, None))?;
+        self.change(|states| states.merge(&partials, groups))
+    }
+
+    /// Merges group `from` of `source`, or of these states, into group `into`, and leaves it intact.
+    #[inline]
+    pub fn combine(&mut self, into: usize, source: Option<&GroupStates>, from: usize) -> Result<(), Error> {
+        self.change(|states| states.combine(into, source.map(|source| &**source.states), from))
+    }
+
+    /// The groups' partial states.
+    pub fn partials(&self, groups: Groups<'_>) -> Result<ArrayRef, Error> {
+        let ((ty, data_type), count) = (&self.aggregate.0.state, groups.iter().len());
+        self.read(|states| Ok(conform(states.partials(groups)?, ty, data_type, count)?))
+    }
+
+    /// The groups' results. More rows may be added afterwards.
+    pub fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef, Error> {
+        let (Bound { output, data_type, .. }, count) = (&*self.aggregate.0, groups.iter().len());
+        self.read(|states| Ok(conform(states.finish(groups)?, &output.ty, data_type, count)?))
+    }
+
+    /// One group's result.
+    #[inline]
+    pub fn finish_row(&self, group: usize) -> Result<Value<'static>, Error> {
+        self.read(|states| states.finish_row(group))
+    }
+
+    /// The bytes of memory that the states use.
+    pub fn size(&self) -> Result<usize, Error> {
+        self.read(|states| states.size())
+    }
+}
+
+fn has_rows(groups: &Groups<'_>, rows: usize) -> bool {
+    matches!(groups, Groups::One(_)) || groups.iter().len() == rows
+}
+
+impl fmt::Debug for GroupStates {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GroupStates").field("aggregate", &self.aggregate).field("groups", &self.groups).finish()
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs a call's factory.
+
+use std::sync::Arc;
+
+use super::site::Site;
+use super::table::BagForm;
+use super::{Aggregate, Scalar, Table};
+use crate::contract::Kernel;
+use crate::registry::linked::OutputRule;
+use crate::types::closed;
+use crate::{Call, Completed, Error, Field, FunctionKind, Schema, Type, Value, guard, kernel};
+
+impl Call {
+    /// Binds a scalar function, or the form of a table function that gives each row's rows as a bag.
+    ///
+    /// # Errors
+    /// The function is an aggregate, a constant is missing, or the factory rejects the call.
+    pub fn scalar(&self) -> Result<Scalar, Error> {
+        let is_strict_null = |position: usize| {
+            self.overload().is_strict(position) && self.contract.constant(position).is_some_and(Value::is_null)
+        };
+        if self.function().kind() == FunctionKind::Scalar
+            && (self.contract.row_arguments..self.given.len()).any(is_strict_null)
+        {
+            let output = self.stated_output().unwrap_or_else(|| Field::named(self.contract.name(), Type::Null));
+            return Scalar::new(Site::new(self)?, output, None, false);
+        }
+        let Completed { output, kernel, has_text_views } = self.complete()?;
+        match kernel {
+            Kernel::Scalar(kernel) => Scalar::new(Site::new(self)?, output, Some(kernel), has_text_views),
+            Kernel::Table(kernel) => {
+                let bag = Field { name: Some(self.contract.name().to_owned()), ty: Type::bag_of(output.ty.clone()) };
+                Scalar::new(Site::new(self)?, bag, Some(Box::new(BagForm { kernel, rows: output.ty })), false)
+            }
+            Kernel::Aggregate(..) => Err(self.wrong_kind(FunctionKind::Scalar)),
+        }
+    }
+
+    /// Binds an aggregate.
+    ///
+    /// # Errors
+    /// The function is of another kind, a constant is missing, or the factory rejects the call.
+    pub fn aggregate(&self) -> Result<Aggregate, Error> {
+        match self.complete()? {
+            Completed { output, kernel: Kernel::Aggregate(kernel, partial), .. } => {
+                Aggregate::new(Arc::new(Site::new(self)?), partial, output, kernel)
+            }
+            _ => Err(self.wrong_kind(FunctionKind::Aggregate)),
+        }
+    }
+
+    /// Binds a table function.
+    ///
+    /// # Errors
+    /// The function is of another kind, a constant is missing, or the factory rejects the call.
+    pub fn table(&self) -> Result<Table, Error> {
+        match self.complete()? {
+            Completed { output, kernel: Kernel::Table(kernel), .. } => Table::new(Site::new(self)?, output, kernel),
+            _ => Err(self.wrong_kind(FunctionKind::Table)),
+        }
+    }
+
+    /// The output of a scalar or an aggregate, or the rows of a table function, for a host whose planning may hide
+    /// constants. The factory runs only if they are all known.
+    ///
+    /// # Errors
+    /// The type depends on a constant that is not known, or the factory rejects the call.
+    pub fn planned_output(&self) -> Result<Field, Error> {
+        match (self.missing_constant(), self.function().kind()) {
+            (Some(position), _) => self.stated_output().ok_or_else(|| {
+                self.needs_constant(position, " when the query is planned, since the output's type depends on it")
+            }),
+            (None, FunctionKind::Scalar) => Ok(self.scalar()?.output().clone()),
+            (None, _) => Ok(self.complete()?.output),
+        }
+    }
+
+    /// An aggregate's partial schema, as [`planned_output`](Self::planned_output) gives its output.
+    ///
+    /// # Errors
+    /// As for `planned_output`.
+    pub fn planned_partial(&self) -> Result<Schema, Error> {
+        let Some(position) = self.missing_constant() else { return Ok(self.aggregate()?.partial().clone()) };
+        let stated = match self.overload().definition {
+            Some(definition) if definition.has_computed_partial => None,
+            Some(definition) => kernel::partial_schema(&self.contract, definition),
+            None => self.overload().partial().filter(|schema| is_closed(&schema.to_field().ty)).cloned(),
+        };
+        stated.ok_or_else(|| {
+            self.needs_constant(position, " when the query is planned, since the state's type depends on it")
+        })
+    }
+
+    fn stated_output(&self) -> Option<Field> {
+        let inferred =
+            self.overload().definition.filter(|definition| !matches!(definition.output, OutputRule::Computed));
+        let Field { name, ty } = match inferred {
+            Some(definition) => kernel::output_field(&self.contract, definition, None).ok()?,
+            None => self.overload().output().map(Schema::to_field).filter(|field| is_closed(&field.ty))?,
+        };
+        Some(Field::named(name.unwrap_or_else(|| self.contract.name().to_owned()), ty))
+    }
+
+    pub(crate) fn complete(&self) -> Result<Completed, Error> {
+        if let Some(position) = self.missing_constant() {
+            return Err(self.needs_constant(position, ""));
+        }
+        let mut completed = guard(|| (self.overload().factory)(&self.contract)).map_err(|error| self.refuse(error))?;
+        let made = match completed.kernel {
+            Kernel::Scalar(_) => FunctionKind::Scalar,
+            Kernel::Aggregate(..) => FunctionKind::Aggregate,
+            Kernel::Table(_) => FunctionKind::Table,
+        };
+        if made != self.function().kind() {
+            let (made, is) = (made.with_article(), self.function().kind().with_article());
+            return Err(
+                self.refuse(Error::planning(format!("it is {is}, but its factory completed the contract of {made}")))
+            );
+        }
+        if is_unknown(&completed.output.ty) {
+            return Err(self
+                .refuse(Error::planning(format!("its factory left the output's type open: {}", completed.output.ty))));
+        }
+        completed.output.ty = closed(&completed.output.ty);
+        Ok(completed)
+    }
+
+    fn needs_constant(&self, position: usize, when: &str) -> Error {
+        let name = self.overload().parameter_name(position).map_or_else(String::new, |name| format!(" (`{name}`)"));
+        self.refuse(Error::planning(format!("argument {}{name} must be a constant{when}", position + 1)))
+    }
+
+    fn wrong_kind(&self, wanted: FunctionKind) -> Error {
+        Error::planning(format!(
+            "{} is {}, not {}",
+            self.function(),
+            self.function().kind().with_article(),
+            wanted.with_article()
+        ))
+    }
+}
+
+fn is_closed(ty: &Type) -> bool {
+    closed(ty) == *ty && !is_unknown(ty)
+}
+
+/// Whether there is an open part that has no sensible default.
+fn is_unknown(ty: &Type) -> bool {
+    match ty {
+        Type::Any => true,
+        Type::Tuple(schema) => schema.fields().iter().any(|field| is_unknown(&field.ty)),
+        Type::Bag(_) | Type::Map(_) => ty.element().is_none_or(|element| is_unknown(&element)),
+        _ => false,
+    }
+}

@@ -1,0 +1,110 @@
+//! The casts that resolution put in, on columns.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal128Type, Float64Type};
+use arrow_array::{Array, ArrayRef};
+use arrow_buffer::{BooleanBufferBuilder, NullBuffer};
+
+use crate::column::{Builder, Column, layout};
+use crate::types::{Kind, Shape, alike, same};
+use crate::value::widen;
+use crate::{Decimal, Error, ErrorKind, Type, from_arrow, guard};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Conversion {
+    None,
+    /// It cannot fail, so Arrow may do it to every slot, even those under nulls.
+    Whole,
+    DecimalToDouble(i8),
+    /// A value at a time, and only for live rows.
+    Values,
+}
+
+impl Conversion {
+    pub(super) fn between(from: &Type, to: &Type) -> Self {
+        let never_fails = |from: &Type, to: &Type| match (Kind::of(from), Kind::of(to)) {
+            (Kind::Null, _) | (Kind::Float, Kind::Double) => true,
+            (given, wanted) => match (given.integer_range(), wanted.integer_range()) {
+                _ if same(from, to) => true,
+                (Some(given), Some(wanted)) => wanted.0 <= given.0 && given.1 <= wanted.1,
+                (Some(_), None) => wanted.is_float() && given != Kind::BigInteger,
+                _ => false,
+            },
+        };
+        match (from, to) {
+            _ if same(from, to) => Self::None,
+            (Type::BigDecimal(Some(decimal)), Type::Double) => Self::DecimalToDouble(decimal.scale()),
+            _ if alike(from, to, &never_fails) => Self::Whole,
+            _ => Self::Values,
+        }
+    }
+
+    /// In a `try_` call, a row that fails is taken out of `live`.
+    pub(super) fn apply(
+        self,
+        array: &ArrayRef,
+        (from, to): (&Type, &Type),
+        live: &mut Option<NullBuffer>,
+        is_try: bool,
+    ) -> Result<ArrayRef, Error> {
+        match self {
+            Self::None => Ok(array.clone()),
+            Self::Whole => layout::canonical(array, to),
+            Self::DecimalToDouble(scale) => {
+                let decimals = layout::canonical(array, from)?;
+                let decimals = decimals.as_primitive::<Decimal128Type>();
+                Ok(Arc::new(decimals.unary::<_, Float64Type>(|mantissa| Decimal::new(mantissa, scale).to_f64())))
+            }
+            Self::Values => by_value(array, from, to, live, is_try),
+        }
+    }
+}
+
+fn by_value(
+    array: &ArrayRef,
+    from: &Type,
+    to: &Type,
+    live: &mut Option<NullBuffer>,
+    is_try: bool,
+) -> Result<ArrayRef, Error> {
+    let column = Column::new(array, &Shape::ANY)?;
+    let mut builder = Builder::new(to, array.len())?;
+    let mut converted = BooleanBufferBuilder::new(array.len());
+    for row in 0..array.len() {
+        let is_live = live.as_ref().is_none_or(|live| live.is_valid(row));
+        let outcome = is_live.then(|| guard(|| Ok(builder.push_value(&widen(column.value(row), from, to)?)?)));
+        converted.append(matches!(outcome, Some(Ok(()))));
+        match outcome {
+            Some(Ok(())) => {}
+            Some(Err(error)) if !is_try || error.kind() != ErrorKind::Row => return Err(error.at_row(row)),
+            _ => {
+                builder.truncate(row);
+                builder.push_null();
+            }
+        }
+    }
+    *live = Some(NullBuffer::new(converted.finish())).filter(|live| live.null_count() > 0);
+    builder.finish()
+}
+
+/// What a kernel returned, as exactly the Arrow type that was planned.
+pub(super) fn conform(
+    array: ArrayRef,
+    ty: &Type,
+    planned: &arrow_schema::DataType,
+    rows: usize,
+) -> Result<ArrayRef, Error> {
+    if array.len() != rows {
+        return Err(Error::execution(format!("it gave {} values for {rows} rows", array.len())));
+    }
+    if array.data_type() == planned {
+        return Ok(array);
+    }
+    let made = from_arrow(array.data_type())?;
+    if !alike(&made, ty, &|made, ty| *made == Type::Null || same(made, ty)) {
+        return Err(Error::execution(format!("it promised {ty} but gave {made}")));
+    }
+    if *ty == Type::CharArray { layout::cast(&layout::plain(&array)?, planned) } else { layout::canonical(&array, ty) }
+}

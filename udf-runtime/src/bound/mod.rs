@@ -1,0 +1,18 @@
+//! A call that is ready to run. Everything that hosts share lives here, between them and the kernels: nulls, casts,
+//! constants, dictionaries, `try_`, panics, messages, DISTINCT and windows.
+
+mod aggregate;
+mod bind;
+mod convert;
+mod dictionary;
+mod distinct;
+mod scalar;
+mod site;
+mod table;
+mod window;
+
+pub use aggregate::{Aggregate, GroupStates};
+pub use scalar::Scalar;
+pub(crate) use site::row_values;
+pub use table::{Table, TableRows};
+pub use window::Window;

@@ -1,0 +1,142 @@
+//! A scalar function, ready to run.
+
+use std::fmt;
+
+use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_buffer::NullBuffer;
+use arrow_schema::DataType;
+
+use super::convert::conform;
+use super::dictionary::Entries;
+use super::site::Site;
+use crate::column::layout;
+use crate::error::Contained;
+use crate::{Call, Error, ErrorKind, Field, Input, RowBuffer, ScalarKernel, Value, guard, to_arrow};
+
+/// A bound scalar call. Many threads may use it at once.
+pub struct Scalar {
+    site: Site,
+    output: Field,
+    data_type: DataType,
+    is_volatile: bool,
+    /// None when a strict constant is null, and so every result.
+    kernel: Option<Contained<Box<dyn ScalarKernel>>>,
+}
+
+impl Scalar {
+    pub(super) fn new(
+        site: Site,
+        output: Field,
+        kernel: Option<Box<dyn ScalarKernel>>,
+        has_text_views: bool,
+    ) -> Result<Self, Error> {
+        let kernel = kernel.map(Contained::new);
+        let data_type = if has_text_views {
+            DataType::Utf8View
+        } else {
+            to_arrow(&output.ty).map_err(|error| site.call.refuse(error))?
+        };
+        Ok(Self { is_volatile: site.call.overload().is_volatile(), site, output, data_type, kernel })
+    }
+
+    /// The call that was bound.
+    pub fn resolved(&self) -> &Call {
+        &self.site.call
+    }
+
+    /// The name and type of the result.
+    pub fn output(&self) -> &Field {
+        &self.output
+    }
+
+    /// Exactly the type of the arrays that [`call`](Self::call) returns.
+    pub fn data_type(&self) -> &DataType {
+        &self.data_type
+    }
+
+    /// One result for each of `rows` rows.
+    ///
+    /// The inputs are of the types that the call was resolved with, in any encoding. Those for constant parameters
+    /// may be left out.
+    ///
+    /// # Errors
+    /// The function failed or panicked. The message names it and the row's arguments.
+    pub fn call(&self, inputs: &[Input], rows: usize) -> Result<ArrayRef, Error> {
+        let inputs = self.site.row_inputs(inputs, rows)?;
+        guard(|| Ok(self.shared(inputs, rows)?)).map_err(|error| self.site.blame_row(error, inputs))
+    }
+
+    /// Evaluates rows that are known to be alike only once.
+    fn shared(&self, inputs: &[Input], rows: usize) -> Result<ArrayRef, Error> {
+        let mut columns = inputs.iter().enumerate().filter(|(_, input)| matches!(input, Input::Column(_)));
+        match (columns.next(), columns.next()) {
+            _ if self.is_volatile || rows <= 1 => {}
+            (None, _) => return self.conformed(layout::repeated(&self.each(inputs, 1, None)?, rows)?, rows),
+            (Some((position, only)), None) => {
+                if let Some(entries) = Entries::of(only.array(), self.site.is_strict(position))? {
+                    let mut inputs = inputs.to_vec();
+                    inputs[position] = Input::Column(entries.values.clone());
+                    return entries.spread(self.each(&inputs, entries.values.len(), Some(entries.used.clone())));
+                }
+            }
+            _ => {}
+        }
+        self.each(inputs, rows, None)
+    }
+
+    fn each(&self, inputs: &[Input], rows: usize, wanted: Option<NullBuffer>) -> Result<ArrayRef, Error> {
+        let nulls = || new_null_array(&self.data_type, rows);
+        let Some(kernel) = self.kernel.as_ref().filter(|_| rows > 0) else { return Ok(nulls()) };
+        let outcome = self.site.with_batch(inputs, rows, wanted.clone(), |batch| {
+            if batch.live().is_some_and(|live| live.null_count() == rows) {
+                return Ok(nulls());
+            }
+            Ok(layout::with_nulls(&self.conformed(kernel.call(batch)?, rows)?, batch.live())?)
+        });
+        match outcome {
+            Err(error) if self.site.is_try && error.kind() == ErrorKind::Row && rows == 1 => Ok(nulls()),
+            Err(error) if self.site.is_try && error.kind() == ErrorKind::Row => {
+                self.one_by_one(inputs, rows, wanted.as_ref())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// `try_`, for a kernel that gave up on the batch at a bad row.
+    #[cold]
+    fn one_by_one(&self, inputs: &[Input], rows: usize, wanted: Option<&NullBuffer>) -> Result<ArrayRef, Error> {
+        let result = |row: usize| {
+            let inputs: Vec<Input> = inputs.iter().map(|input| input.slice(row, 1)).collect();
+            self.each(&inputs, 1, wanted.map(|wanted| wanted.slice(row, 1))).map_err(|error| error.at_row(row))
+        };
+        let results = (0..rows).map(result).collect::<Result<Vec<_>, _>>()?;
+        Ok(arrow_select::concat::concat(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>())?)
+    }
+
+    fn conformed(&self, array: ArrayRef, rows: usize) -> Result<ArrayRef, Error> {
+        conform(array, &self.output.ty, &self.data_type, rows)
+    }
+
+    /// The result for one row, which may borrow from the values or the buffer.
+    ///
+    /// # Errors
+    /// As for [`call`](Self::call).
+    #[inline]
+    pub fn call_row<'a>(&'a self, values: &'a [Value<'a>], buffer: &'a mut RowBuffer) -> Result<Value<'a>, Error> {
+        let (Some(values), Some(kernel)) = (self.site.live_row(values)?, &self.kernel) else { return Ok(Value::Null) };
+        let outcome = guard(|| match self.site.uncast(values) {
+            Some(row) => kernel.call_row(row, buffer),
+            None => self.site.with_row(values, |row| kernel.call_row(row, buffer).map(Value::into_owned)),
+        });
+        match outcome {
+            Err(error) if self.site.is_try && error.kind() == ErrorKind::Row => Ok(Value::Null),
+            outcome => outcome.map_err(|error| self.site.blame(error, Some(values))),
+        }
+    }
+}
+
+impl fmt::Debug for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scalar").field(self.resolved()).finish()
+    }
+}

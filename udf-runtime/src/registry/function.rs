@@ -1,0 +1,167 @@
+//! A name and its table of overloads.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Overload;
+use crate::types::same;
+use crate::{Error, Signature};
+
+/// What a function makes of its rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionKind {
+    /// One value for each row.
+    Scalar,
+    /// One value for a group of rows.
+    Aggregate,
+    /// Any number of rows for each row.
+    Table,
+}
+
+impl FunctionKind {
+    pub(crate) const fn with_article(self) -> &'static str {
+        match self {
+            FunctionKind::Scalar => "a scalar function",
+            FunctionKind::Aggregate => "an aggregate",
+            FunctionKind::Table => "a table function",
+        }
+    }
+}
+
+impl fmt::Display for FunctionKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            FunctionKind::Scalar => "scalar",
+            FunctionKind::Aggregate => "aggregate",
+            FunctionKind::Table => "table",
+        })
+    }
+}
+
+/// A function of a registry, or its `try_` form. It is cheap to clone, and prints as `namespace.name`.
+#[derive(Clone, Debug)]
+pub struct Function {
+    table: Arc<Table>,
+    is_try: bool,
+    pub(crate) is_exact: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Table {
+    namespace: String,
+    name: String,
+    overloads: Vec<Overload>,
+}
+
+impl Function {
+    pub(super) fn new(namespace: &str, name: &str, overload: Overload, is_exact: bool) -> Self {
+        let table = Table { namespace: namespace.to_owned(), name: name.to_owned(), overloads: vec![overload] };
+        Self { table: Arc::new(table), is_try: false, is_exact }
+    }
+
+    pub(super) fn push(&mut self, overload: Overload) -> Result<(), Error> {
+        let (first, added) = (&self.overloads()[0], overload.origin());
+        if first.kind() != overload.kind() {
+            let (is, other) = (first.kind().with_article(), overload.kind().with_article());
+            return Err(Error::planning(format!(
+                "{self} is both {is} ({}) and {other} ({added}); rename one",
+                first.origin()
+            )));
+        }
+        if let Some(twin) =
+            self.overloads().iter().find(|other| same_signature(other.signature(), overload.signature()))
+        {
+            let (signature, first) = (overload.signature(), twin.origin());
+            return Err(Error::planning(format!("{self}({signature}) is defined twice: {first} and {added}")));
+        }
+        Arc::make_mut(&mut self.table).overloads.push(overload);
+        Ok(())
+    }
+
+    /// The crate, script or library that it comes from.
+    pub fn namespace(&self) -> &str {
+        &self.table.namespace
+    }
+
+    /// The name, without the namespace or `try_`.
+    pub fn name(&self) -> &str {
+        &self.table.name
+    }
+
+    /// `namespace_name` in lower case, which reaches it in every host.
+    pub fn qualified_name(&self) -> String {
+        format!("{}_{}", self.namespace(), self.bare_name()).to_lowercase()
+    }
+
+    pub(super) fn bare_name(&self) -> String {
+        format!("{}{}", if self.is_try { "try_" } else { "" }, self.name())
+    }
+
+    /// The kind, which all its overloads share.
+    pub fn kind(&self) -> FunctionKind {
+        self.overloads()[0].kind()
+    }
+
+    /// The table from argument schema to implementation. It is never empty.
+    pub fn overloads(&self) -> &[Overload] {
+        &self.table.overloads
+    }
+
+    /// Whether its only signature is `any...`, so that it accepts every call and has no table to speak of.
+    pub fn takes_anything(&self) -> bool {
+        matches!(self.overloads(), [only] if *only.signature() == Signature::new(Vec::new(), Some(crate::Type::Any)))
+    }
+
+    /// The help text: each different one among the overloads, a paragraph apart.
+    pub fn docs(&self) -> String {
+        let mut texts: Vec<&str> = Vec::new();
+        for text in self.overloads().iter().map(Overload::docs) {
+            if !text.is_empty() && !texts.contains(&text) {
+                texts.push(text);
+            }
+        }
+        texts.join("\n\n")
+    }
+
+    /// Whether any overload is volatile, so that a host must neither fold calls nor share their results.
+    pub fn is_volatile(&self) -> bool {
+        self.overloads().iter().any(Overload::is_volatile)
+    }
+
+    /// Whether this is the form that turns a row's error into null.
+    pub fn is_try(&self) -> bool {
+        self.is_try
+    }
+
+    /// The `try_` form, which only scalars have.
+    pub fn try_form(&self) -> Option<Function> {
+        (self.kind() == FunctionKind::Scalar).then(|| Self { is_try: true, ..self.clone() })
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.namespace(), self.bare_name())
+    }
+}
+
+/// Two are equal when they are the same form of the same entry of a registry or of its clones.
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table) && (self.is_try, self.is_exact) == (other.is_try, other.is_exact)
+    }
+}
+
+impl Eq for Function {}
+
+impl std::hash::Hash for Function {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.namespace(), self.name(), self.is_try).hash(state);
+    }
+}
+
+/// Field names do not tell overloads apart.
+pub(super) fn same_signature(a: &Signature, b: &Signature) -> bool {
+    (a.fixed().len(), a.rest().is_some()) == (b.fixed().len(), b.rest().is_some())
+        && a.fixed().iter().chain(a.rest()).zip(b.fixed().iter().chain(b.rest())).all(|(a, b)| same(a, b))
+}

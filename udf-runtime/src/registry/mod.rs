@@ -1,0 +1,159 @@
+//! The functions that a host can call, whatever they were written in.
+
+mod function;
+pub(crate) mod linked;
+mod names;
+mod overload;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use arrow_array::ArrayRef;
+
+pub use function::{Function, FunctionKind};
+pub use names::HostNames;
+pub use overload::{FuncSpec, Overload};
+
+use crate::{Argument, Call, Error, Groups, Input};
+
+/// A set of functions, each with its table of overloads.
+#[derive(Clone, Debug, Default)]
+pub struct Registry {
+    /// By namespace and name, in lower case.
+    functions: BTreeMap<(String, String), Function>,
+    is_exact: bool,
+    index: OnceLock<names::Index>,
+}
+
+impl Registry {
+    /// A registry with no functions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every `#[udf]` item in this program or shared library.
+    ///
+    /// The linker drops a dependency that nothing names. Keep one with `use its_name as _;`.
+    ///
+    /// # Errors
+    /// There are none, or two clash.
+    pub fn linked() -> Result<Self, Error> {
+        let registry = linked::gather()?;
+        if registry.functions.is_empty() {
+            return Err(Error::planning(
+                "no #[udf] function is linked in; if they are in a dependency, keep it with `use its_name as _;`",
+            ));
+        }
+        Ok(registry)
+    }
+
+    /// Adds an overload to the function `namespace.name`, which is made if it is new.
+    ///
+    /// # Errors
+    /// A name is empty or has a dot, or the function already has this signature or is of another kind.
+    pub fn add(&mut self, namespace: &str, name: &str, overload: Overload) -> Result<(), Error> {
+        if let Some(bad) = [namespace, name].into_iter().find(|part| part.is_empty() || part.contains(['.', '\0'])) {
+            return Err(Error::planning(format!(
+                "{bad:?} cannot be a name or a namespace: it is empty or has a dot or a NUL"
+            )));
+        }
+        overload
+            .check()
+            .map_err(|why| Error::planning(format!("{namespace}.{name}({}): {why}", overload.signature())))?;
+        let key = (namespace.to_lowercase(), name.to_lowercase());
+        self.index.take();
+        if let Some(function) = self.functions.get_mut(&key) {
+            return function.push(overload);
+        }
+        let function = Function::new(namespace, name, overload, self.is_exact);
+        if let Some(other) = self.same_qualified_name(&function) {
+            let (ours, theirs) = (function.overloads()[0].origin(), other.overloads()[0].origin());
+            let name = function.qualified_name();
+            return Err(Error::planning(format!(
+                "{other} ({theirs}) and {function} ({ours}) would both be called `{name}`; rename one"
+            )));
+        }
+        self.functions.insert(key, function);
+        Ok(())
+    }
+
+    fn same_qualified_name(&self, function: &Function) -> Option<&Function> {
+        let name = function.qualified_name();
+        name.match_indices('_')
+            .find_map(|(at, _)| self.functions.get(&(name[..at].to_owned(), name[at + 1..].to_owned())))
+    }
+
+    /// Adds all the functions of another registry, or none.
+    ///
+    /// # Errors
+    /// As for [`add`](Self::add).
+    pub fn extend(&mut self, other: &Registry) -> Result<(), Error> {
+        let mut both = self.clone();
+        for function in other.functions() {
+            for overload in function.overloads() {
+                both.add(function.namespace(), function.name(), overload.clone())?;
+            }
+        }
+        *self = both;
+        Ok(())
+    }
+
+    /// Turns exact matching on or off. With it, no argument is ever cast.
+    pub fn set_exact(&mut self, is_exact: bool) {
+        self.is_exact = is_exact;
+        self.index.take();
+        self.functions.values_mut().for_each(|function| function.is_exact = is_exact);
+    }
+
+    /// The functions, by namespace and name, without their `try_` forms.
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = &Function> {
+        self.functions.values()
+    }
+
+    /// The function called `name`, `namespace.name` or `namespace_name`, or its `try_` form, in any letter case.
+    ///
+    /// # Errors
+    /// There is none, or several namespaces have that bare name.
+    pub fn function(&self, name: &str) -> Result<&Function, Error> {
+        self.index().find(name)
+    }
+
+    /// The names under which a host registers each function and each `try_` form.
+    ///
+    /// `is_builtin` says whether the host already has a function of that name, which is then left alone.
+    pub fn host_names(&self, is_builtin: impl FnMut(&str) -> bool) -> Vec<HostNames> {
+        self.index().host_names(is_builtin)
+    }
+
+    fn index(&self) -> &names::Index {
+        self.index.get_or_init(|| names::Index::new(self.functions()))
+    }
+
+    /// Chooses the overload of `name` for these arguments.
+    ///
+    /// # Errors
+    /// As for [`function`](Self::function) and [`Function::resolve`].
+    pub fn resolve(&self, name: &str, arguments: &[Argument]) -> Result<Call, Error> {
+        self.function(name)?.resolve(arguments)
+    }
+
+    /// Resolves and runs one call. A scalar gives a result for each row, a table function a bag for each row, and an
+    /// aggregate one result. An array of one value is a constant. To run many batches, [`resolve`](Self::resolve) once.
+    ///
+    /// # Errors
+    /// The call is refused or fails.
+    pub fn call(&self, name: &str, arrays: &[ArrayRef]) -> Result<ArrayRef, Error> {
+        let rows = arrays.iter().map(|array| array.len()).find(|len| *len != 1).unwrap_or(1);
+        let input = |array: &ArrayRef| {
+            if array.len() == 1 { Input::Constant(array.clone()) } else { Input::Column(array.clone()) }
+        };
+        let inputs: Vec<Input> = arrays.iter().map(input).collect();
+        let call = self.resolve(name, &inputs.iter().map(Argument::of).collect::<Result<Vec<_>, _>>()?)?;
+        if call.function().kind() != FunctionKind::Aggregate {
+            return call.scalar()?.call(&inputs, rows);
+        }
+        let mut states = call.aggregate()?.states(1)?;
+        states.update(&inputs, rows, Groups::One(0), None)?;
+        states.finish(Groups::One(0))
+    }
+}

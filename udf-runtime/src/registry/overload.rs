@@ -1,0 +1,227 @@
+//! One row of a function's table.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::FunctionKind;
+use super::linked::Definition;
+use crate::error::Contained;
+use crate::{Completed, Contract, Result, Schema, Signature, Value};
+
+/// An implementation's name and its constructor arguments. It prints as `Matches('^[0-9]+$')`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FuncSpec {
+    implementation: String,
+    arguments: Vec<Value<'static>>,
+}
+
+impl FuncSpec {
+    /// The spec of `implementation`, built with `arguments`.
+    pub fn new(implementation: impl Into<String>, arguments: Vec<Value<'static>>) -> Self {
+        Self { implementation: implementation.into(), arguments }
+    }
+
+    /// The name of the Rust type or function, or whatever else does the work.
+    pub fn implementation(&self) -> &str {
+        &self.implementation
+    }
+
+    /// The constructor arguments that the table supplies.
+    pub fn arguments(&self) -> &[Value<'static>] {
+        &self.arguments
+    }
+}
+
+impl fmt::Display for FuncSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let arguments: Vec<String> = self.arguments.iter().map(Value::to_string).collect();
+        if arguments.is_empty() {
+            f.pad(&self.implementation)
+        } else {
+            f.pad(&format!("{}({})", self.implementation, arguments.join(", ")))
+        }
+    }
+}
+
+type Factory = dyn Fn(&Contract) -> Result<Completed> + Send + Sync;
+
+/// A signature, and the factory that makes a kernel for each call that resolves to it.
+///
+/// `#[udf]` makes these. One made by hand receives nulls, and has no constant parameters, unless it says otherwise.
+#[derive(Clone)]
+pub struct Overload {
+    kind: FunctionKind,
+    signature: Signature,
+    /// For each fixed parameter, then the variadic one.
+    strict: Vec<bool>,
+    names: Vec<String>,
+    constants: usize,
+    spec: FuncSpec,
+    output: Option<Schema>,
+    partial: Option<Schema>,
+    docs: String,
+    location: Option<String>,
+    is_volatile: bool,
+    is_exact: bool,
+    pub(crate) factory: Arc<Contained<Box<Factory>>>,
+    /// Set by `#[udf]`, whose output types follow from the arguments' without the factory.
+    pub(crate) definition: Option<&'static Definition>,
+}
+
+impl Overload {
+    /// An overload whose `factory` rejects a contract or completes it.
+    pub fn new(
+        kind: FunctionKind,
+        signature: Signature,
+        factory: impl Fn(&Contract) -> Result<Completed> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            kind,
+            signature,
+            strict: Vec::new(),
+            names: Vec::new(),
+            constants: 0,
+            spec: FuncSpec::default(),
+            output: None,
+            partial: None,
+            docs: String::new(),
+            location: None,
+            is_volatile: false,
+            is_exact: false,
+            factory: Arc::new(Contained::new(Box::new(factory))),
+            definition: None,
+        }
+    }
+
+    /// Says of each parameter whether a null there keeps the row from the kernel. `[true; N]` makes all strict.
+    pub fn with_strict(self, strict: impl IntoIterator<Item = bool>) -> Self {
+        let parameters = self.signature.fixed().len() + 1;
+        Self { strict: strict.into_iter().take(parameters).collect(), ..self }
+    }
+
+    /// Names the parameters.
+    pub fn with_parameter_names(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Makes the last `count` parameters constants, which the factory gets and the kernel does not.
+    pub fn with_constants(self, count: usize) -> Self {
+        Self { constants: count, ..self }
+    }
+
+    /// Names the implementation.
+    pub fn with_spec(self, spec: FuncSpec) -> Self {
+        Self { spec, ..self }
+    }
+
+    /// States the output ahead of any call, for listings and for hosts whose planning hides constants.
+    pub fn with_output(self, output: impl Into<Schema>) -> Self {
+        Self { output: Some(output.into()), ..self }
+    }
+
+    /// States an aggregate's partial schema ahead of any call.
+    pub fn with_partial(self, partial: impl Into<Schema>) -> Self {
+        Self { partial: Some(partial.into()), ..self }
+    }
+
+    /// Sets the help text.
+    pub fn with_docs(self, docs: impl Into<String>) -> Self {
+        Self { docs: docs.into(), ..self }
+    }
+
+    /// Says where it is defined, as `file:line`.
+    pub fn with_location(self, location: impl Into<String>) -> Self {
+        Self { location: Some(location.into()), ..self }
+    }
+
+    /// Turns off all folding and sharing of results.
+    pub fn with_volatile(self, is_volatile: bool) -> Self {
+        Self { is_volatile, ..self }
+    }
+
+    /// Turns off lossy widening and parsing.
+    pub fn with_exact(self, is_exact: bool) -> Self {
+        Self { is_exact, ..self }
+    }
+
+    /// The kind.
+    pub fn kind(&self) -> FunctionKind {
+        self.kind
+    }
+
+    /// The key: the row parameters, then the constants.
+    pub fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    /// Whether a null argument at `position` gives null, or skips the row, without reaching the function.
+    pub fn is_strict(&self, position: usize) -> bool {
+        self.strict.get(position.min(self.signature.fixed().len())) == Some(&true)
+    }
+
+    /// The name of the parameter that takes the argument at `position`, if it has one.
+    pub fn parameter_name(&self, position: usize) -> Option<&str> {
+        self.names.get(position.min(self.signature.fixed().len())).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    /// How many of the last parameters are constants.
+    pub fn constants(&self) -> usize {
+        self.constants
+    }
+
+    /// The implementation and its constructor arguments.
+    pub fn spec(&self) -> &FuncSpec {
+        &self.spec
+    }
+
+    /// The output schema, with open parts where it depends on the call; `None` if nothing is known of it before one.
+    pub fn output(&self) -> Option<&Schema> {
+        self.output.as_ref()
+    }
+
+    /// An aggregate's partial schema, as far as it is known before a call.
+    pub fn partial(&self) -> Option<&Schema> {
+        self.partial.as_ref()
+    }
+
+    /// The help text.
+    pub fn docs(&self) -> &str {
+        &self.docs
+    }
+
+    /// Where it is defined, as `file:line`.
+    pub fn location(&self) -> Option<&str> {
+        self.location.as_deref()
+    }
+
+    /// Whether equal arguments may give different results.
+    pub fn is_volatile(&self) -> bool {
+        self.is_volatile
+    }
+
+    /// Whether it refuses lossy widening and parsing.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// Where it comes from, for a message.
+    pub(super) fn origin(&self) -> String {
+        self.location().map_or_else(|| "added at run time".to_owned(), |location| format!("at {location}"))
+    }
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        match self.constants {
+            count if count > self.signature.fixed().len() => Err("it has more constants than parameters"),
+            1.. if self.signature.rest().is_some() => {
+                Err("constants follow the row arguments, so it cannot also be variadic")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Overload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}) => {}", self.signature, self.spec)
+    }
+}

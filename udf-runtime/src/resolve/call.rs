@@ -1,0 +1,177 @@
+//! From a function and its arguments to a contract.
+
+use super::concrete::concrete;
+use super::fit::{self, Casts, Rank};
+use super::report::{listed, refusal};
+use super::{NoFit, choose};
+use crate::value::{abridged, widen};
+use crate::{Contract, Error, ErrorKind, Function, Input, Overload, Type, Value, from_arrow};
+
+/// What planning knows of one argument.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    ty: Type,
+    value: Option<Value<'static>>,
+    is_constant: bool,
+}
+
+impl Argument {
+    /// An argument of which only the type is known.
+    pub fn column(ty: Type) -> Self {
+        Self { ty, value: None, is_constant: false }
+    }
+
+    /// An argument that is `value` in every row.
+    pub fn constant(ty: Type, value: Value<'_>) -> Self {
+        Self { ty, value: Some(value.into_owned()), is_constant: true }
+    }
+
+    /// For a host whose values have no static type: `value` chooses the overload as a constant would, and is taken by
+    /// a constant parameter, but a row parameter may get other values later.
+    pub fn sample(value: Value<'_>) -> Self {
+        Self { is_constant: false, ..value.into() }
+    }
+
+    /// The argument that an input stands for.
+    ///
+    /// # Errors
+    /// Its Arrow type is not supported.
+    pub fn of(input: &Input) -> Result<Self, Error> {
+        let ty = from_arrow(input.array().data_type())?;
+        Ok(match input {
+            Input::Constant(array) if !array.is_empty() => {
+                Self::constant(ty, Value::from_array(&array.slice(0, 1))?.remove(0))
+            }
+            _ => Self::column(ty),
+        })
+    }
+
+    /// The type.
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// The value of a constant or a sample.
+    pub fn value(&self) -> Option<&Value<'static>> {
+        self.value.as_ref()
+    }
+}
+
+impl From<Type> for Argument {
+    fn from(ty: Type) -> Self {
+        Self::column(ty)
+    }
+}
+
+impl From<Value<'_>> for Argument {
+    fn from(value: Value<'_>) -> Self {
+        Self::constant(value.ty(), value)
+    }
+}
+
+/// A call whose overload has been chosen. [`scalar`](Self::scalar), [`aggregate`](Self::aggregate) or
+/// [`table`](Self::table) then runs the factory.
+#[derive(Clone, Debug)]
+pub struct Call {
+    function: Function,
+    overload: usize,
+    /// The types that the host will pass.
+    pub(crate) given: Vec<Type>,
+    pub(crate) contract: Contract,
+}
+
+impl Function {
+    /// Chooses the overload for these arguments.
+    ///
+    /// # Errors
+    /// None fits or several tie; the message lists the candidates and any cast that would settle it.
+    pub fn resolve(&self, arguments: &[Argument]) -> Result<Call, Error> {
+        self.resolve_to(self.choose(arguments)?.0, arguments)
+    }
+
+    /// For arguments that are known to fit the overload at `position`.
+    pub(crate) fn resolve_to(&self, position: usize, arguments: &[Argument]) -> Result<Call, Error> {
+        let overload = &self.overloads()[position];
+        let row_arguments = arguments.len() - overload.constants();
+        let parameter = |position: usize| overload.signature().parameter(position).unwrap_or(&Type::Any);
+        let types: Vec<Type> =
+            arguments.iter().enumerate().map(|(position, argument)| concrete(argument, parameter(position))).collect();
+        let mut constants = Vec::new();
+        for (position, (argument, ty)) in arguments.iter().zip(&types).enumerate() {
+            let is_parameter = position >= row_arguments;
+            let known = argument.value().filter(|_| argument.is_constant || is_parameter);
+            constants.push(match known.map(|value| widen(value.clone(), &argument.ty, ty)) {
+                Some(Err(error)) if is_parameter => {
+                    return Err(Error::planning(format!("{self}: argument {}: {error}", position + 1)));
+                }
+                // Bad text for a row parameter is that row's error, which `try_` may catch.
+                converted => converted.and_then(Result::ok),
+            });
+        }
+        let supplied = overload.spec().arguments().to_vec();
+        let contract = Contract { name: self.name().to_owned(), arguments: types, constants, row_arguments, supplied };
+        let given = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        Ok(Call { function: self.clone(), overload: position, given, contract })
+    }
+
+    pub(super) fn casts(&self, overload: usize) -> Casts {
+        match (self.is_exact, self.overloads()[overload].is_exact()) {
+            (true, _) => Casts::None,
+            (false, true) => Casts::Lossless,
+            (false, false) => Casts::All,
+        }
+    }
+
+    /// The winner, every overload's rank, and whether constants needed their second chance.
+    pub(super) fn choose(&self, arguments: &[Argument]) -> Result<(usize, Vec<Option<Rank>>, bool), Error> {
+        let signatures: Vec<_> = self.overloads().iter().map(Overload::signature).collect();
+        let attempt = |second_chance: bool| {
+            let rank = |(position, signature): (usize, &&_)| {
+                fit::rank(signature, arguments, self.casts(position), second_chance)
+            };
+            let ranks: Vec<_> = signatures.iter().enumerate().map(rank).collect();
+            choose(&signatures, &ranks, arguments).map(|winner| (winner, ranks, second_chance))
+        };
+        let outcome = match attempt(false) {
+            Err(NoFit::NoMatch { .. }) => attempt(true),
+            outcome => outcome,
+        };
+        outcome.map_err(|no_fit| Error::planning(refusal(&self.to_string(), &no_fit, |position| self.casts(position))))
+    }
+}
+
+impl Call {
+    /// The function.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// The overload that won.
+    pub fn overload(&self) -> &Overload {
+        &self.function.overloads()[self.overload]
+    }
+
+    /// What the factory will be given.
+    pub fn contract(&self) -> &Contract {
+        &self.contract
+    }
+
+    /// The first argument that must be a constant and has no value yet. Resolve again once it has.
+    pub fn missing_constant(&self) -> Option<usize> {
+        (self.contract.row_arguments..self.given.len()).find(|position| self.contract.constants[*position].is_none())
+    }
+
+    /// Names the call in an error from planning it.
+    pub(crate) fn refuse(&self, error: Error) -> Error {
+        let shown = |(position, ty): (usize, &Type)| match self.contract.constant(position) {
+            Some(value) if position >= self.contract.row_arguments => abridged(value),
+            _ => ty.to_string(),
+        };
+        let call = format!("{}({})", self.function, listed(self.given.iter().enumerate().map(shown)));
+        match error.kind() {
+            ErrorKind::Panic => Error::new(ErrorKind::Panic, format!("{call} panicked: {error}")),
+            ErrorKind::Execution => Error::execution(format!("{call}: {error}")),
+            _ => Error::planning(format!("{call}: {error}")),
+        }
+    }
+}

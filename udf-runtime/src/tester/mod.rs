@@ -1,0 +1,3 @@
+//! The tester.
+
+#![cfg(feature = "wip-tester")]
