@@ -1,0 +1,190 @@
+//! Runs aggregates: one group, many groups, or a sliding frame.
+
+use std::sync::{Mutex, PoisonError};
+
+use datafusion::arrow::array::{ArrayRef, BooleanArray};
+use datafusion::common::{ScalarValue, internal_err};
+use datafusion::error::Result;
+use datafusion::logical_expr::{Accumulator, EmitTo, GroupsAccumulator};
+use udf_runtime::{Aggregate, Error, GroupStates, Groups, Input, Value, Window};
+
+use crate::arguments::readable;
+use crate::host_error;
+
+/// A bound aggregate, and which of its arguments DataFusion has expanded from a constant.
+#[derive(Debug)]
+pub(crate) struct Feed {
+    pub(crate) aggregate: Aggregate,
+    pub(crate) is_constant: Vec<bool>,
+}
+
+impl Feed {
+    fn rows(&self, values: &[ArrayRef], step: impl FnOnce(&[Input], usize) -> Result<(), Error>) -> Result<()> {
+        let rows = values.first().map_or(0, |first| first.len());
+        if rows == 0 {
+            return Ok(());
+        }
+        let input = |(array, is_constant): (&ArrayRef, &bool)| {
+            if *is_constant {
+                readable(array.slice(0, 1)).map(Input::Constant)
+            } else {
+                readable(array.clone()).map(Input::Column)
+            }
+        };
+        step(&values.iter().zip(&self.is_constant).map(input).collect::<Result<Vec<_>>>()?, rows).map_err(host_error)
+    }
+}
+
+/// An accumulator must be `Sync` and states need not be. It is never really shared, so the lock is never contended.
+#[derive(Debug)]
+struct Unshared<T>(Mutex<T>);
+
+impl<T> Unshared<T> {
+    fn get(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// DataFusion's `size` cannot fail. An author's failing one leaves the memory unreported.
+    fn size(&self, size: impl FnOnce(&T) -> Result<usize, Error>) -> usize {
+        size_of::<Self>() + size(&self.0.lock().unwrap_or_else(PoisonError::into_inner)).unwrap_or(0)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Single(Feed, Unshared<GroupStates>);
+
+impl Single {
+    pub(crate) fn new(feed: Feed) -> Result<Self> {
+        let states = feed.aggregate.states(1).map_err(host_error)?;
+        Ok(Self(feed, Unshared(Mutex::new(states))))
+    }
+}
+
+impl Accumulator for Single {
+    fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
+        self.0.rows(values, |inputs, rows| self.1.get().update(inputs, rows, Groups::One(0), None))
+    }
+
+    fn merge_batch(&mut self, partials: &[ArrayRef]) -> Result<()> {
+        self.1.get().merge(&partials[0], Groups::One(0)).map_err(host_error)
+    }
+
+    fn state(&mut self) -> Result<Vec<ScalarValue>> {
+        Ok(vec![ScalarValue::try_from_array(&self.1.get().partials(Groups::One(0)).map_err(host_error)?, 0)?])
+    }
+
+    fn evaluate(&mut self) -> Result<ScalarValue> {
+        scalar(self.1.get().finish_row(0), &self.0.aggregate)
+    }
+
+    fn size(&self) -> usize {
+        self.1.size(GroupStates::size)
+    }
+}
+
+/// A window asks for a result at every row, so the commonest types skip the array.
+fn scalar(result: Result<Value<'_>, Error>, aggregate: &Aggregate) -> Result<ScalarValue> {
+    match result.map_err(host_error)? {
+        Value::Long(n) => Ok(n.into()),
+        Value::Double(x) => Ok(x.into()),
+        other => {
+            ScalarValue::try_from_array(&Value::to_array(&[other], &aggregate.output().ty).map_err(host_error)?, 0)
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Sliding(Feed, Unshared<Window>);
+
+impl Sliding {
+    pub(crate) fn new(feed: Feed) -> Result<Self> {
+        let window = feed.aggregate.window().map_err(host_error)?;
+        Ok(Self(feed, Unshared(Mutex::new(window))))
+    }
+}
+
+impl Accumulator for Sliding {
+    fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
+        self.0.rows(values, |inputs, rows| self.1.get().add(inputs, rows))
+    }
+
+    fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
+        self.0.rows(values, |inputs, rows| self.1.get().remove(inputs, rows))
+    }
+
+    fn supports_retract_batch(&self) -> bool {
+        true
+    }
+
+    fn evaluate(&mut self) -> Result<ScalarValue> {
+        scalar(self.1.get().value(), &self.0.aggregate)
+    }
+
+    fn size(&self) -> usize {
+        self.1.size(Window::size)
+    }
+
+    fn state(&mut self) -> Result<Vec<ScalarValue>> {
+        internal_err!("a sliding frame has no partial state")
+    }
+
+    fn merge_batch(&mut self, _: &[ArrayRef]) -> Result<()> {
+        internal_err!("a sliding frame has no partial state")
+    }
+}
+
+pub(crate) struct Grouped(Feed, GroupStates);
+
+impl Grouped {
+    pub(crate) fn new(feed: Feed) -> Result<Self> {
+        let states = feed.aggregate.states(0).map_err(host_error)?;
+        Ok(Self(feed, states))
+    }
+
+    fn emit(
+        &mut self,
+        emit: EmitTo,
+        read: fn(&GroupStates, Groups<'_>) -> Result<ArrayRef, Error>,
+    ) -> Result<ArrayRef> {
+        let count = if let EmitTo::First(count) = emit { count } else { self.1.groups() };
+        let emitted = read(&self.1, Groups::Range(0..count)).map_err(host_error)?;
+        self.1.discard(count).map_err(host_error)?;
+        Ok(emitted)
+    }
+}
+
+impl GroupsAccumulator for Grouped {
+    fn update_batch(
+        &mut self,
+        values: &[ArrayRef],
+        groups: &[usize],
+        filter: Option<&BooleanArray>,
+        total: usize,
+    ) -> Result<()> {
+        self.1.resize(total).map_err(host_error)?;
+        self.0.rows(values, |inputs, rows| self.1.update(inputs, rows, Groups::Each(groups), filter))
+    }
+
+    fn merge_batch(&mut self, partials: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
+        self.1.resize(total).and_then(|()| self.1.merge(&partials[0], Groups::Each(groups))).map_err(host_error)
+    }
+
+    fn state(&mut self, emit: EmitTo) -> Result<Vec<ArrayRef>> {
+        Ok(vec![self.emit(emit, GroupStates::partials)?])
+    }
+
+    fn evaluate(&mut self, emit: EmitTo) -> Result<ArrayRef> {
+        self.emit(emit, GroupStates::finish)
+    }
+
+    fn convert_to_state(&self, values: &[ArrayRef], filter: Option<&BooleanArray>) -> Result<Vec<ArrayRef>> {
+        let each_row = 0..values.first().map_or(0, |first| first.len());
+        let mut states = self.0.aggregate.states(each_row.len()).map_err(host_error)?;
+        self.0.rows(values, |inputs, rows| states.update(inputs, rows, Groups::Range(each_row.clone()), filter))?;
+        Ok(vec![states.partials(Groups::Range(each_row)).map_err(host_error)?])
+    }
+
+    fn size(&self) -> usize {
+        self.1.size().unwrap_or(0)
+    }
+}
