@@ -81,17 +81,26 @@ impl Call {
     /// As for `planned_output`.
     pub fn planned_partial(&self) -> Result<Schema, Error> {
         let Some(position) = self.missing_constant() else { return Ok(self.aggregate()?.partial().clone()) };
-        let stated = match self.overload().definition {
-            Some(definition) if definition.has_computed_partial => None,
-            Some(definition) => kernel::partial_schema(&self.contract, definition),
-            None => self.overload().partial().filter(|schema| is_closed(&schema.to_field().ty)).cloned(),
-        };
-        stated.ok_or_else(|| {
+        self.stated_partial().ok_or_else(|| {
             self.needs_constant(position, " when the query is planned, since the state's type depends on it")
         })
     }
 
-    fn stated_output(&self) -> Option<Field> {
+    pub(crate) fn stated_partial(&self) -> Option<Schema> {
+        if let Some(planner) = &self.overload().planner {
+            return planner(&self.contract).1;
+        }
+        match self.overload().definition {
+            Some(definition) if definition.has_computed_partial => None,
+            Some(definition) => kernel::partial_schema(&self.contract, definition),
+            None => self.overload().partial().filter(|schema| is_closed(&schema.to_field().ty)).cloned(),
+        }
+    }
+
+    pub(crate) fn stated_output(&self) -> Option<Field> {
+        if let Some(planner) = &self.overload().planner {
+            return planner(&self.contract).0;
+        }
         let inferred =
             self.overload().definition.filter(|definition| !matches!(definition.output, OutputRule::Computed));
         let Field { name, ty } = match inferred {
@@ -105,7 +114,12 @@ impl Call {
         if let Some(position) = self.missing_constant() {
             return Err(self.needs_constant(position, ""));
         }
-        let mut completed = guard(|| (self.overload().factory)(&self.contract)).map_err(|error| self.refuse(error))?;
+        self.run_factory().map_err(|error| self.refuse(error))
+    }
+
+    /// Its errors do not yet name the call.
+    pub(crate) fn run_factory(&self) -> Result<Completed, Error> {
+        let mut completed = guard(|| (self.overload().factory)(&self.contract))?;
         let made = match completed.kernel {
             Kernel::Scalar(_) => FunctionKind::Scalar,
             Kernel::Aggregate(..) => FunctionKind::Aggregate,
@@ -113,13 +127,10 @@ impl Call {
         };
         if made != self.function().kind() {
             let (made, is) = (made.with_article(), self.function().kind().with_article());
-            return Err(
-                self.refuse(Error::planning(format!("it is {is}, but its factory completed the contract of {made}")))
-            );
+            return Err(Error::planning(format!("it is {is}, but its factory completed the contract of {made}")));
         }
         if is_unknown(&completed.output.ty) {
-            return Err(self
-                .refuse(Error::planning(format!("its factory left the output's type open: {}", completed.output.ty))));
+            return Err(Error::planning(format!("its factory left the output's type open: {}", completed.output.ty)));
         }
         completed.output.ty = closed(&completed.output.ty);
         Ok(completed)

@@ -90,7 +90,7 @@ fn by_value(
 }
 
 /// What a kernel returned, as exactly the Arrow type that was planned.
-pub(super) fn conform(
+pub(crate) fn conform(
     array: ArrayRef,
     ty: &Type,
     planned: &arrow_schema::DataType,

@@ -12,6 +12,7 @@ mod table;
 mod window;
 
 pub use aggregate::{Aggregate, GroupStates};
+pub(crate) use convert::conform;
 pub use scalar::Scalar;
 pub(crate) use site::row_values;
 pub use table::{Table, TableRows};

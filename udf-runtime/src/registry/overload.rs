@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::FunctionKind;
 use super::linked::Definition;
 use crate::error::Contained;
-use crate::{Completed, Contract, Result, Schema, Signature, Value};
+use crate::{Completed, Contract, Field, Result, Schema, Signature, Value};
 
 /// An implementation's name and its constructor arguments. It prints as `Matches('^[0-9]+$')`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +44,7 @@ impl fmt::Display for FuncSpec {
 }
 
 type Factory = dyn Fn(&Contract) -> Result<Completed> + Send + Sync;
+type Planner = dyn Fn(&Contract) -> (Option<Field>, Option<Schema>) + Send + Sync;
 
 /// A signature, and the factory that makes a kernel for each call that resolves to it.
 ///
@@ -66,6 +67,8 @@ pub struct Overload {
     pub(crate) factory: Arc<Contained<Box<Factory>>>,
     /// Set by `#[udf]`, whose output types follow from the arguments' without the factory.
     pub(crate) definition: Option<&'static Definition>,
+    /// Set for a loaded library, which states the output and the partial schema without its factory.
+    pub(crate) planner: Option<Arc<Planner>>,
 }
 
 impl Overload {
@@ -90,6 +93,7 @@ impl Overload {
             is_exact: false,
             factory: Arc::new(Contained::new(Box::new(factory))),
             definition: None,
+            planner: None,
         }
     }
 
