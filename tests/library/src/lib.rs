@@ -1,1 +1,15 @@
 //! The functions that the conformance suite calls in every host.
+
+#![allow(clippy::ptr_arg, reason = "an aggregate's methods name its state's own type")]
+
+mod aggregates;
+mod panics;
+mod scalars;
+mod tables;
+mod types;
+
+udf_runtime::export!();
+udf_duckdb::export!(suite);
+udf_polars::export!();
+udf_spark::export!(suite);
+udf_sqlite::export!(suite);

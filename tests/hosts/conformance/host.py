@@ -1,0 +1,72 @@
+"""What an adapter provides. Each `adapter_*.py` beside this package defines a subclass of Host called `Adapter`."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+HOSTS = ("datafusion", "duckdb", "sqlite", "spark", "polars")
+
+
+def adapter(host):
+    return importlib.import_module(f"adapter_{host}").Adapter
+
+
+class QueryFailed(Exception):
+    """The host's own message for a query that failed."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Cases that the host cannot run."""
+
+    cases: tuple[str, ...]
+    why: str  # a sentence for docs/support.md
+    message: str  # a regular expression that the host's error must match
+
+
+@dataclass(frozen=True)
+class Leniency:
+    """Cases that are errors elsewhere, for which the host gives the case's `lenient` answer."""
+
+    cases: tuple[str, ...]
+    why: str
+
+
+class Host:
+    title: str
+    refusals: tuple[Refusal, ...] = ()
+    leniencies: tuple[Leniency, ...] = ()
+
+    def __init__(self, dist: Path, udf: Path, folder: Path):
+        """One instance runs every case, on one connection, with the library that `udf build` left in `dist`."""
+        self.dist, self.udf, self.folder = dist, udf, folder
+        self.files = {}
+
+    def run(self, query):
+        """The result as an Arrow table, with rows in any order and columns of any name. Raises QueryFailed."""
+        raise NotImplementedError
+
+    def holds(self, answer):
+        """A right answer as this host holds it, for a host that lacks its type. Encodings and units never count."""
+        return answer
+
+    def close(self):
+        pass
+
+    def parquet(self, table):
+        """The table as a file, written once."""
+        if id(table) not in self.files:
+            path = self.folder / f"table{len(self.files)}.parquet"
+            pq.write_table(table, path, row_group_size=20_000)
+            self.files[id(table)] = (table, path)
+        return self.files[id(table)][1]
+
+    @classmethod
+    def refusal(cls, case):
+        return next((refusal for refusal in cls.refusals if case in refusal.cases), None)
+
+    @classmethod
+    def leniency(cls, case):
+        return next((leniency for leniency in cls.leniencies if case in leniency.cases), None)

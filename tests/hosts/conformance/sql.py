@@ -1,0 +1,65 @@
+"""A query as standard SQL. An adapter overrides what its dialect spells differently."""
+
+from .host import Host
+from .query import Call, Column, Grouped, Lateral, PerRow, Standalone, Windowed
+
+
+class SqlHost(Host):
+    def name(self, function):
+        return f"suite_{function}"
+
+    def expression(self, argument):
+        match argument:
+            case Column(name):
+                return f"t.{name}"
+            case Call():
+                return self.call(argument)
+            case None:
+                return "NULL"
+            case str():
+                return "'" + argument.replace("'", "''") + "'"
+        return repr(argument)
+
+    def call(self, call, prefix=""):
+        return f"{self.name(call.function)}({prefix}{', '.join(map(self.expression, call.arguments))})"
+
+    def lateral(self, call, columns, table):
+        return f"SELECT t.id, {', '.join(f'f.{name}' for name in columns)} FROM {table} AS t, {self.call(call)} AS f"
+
+    def standalone(self, call, columns):
+        return f"SELECT {', '.join(columns)} FROM {self.call(call)}"
+
+    def sql(self, query, table):
+        """`table` is what to write after FROM."""
+
+        def select(expressions):
+            results = [f"{expression} AS r{position}" for position, expression in enumerate(expressions)]
+            return f"SELECT {', '.join(([f't.{query.key}'] if query.key else []) + results)} FROM {table} AS t"
+
+        match query.shape:
+            case PerRow():
+                return select(map(self.call, query.calls))
+            case Grouped(by, distinct, condition):
+                only = f" FILTER (WHERE t.{condition})" if condition else ""
+                calls = (self.call(call, "DISTINCT " if distinct else "") + only for call in query.calls)
+                return select(calls) + (f" GROUP BY t.{by}" if by else "")
+            case Windowed() as window:
+                return select(f"{self.call(call)} OVER ({over(window)})" for call in query.calls)
+            case Lateral(columns):
+                return self.lateral(query.calls[0], columns, table)
+            case Standalone(columns, limit):
+                return self.standalone(query.calls[0], columns) + (f" LIMIT {limit}" if limit else "")
+
+
+def over(window):
+    partition = f"PARTITION BY t.{window.partition} " if window.partition else ""
+    if window.start is None and window.end is None:
+        return partition
+    start, end = bound(window.start, "PRECEDING"), bound(window.end, "FOLLOWING")
+    return f"{partition}ORDER BY t.{window.order} {window.unit} BETWEEN {start} AND {end}"
+
+
+def bound(offset, side):
+    if offset is None:
+        return f"UNBOUNDED {side}"
+    return f"{abs(offset)} {'PRECEDING' if offset < 0 else 'FOLLOWING'}" if offset else "CURRENT ROW"
