@@ -1,7 +1,78 @@
 //! Makes a udf library a Polars expression plugin.
+//!
+//! [`export!`] is all there is. The wheel that `udf build` writes holds the Python side.
+
+mod cache;
+mod entry;
+mod plan;
+mod request;
+mod series;
+mod types;
 
 /// Exports the entry points that Polars looks for. Write it once, in a `cdylib`.
+///
+/// ```
+/// udf_polars::export!();
+/// ```
 #[macro_export]
 macro_rules! export {
-    () => {};
+    () => {
+        const _: () = {
+            use ::core::ffi::c_char;
+            use ::core::primitive::{u8, u32, usize};
+
+            use $crate::__private::{Schema, Series};
+
+            #[cfg(panic = "abort")]
+            ::core::compile_error!("with `panic = \"abort\"`, a function's panic would end the Python interpreter");
+
+            #[unsafe(no_mangle)]
+            extern "C" fn _polars_plugin_get_version() -> u32 {
+                $crate::__private::INTERFACE_VERSION
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn _polars_plugin_get_last_error_message() -> *const c_char {
+                $crate::__private::last_error()
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn _polars_plugin_field_udf(
+                fields: *const Schema,
+                count: usize,
+                output: *mut Schema,
+                request: *const u8,
+                request_len: usize,
+            ) {
+                // SAFETY: Polars calls this as version 0.1 of its interface says.
+                unsafe { $crate::__private::plan(fields, count, request, request_len, output) }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn _polars_plugin_udf(
+                inputs: *mut Series,
+                count: usize,
+                request: *const u8,
+                request_len: usize,
+                output: *mut Series,
+                _context: *const u8,
+            ) {
+                // SAFETY: as above.
+                unsafe { $crate::__private::run(inputs, count, request, request_len, output) }
+            }
+        };
+    };
+}
+
+/// What [`export!`] calls. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema as Schema;
+
+    pub use crate::entry::{INTERFACE_VERSION, last_error, plan, run};
+    pub use crate::series::Series;
+}
+
+fn refusal(message: impl std::fmt::Display) -> udf_runtime::Error {
+    udf_runtime::Error::new(udf_runtime::ErrorKind::Planning, message)
 }

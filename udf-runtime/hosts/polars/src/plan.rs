@@ -1,0 +1,159 @@
+//! One call, bound to the types of its columns and the values of its constants.
+
+use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
+use udf_runtime::arrow::array::{ArrayRef, new_empty_array};
+use udf_runtime::arrow::schema::DataType;
+use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
+use udf_runtime::{
+    Aggregate, Argument, Error, ErrorKind, FunctionKind, Groups, Input, Registry, Scalar, Value, from_arrow,
+};
+
+use crate::request::Request;
+use crate::{refusal, series, types};
+
+pub(crate) struct Plan {
+    function: String,
+    /// Of each series. One more than the arguments use only gives the number of rows.
+    data_types: Vec<DataType>,
+    /// For each row parameter: its constant, or `None` for the next series.
+    constants: Vec<Option<ArrayRef>>,
+    bound: Bound,
+}
+
+enum Bound {
+    /// A table function too, as its bag form.
+    Scalar(Box<Scalar>),
+    Aggregate(Aggregate),
+}
+
+/// The most rows in a batch of text or containers, which the runtime addresses with 32 bits.
+const VARIABLE_WIDTH_ROWS: usize = 1 << 17;
+
+impl Plan {
+    pub(crate) fn new(registry: &Registry, request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
+        let Request { function, arguments: given } = request;
+        let refuse = |why: &dyn std::fmt::Display| refusal(format!("{function}: {why}"));
+        let mut columns = data_types.iter();
+        let mut arguments = Vec::new();
+        for constant in &given {
+            arguments.push(match constant {
+                Some(constant) => Argument::constant(constant.ty.clone(), constant.value.borrowed()),
+                None => {
+                    let data_type = columns.next().ok_or_else(|| refuse(&"a column is missing"))?;
+                    Argument::column(from_arrow(data_type).map_err(|error| refuse(&error))?)
+                }
+            });
+        }
+        let call = registry.resolve(&function, &arguments)?;
+        let bound = match call.function().kind() {
+            FunctionKind::Aggregate => Bound::Aggregate(call.aggregate()?),
+            FunctionKind::Scalar | FunctionKind::Table => Bound::Scalar(Box::new(call.scalar()?)),
+        };
+        types::check_output(&from_arrow(bound.data_type())?).map_err(|why| refuse(&why))?;
+        let array = |argument: &Argument| {
+            argument.value().map(|value| Value::to_array(std::slice::from_ref(value), argument.ty())).transpose()
+        };
+        let constants = arguments[..call.contract().row_arguments().len()].iter().map(array).collect::<Result<_, _>>();
+        Ok(Self { constants: constants.map_err(|error| refuse(&error))?, function, data_types, bound })
+    }
+
+    /// The output's field. As with Polars' own expressions, it takes the name of the first input.
+    pub(crate) fn field(&self, inputs: &[&FFI_ArrowSchema]) -> Result<FFI_ArrowSchema, Error> {
+        let name = inputs.first().and_then(|first| first.name()).unwrap_or_default();
+        Ok(FFI_ArrowSchema::try_from(self.bound.data_type())?.with_name(name)?.with_flags(Flags::NULLABLE)?)
+    }
+
+    /// The chunks of the result, never none, from the chunks of each series.
+    pub(crate) fn run(&self, inputs: Vec<Vec<FFI_ArrowArray>>) -> Result<Vec<ArrayRef>, Error> {
+        let column = |(chunks, data_type): (Vec<FFI_ArrowArray>, &DataType)| {
+            chunks.into_iter().filter(|chunk| !chunk.is_empty()).map(|chunk| series::import(chunk, data_type)).collect()
+        };
+        let columns = inputs.into_iter().zip(&self.data_types).map(column).collect::<Result<Vec<_>, _>>()?;
+        match &self.bound {
+            Bound::Scalar(scalar) => {
+                let mut chunks = Vec::new();
+                self.each_batch(&columns, |inputs, rows| scalar.call(inputs, rows).map(|chunk| chunks.push(chunk)))?;
+                Ok(if chunks.is_empty() { vec![new_empty_array(scalar.data_type())] } else { chunks })
+            }
+            Bound::Aggregate(aggregate) => {
+                let mut states = aggregate.states(1)?;
+                self.each_batch(&columns, |inputs, rows| states.update(inputs, rows, Groups::One(0), None))?;
+                Ok(vec![states.finish(Groups::One(0))?])
+            }
+        }
+    }
+
+    /// Cuts the columns wherever one of them starts a chunk. A column of one row stands for every row.
+    fn each_batch(
+        &self,
+        columns: &[Vec<ArrayRef>],
+        mut work: impl FnMut(&[Input], usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut left = self.rows(columns)?;
+        let is_fixed = |data_type: &DataType| data_type.is_primitive() || *data_type == DataType::Boolean;
+        let most = if is_fixed(self.bound.data_type()) { left } else { VARIABLE_WIDTH_ROWS };
+        let mut cursors: Vec<Cursor<'_>> = columns.iter().map(|chunks| Cursor::new(chunks, left)).collect();
+        while left > 0 {
+            let rows = cursors.iter().map(Cursor::in_chunk).fold(left.min(most), usize::min);
+            let mut next = cursors.iter_mut().map(|cursor| cursor.take(rows));
+            let input = |constant: &Option<ArrayRef>| constant.clone().map(Input::Constant).or_else(|| next.next());
+            let inputs: Vec<Input> = self.constants.iter().filter_map(input).collect();
+            next.for_each(drop);
+            work(&inputs, rows)?;
+            left -= rows;
+        }
+        Ok(())
+    }
+
+    fn rows(&self, columns: &[Vec<ArrayRef>]) -> Result<usize, Error> {
+        let lengths = columns.iter().map(|chunks| chunks.iter().map(|chunk| chunk.len()).sum::<usize>());
+        let mut lengths = lengths.filter(|length| *length != 1);
+        let rows = lengths.next().unwrap_or(1);
+        match lengths.find(|length| *length != rows) {
+            None => Ok(rows),
+            Some(other) => Err(Error::new(
+                ErrorKind::Execution,
+                format!("{}: its arguments have different lengths: {rows} and {other}", self.function),
+            )),
+        }
+    }
+}
+
+impl Bound {
+    fn data_type(&self) -> &DataType {
+        match self {
+            Bound::Scalar(scalar) => scalar.data_type(),
+            Bound::Aggregate(aggregate) => aggregate.data_type(),
+        }
+    }
+}
+
+/// The rows of a column that are yet to be read.
+struct Cursor<'a> {
+    chunks: &'a [ArrayRef],
+    offset: usize,
+    is_constant: bool,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(chunks: &'a [ArrayRef], rows: usize) -> Self {
+        Self { chunks, offset: 0, is_constant: rows > 1 && matches!(chunks, [only] if only.len() == 1) }
+    }
+
+    fn in_chunk(&self) -> usize {
+        if self.is_constant { usize::MAX } else { self.chunks[0].len() - self.offset }
+    }
+
+    fn take(&mut self, rows: usize) -> Input {
+        let chunk = &self.chunks[0];
+        if self.is_constant {
+            return Input::Constant(chunk.clone());
+        }
+        let taken = if rows == chunk.len() { chunk.clone() } else { chunk.slice(self.offset, rows) };
+        self.offset += rows;
+        if self.offset == chunk.len() {
+            (self.chunks, self.offset) = (&self.chunks[1..], 0);
+        }
+        Input::Column(taken)
+    }
+}

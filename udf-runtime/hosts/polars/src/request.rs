@@ -1,0 +1,144 @@
+//! What the wheel's Python module asks for, in the keyword arguments that Polars pickles.
+//!
+//! They are `function`, a name, and `arguments`, a list. An argument is `("column",)` for the next series, or a constant.
+//! `None`, booleans, numbers, text, bytes and lists stand for themselves; any other constant is a tuple that starts with
+//! the name of its type.
+
+use serde_pickle::{DeOptions, HashableValue, Value as Pickled};
+use udf_runtime::chrono::TimeDelta;
+use udf_runtime::{Decimal, DecimalType, Error, Result, Schema, TimeUnit, Timestamp, Type, Value};
+
+use crate::refusal;
+
+pub(crate) struct Request {
+    pub(crate) function: String,
+    /// `None` stands for the next series.
+    pub(crate) arguments: Vec<Option<Constant>>,
+}
+
+pub(crate) struct Constant {
+    pub(crate) ty: Type,
+    pub(crate) value: Value<'static>,
+}
+
+const MALFORMED: &str = "the plugin's keyword arguments are not those of the module that `udf build` generates";
+
+impl Request {
+    pub(crate) fn read(pickled: &[u8]) -> Result<Self, Error> {
+        let Ok(Pickled::Dict(keywords)) = serde_pickle::value_from_slice(pickled, DeOptions::new()) else {
+            return Err(refusal(MALFORMED));
+        };
+        let keyword = |name: &str| keywords.get(&HashableValue::String(name.to_owned()));
+        let (Some(Pickled::String(function)), Some(Pickled::List(arguments))) =
+            (keyword("function"), keyword("arguments"))
+        else {
+            return Err(refusal(MALFORMED));
+        };
+        let argument = |(position, argument): (usize, &Pickled)| match tagged(argument) {
+            Some(("column", [])) => Ok(None),
+            _ => constant(argument)
+                .map(Some)
+                .map_err(|why| refusal(format!("{function}: argument {}: {why}", position + 1))),
+        };
+        Ok(Self {
+            function: function.clone(),
+            arguments: arguments.iter().enumerate().map(argument).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn tagged(pickled: &Pickled) -> Option<(&str, &[Pickled])> {
+    let Pickled::Tuple(items) = pickled else { return None };
+    let [Pickled::String(tag), rest @ ..] = items.as_slice() else { return None };
+    Some((tag, rest))
+}
+
+fn constant(pickled: &Pickled) -> Result<Constant> {
+    let value = match (pickled, tagged(pickled)) {
+        (Pickled::List(items), _) => {
+            let (element, values) = of_one_type(items)?;
+            return Ok(Constant { ty: Type::bag_of(element), value: Value::Bag(values) });
+        }
+        (_, Some(("map", [Pickled::List(keys), Pickled::List(items)]))) => {
+            let (element, values) = of_one_type(items)?;
+            let entry = |(key, value): (&Pickled, _)| match key {
+                Pickled::String(key) => Ok((key.clone().into(), value)),
+                _ => Err("a map's keys must be text"),
+            };
+            let entries = keys.iter().zip(values).map(entry).collect::<Result<_, _>>()?;
+            return Ok(Constant { ty: Type::map_of(element), value: Value::Map(entries) });
+        }
+        (_, Some(("tuple", fields))) => {
+            let fields = fields.iter().map(|field| constant(field).map(|field| (field.ty, field.value)));
+            let (types, values): (Vec<_>, _) = fields.collect::<Result<_>>()?;
+            return Ok(Constant {
+                ty: Type::Tuple(types.into_iter().collect::<Schema>()),
+                value: Value::Tuple(values),
+            });
+        }
+        (_, Some((tag, parts))) => spelled(tag, parts)?,
+        (Pickled::None, _) => Value::Null,
+        (Pickled::Bool(flag), _) => (*flag).into(),
+        (Pickled::I64(whole), _) => (*whole).into(),
+        (Pickled::Int(whole), _) => {
+            let whole = i128::try_from(whole).ok().filter(|whole| whole.unsigned_abs() < 10u128.pow(38));
+            let whole = whole.ok_or("an integer may have at most 38 digits")?;
+            i64::try_from(whole).map_or(whole.into(), Value::from)
+        }
+        (Pickled::F64(number), _) => (*number).into(),
+        (Pickled::String(text), _) => text.clone().into(),
+        (Pickled::Bytes(bytes), _) => bytes.clone().into(),
+        _ => return Err(MALFORMED.into()),
+    };
+    Ok(Constant { ty: value.ty(), value })
+}
+
+/// A scalar that pickle has no plain form for.
+fn spelled(tag: &str, parts: &[Pickled]) -> Result<Value<'static>> {
+    use Pickled::{I64, String};
+    Ok(match (tag, parts) {
+        ("decimal", [String(text)]) => {
+            text.parse::<Decimal>().map_err(|_| format!("{text} is not a decimal of at most 38 digits"))?.into()
+        }
+        ("date", [String(text)]) => Value::from(text.clone()).cast(&Type::Date)?,
+        ("time", [String(text)]) => Value::from(text.clone()).cast(&Type::Time(None))?,
+        ("datetime", [I64(micros), Pickled::None]) => Timestamp::new(*micros, TimeUnit::Microsecond, None).into(),
+        ("datetime", [I64(micros), String(zone)]) => {
+            Timestamp::new(*micros, TimeUnit::Microsecond, Some(zone.parse()?)).into()
+        }
+        ("duration", [I64(micros)]) => TimeDelta::microseconds(*micros).into(),
+        ("duration", [Pickled::Int(_)]) => return Err("a duration may have at most 2^63 microseconds".into()),
+        _ => return Err(MALFORMED.into()),
+    })
+}
+
+/// The items of a Python container, which need not be alike, in the one type that holds them all.
+fn of_one_type(items: &[Pickled]) -> Result<(Type, Vec<Value<'static>>)> {
+    let items = items.iter().map(constant).collect::<Result<Vec<_>>>()?;
+    let ty = items.iter().try_fold(Type::Null, |ty, item| {
+        common(&ty, &item.ty).ok_or_else(|| format!("the items are of different types: {ty} and {}", item.ty))
+    })?;
+    let values = items.into_iter().map(|item| item.value.cast(&ty)).collect::<Result<_, _>>()?;
+    Ok((ty, values))
+}
+
+fn common(a: &Type, b: &Type) -> Option<Type> {
+    let inside = || common(&a.element()?, &b.element()?);
+    let scale = |ty: &Type| match ty {
+        Type::BigDecimal(Some(decimal)) => Some(decimal.scale()),
+        _ => matches!(ty, Type::Long | Type::BigInteger).then_some(0),
+    };
+    Some(match (a, b) {
+        _ if a == b => a.clone(),
+        (Type::Null, other) | (other, Type::Null) => other.clone(),
+        (Type::Long, wider @ (Type::Double | Type::BigInteger))
+        | (wider @ (Type::Double | Type::BigInteger), Type::Long) => wider.clone(),
+        (Type::Bag(_), Type::Bag(_)) => Type::bag_of(inside()?),
+        (Type::Map(_), Type::Map(_)) => Type::map_of(inside()?),
+        (Type::Tuple(a), Type::Tuple(b)) if a.fields().len() == b.fields().len() => {
+            Type::Tuple(a.fields().iter().zip(b.fields()).map(|(a, b)| common(&a.ty, &b.ty)).collect::<Option<_>>()?)
+        }
+        (Type::Duration(a), Type::Duration(b)) => Type::Duration(*a.max(b)),
+        _ => Type::BigDecimal(Some(DecimalType::new(DecimalType::MAX_PRECISION, scale(a)?.max(scale(b)?))?)),
+    })
+}
