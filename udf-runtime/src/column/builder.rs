@@ -19,7 +19,7 @@ use crate::value::temporal;
 use crate::{Decimal, DecimalType, Error, TimeUnit, Timestamp, Type, Value, to_arrow};
 
 /// The most bytes of text, or elements of bags, in one output column: Arrow's offsets are 32 bits.
-const LIMIT: usize = if cfg!(test) { 1 << 20 } else { i32::MAX as usize };
+const LIMIT: usize = i32::MAX as usize;
 
 /// Appends rows of one type. A row that fails half way is taken back with `truncate`.
 ///
