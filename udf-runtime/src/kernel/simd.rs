@@ -57,7 +57,7 @@ mod x86 {
     }
 
     macro_rules! levels {
-        ($($level:ident $function:ident $($feature:tt)*;)*) => {
+        ($($level:ident $function:ident [$($feature:tt)*];)*) => {
             $(
                 $(#[target_feature(enable = $feature)])*
                 #[inline(never)]
@@ -77,8 +77,8 @@ mod x86 {
     }
 
     levels! {
-        Avx512 avx512 "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "bmi1" "bmi2" "lzcnt" "popcnt";
-        Avx2 avx2 "avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt";
+        Avx512 avx512 ["avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "bmi1" "bmi2" "lzcnt" "popcnt"];
+        Avx2 avx2 ["avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt"];
     }
 
     /// The best that the processor has, unless `UDF_SIMD` asks for less.
