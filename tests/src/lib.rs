@@ -1,1 +1,12 @@
-//! End-to-end tests of udf through every host.
+//! Runs the Rust examples of the manual as documentation tests. The other tests are in `tests/`.
+
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($page:ident)*) => {$(
+        #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+        mod $page {}
+    )*};
+}
+
+pages!(aggregates datafusion functions types);
