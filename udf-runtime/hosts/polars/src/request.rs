@@ -1,6 +1,6 @@
 //! What the wheel's Python module asks for, in the keyword arguments that Polars pickles.
 //!
-//! They are `function`, a name, and `arguments`, a list. An argument is `("column",)` for the next series, or a constant.
+//! They are `function`, a name, and `arguments`, a list. An argument is `("column", n)` for the next series, or a constant.
 //! `None`, booleans, numbers, text, bytes and lists stand for themselves; any other constant is a tuple that starts with
 //! the name of its type.
 
@@ -35,7 +35,7 @@ impl Request {
             return Err(refusal(MALFORMED));
         };
         let argument = |(position, argument): (usize, &Pickled)| match tagged(argument) {
-            Some(("column", [])) => Ok(None),
+            Some(("column", _)) => Ok(None),
             _ => constant(argument)
                 .map(Some)
                 .map_err(|why| refusal(format!("{function}: argument {}: {why}", position + 1))),
@@ -57,7 +57,14 @@ fn constant(pickled: &Pickled) -> Result<Constant> {
     let value = match (pickled, tagged(pickled)) {
         (Pickled::List(items), _) => {
             let (element, values) = of_one_type(items)?;
-            return Ok(Constant { ty: Type::bag_of(element), value: Value::Bag(values) });
+            let ty = Type::bag_of(element.clone());
+            // The elements of a bag of one field are that field's values.
+            let is_unwrapped = ty.element() != Some(element);
+            let unwrapped = |value| match value {
+                Value::Tuple(mut fields) if is_unwrapped => fields.pop().unwrap_or_default(),
+                other => other,
+            };
+            return Ok(Constant { ty, value: Value::Bag(values.into_iter().map(unwrapped).collect()) });
         }
         (_, Some(("map", [Pickled::List(keys), Pickled::List(items)]))) => {
             let (element, values) = of_one_type(items)?;
