@@ -1,7 +1,41 @@
 //! Makes a udf library a Spark function catalog.
+//!
+//! This crate is the native half. The Java half is in `java/`, and `udf build` puts both in one jar.
+
+mod aggregate;
+mod bindings;
+mod catalog;
+mod layout;
+mod natives;
+mod plan;
+mod scalar;
+mod types;
+mod wire;
+
+#[doc(hidden)]
+pub use natives::on_load;
 
 /// Makes this library the Spark catalog class `udf.<name>.Catalog`, where `name` is the crate's.
+///
+/// ```
+/// udf_spark::export!(mine);
+/// ```
 #[macro_export]
 macro_rules! export {
-    ($name:ident) => {};
+    ($name:ident) => {
+        const _: () = {
+            // `udf build` looks for this. The version changes with anything that the two halves agree on.
+            #[unsafe(export_name = ::core::concat!("udf_spark_v1_", ::core::stringify!($name)))]
+            extern "C" fn marker() {}
+
+            #[unsafe(export_name = "JNI_OnLoad")]
+            unsafe extern "system" fn on_load(vm: *mut ::core::ffi::c_void, _: *mut ::core::ffi::c_void) -> i32 {
+                // SAFETY: only a JVM calls this, and it passes itself.
+                unsafe { $crate::on_load(vm, ::core::stringify!($name)) }
+            }
+        };
+    };
 }
+
+#[cfg(panic = "abort")]
+compile_error!("a library for Spark cannot have `panic = \"abort\"`, since a panic would end the JVM");

@@ -1,0 +1,185 @@
+package udf.library;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Spark's internal values of one type, to and from the bytes that {@code wire.rs} describes. */
+final class Codec {
+  private enum Kind { NULL, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, TEXT, BYTES, NANOS, STRUCT, ARRAY, MAP }
+
+  private final DataType type;
+  private final Kind kind;
+  private final Codec[] inner;
+
+  Codec(DataType given) {
+    type = given instanceof UserDefinedType<?> defined ? defined.sqlType() : given;
+    kind = kind(type.typeName());
+    if (type instanceof StructType struct) {
+      inner = Arrays.stream(struct.fields()).map(field -> new Codec(field.dataType())).toArray(Codec[]::new);
+    } else if (type instanceof ArrayType array) {
+      inner = new Codec[] {new Codec(array.elementType())};
+    } else if (type instanceof MapType map) {
+      inner = new Codec[] {new Codec(map.keyType()), new Codec(map.valueType())};
+    } else {
+      inner = new Codec[0];
+    }
+  }
+
+  /** By name, so that this compiles against a Spark that lacks the newer types. Planning refuses those not here. */
+  private static Kind kind(String name) {
+    return switch (name.split("[( ]")[0]) {
+      case "boolean" -> Kind.BOOLEAN;
+      case "byte" -> Kind.BYTE;
+      case "short" -> Kind.SHORT;
+      case "integer", "date" -> Kind.INT;
+      case "long", "time", "timestamp", "interval" -> Kind.LONG;
+      case "timestamp_ltz", "timestamp_ntz" -> name.contains("(") ? Kind.NANOS : Kind.LONG;
+      case "float" -> Kind.FLOAT;
+      case "double" -> Kind.DOUBLE;
+      case "decimal" -> Kind.DECIMAL;
+      case "string", "char", "varchar" -> Kind.TEXT;
+      case "binary" -> Kind.BYTES;
+      case "struct" -> Kind.STRUCT;
+      case "array" -> Kind.ARRAY;
+      case "map" -> Kind.MAP;
+      default -> Kind.NULL;
+    };
+  }
+
+  int depth() {
+    return Arrays.stream(inner).mapToInt(codec -> codec.depth() + 1).max().orElse(0);
+  }
+
+  void write(SpecializedGetters from, int position, Writer out) {
+    if (from.isNullAt(position)) {
+      out.putNull();
+      return;
+    }
+    switch (kind) {
+      case BOOLEAN -> out.put(from.getBoolean(position));
+      case BYTE -> out.put(from.getByte(position));
+      case SHORT -> out.put(from.getShort(position));
+      case INT -> out.put(from.getInt(position));
+      case LONG -> out.put(from.getLong(position));
+      case FLOAT -> out.put(from.getFloat(position));
+      case DOUBLE -> out.put(from.getDouble(position));
+      case TEXT -> out.put(from.getUTF8String(position));
+      case BYTES -> out.put(from.getBinary(position));
+      default -> writeObject(from.get(position, type), out);
+    }
+  }
+
+  /** For the kinds that {@link Writer} cannot put by itself. */
+  void writeObject(Object value, Writer out) {
+    switch (value == null ? Kind.NULL : kind) {
+      case DECIMAL -> writeDecimal((Decimal) value, out);
+      case NANOS -> out.put(NanoTimestamps.toNanos(value));
+      case STRUCT -> {
+        out.putByte((byte) 1);
+        for (int field = 0; field < inner.length; field++) {
+          inner[field].write((InternalRow) value, field, out);
+        }
+      }
+      case ARRAY -> writeElements(out, (ArrayData) value);
+      case MAP -> writeElements(out, ((MapData) value).keyArray(), ((MapData) value).valueArray());
+      default -> out.putNull();
+    }
+  }
+
+  private void writeElements(Writer out, ArrayData... arrays) {
+    int count = arrays[0].numElements();
+    out.put(count);
+    for (int element = 0; element < count; element++) {
+      for (int array = 0; array < arrays.length; array++) {
+        inner[array].write(arrays[array], element, out);
+      }
+    }
+  }
+
+  private void writeDecimal(Decimal value, Writer out) {
+    DecimalType decimal = (DecimalType) type;
+    if (decimal.precision() <= Decimal.MAX_LONG_DIGITS() && value.scale() == decimal.scale()) {
+      long mantissa = value.toUnscaledLong();
+      out.put(mantissa, mantissa >> 63);
+    } else {
+      BigInteger mantissa = value.toJavaBigDecimal().setScale(decimal.scale(), RoundingMode.HALF_UP).unscaledValue();
+      out.put(mantissa.longValue(), mantissa.shiftRight(64).longValue());
+    }
+  }
+
+  /** Small enough to be inlined into generated code, where the box then costs nothing. */
+  Object read(Reader in) {
+    if (!in.isPresent()) {
+      return null;
+    } else if (kind == Kind.LONG) {
+      return in.word();
+    } else if (kind == Kind.DOUBLE) {
+      return Double.longBitsToDouble(in.word());
+    }
+    return readRarer(in);
+  }
+
+  private Object readRarer(Reader in) {
+    return switch (kind) {
+      case BOOLEAN -> in.word() != 0;
+      case BYTE -> (byte) in.word();
+      case SHORT -> (short) in.word();
+      case INT -> (int) in.word();
+      case FLOAT -> (float) Double.longBitsToDouble(in.word());
+      case DECIMAL -> readDecimal(in.word(), in.word());
+      case TEXT -> UTF8String.fromBytes(in.bytes());
+      case BYTES -> in.bytes();
+      case NANOS -> NanoTimestamps.fromNanos(in.word());
+      case STRUCT -> new GenericInternalRow(readStruct(in));
+      case ARRAY -> new GenericArrayData(readElements(in)[0]);
+      case MAP -> {
+        Object[][] arrays = readElements(in);
+        yield new ArrayBasedMapData(new GenericArrayData(arrays[0]), new GenericArrayData(arrays[1]));
+      }
+      case NULL, LONG, DOUBLE -> throw new IllegalStateException("no such result is read here: " + type);
+    };
+  }
+
+  private Object[] readStruct(Reader in) {
+    Object[] fields = new Object[inner.length];
+    Arrays.setAll(fields, field -> inner[field].read(in));
+    return fields;
+  }
+
+  private Object[][] readElements(Reader in) {
+    Object[][] arrays = new Object[inner.length][(int) in.word()];
+    for (int element = 0; element < arrays[0].length; element++) {
+      for (int array = 0; array < arrays.length; array++) {
+        arrays[array][element] = inner[array].read(in);
+      }
+    }
+    return arrays;
+  }
+
+  private Decimal readDecimal(long low, long high) {
+    DecimalType decimal = (DecimalType) type;
+    if (high == low >> 63) {
+      return Decimal.apply(low, decimal.precision(), decimal.scale());
+    }
+    BigInteger mantissa = new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array());
+    return Decimal.apply(new BigDecimal(mantissa, decimal.scale()), decimal.precision(), decimal.scale());
+  }
+}

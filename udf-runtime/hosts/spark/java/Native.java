@@ -1,0 +1,79 @@
+package udf.library;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** The native library in this jar. {@code natives.rs} implements the methods, whose errors are runtime exceptions. */
+final class Native {
+  private static boolean isLoaded;
+
+  private Native() {}
+
+  static native String list(String namespace);
+
+  static native String find(String name);
+
+  static native String plan(String request);
+
+  static native long open(String request);
+
+  static native void close(long site);
+
+  static native long evaluate(long site, long input, int length);
+
+  static native long compact(long site, long input, int length);
+
+  /** Not a static initialiser, whose failure would be told once and is fatal to Spark. */
+  static synchronized void load() {
+    if (isLoaded) {
+      return;
+    }
+    String library = "the library " + Native.class.getPackageName();
+    try (InputStream platform = resource("platform"); InputStream code = resource("library")) {
+      String builtFor = new String(platform.readAllBytes(), StandardCharsets.UTF_8);
+      if (!builtFor.equals(platform())) {
+        throw new IllegalStateException(library + " was built for " + builtFor + ", but this JVM runs on " + platform()
+            + "; run `udf build` on that platform");
+      }
+      extractAndLoad(code);
+    } catch (IOException | UnsatisfiedLinkError error) {
+      throw new IllegalStateException(library + " could not be loaded: " + error);
+    }
+    isLoaded = true;
+  }
+
+  /** Each class loader needs a file of its own. */
+  private static void extractAndLoad(InputStream code) throws IOException {
+    Path folder = Files.createTempDirectory("udf");
+    Path file = folder.resolve(System.mapLibraryName(Native.class.getPackageName()));
+    try {
+      Files.copy(code, file);
+      System.load(file.toAbsolutePath().toString());
+    } finally {
+      // Windows keeps a loaded file.
+      if (!file.toFile().delete() | !folder.toFile().delete()) {
+        folder.toFile().deleteOnExit();
+        file.toFile().deleteOnExit();
+      }
+    }
+  }
+
+  private static InputStream resource(String name) throws IOException {
+    InputStream stream = Native.class.getResourceAsStream("native/" + name);
+    if (stream == null) {
+      throw new IOException("its jar has no native/" + name);
+    }
+    return stream;
+  }
+
+  /** In Rust's words, such as {@code linux-x86_64}. */
+  private static String platform() {
+    String system = System.getProperty("os.name").toLowerCase(Locale.ROOT).split(" ")[0];
+    String processor = System.getProperty("os.arch");
+    return (system.equals("mac") ? "macos" : system) + "-" + (processor.equals("amd64") ? "x86_64" : processor);
+  }
+}

@@ -1,0 +1,25 @@
+package udf.library;
+
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.catalog.functions.ScalarFunction;
+
+/**
+ * A scalar function, or a table function as an array of its rows.
+ *
+ * <p>Spark calls this outside its generated code. {@code udf build} writes the subclass {@code CompiledScalar}, whose
+ * {@code invoke} methods generated code calls directly.
+ */
+public class Scalar extends Call implements ScalarFunction<Object> {
+  private static final long serialVersionUID = 1;
+
+  Scalar(Planned planned) {
+    super(planned);
+  }
+
+  @Override
+  public final Object produceResult(InternalRow row) {
+    Site site = site();
+    site.writeRow(row, site.start());
+    return site.evaluate();
+  }
+}

@@ -1,0 +1,127 @@
+//! Spark's types, in their JSON form, to and from Arrow's.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+use udf_runtime::arrow::schema::{DataType, Field, TimeUnit};
+
+/// The settings of a session that bear on types.
+pub(crate) struct Session {
+    /// The zone in which a `TIMESTAMP` is read.
+    pub(crate) zone: Arc<str>,
+    pub(crate) has_nanosecond_timestamps: bool,
+}
+
+const PLAIN: [(&str, DataType); 11] = [
+    ("void", DataType::Null),
+    ("boolean", DataType::Boolean),
+    ("byte", DataType::Int8),
+    ("short", DataType::Int16),
+    ("integer", DataType::Int32),
+    ("long", DataType::Int64),
+    ("float", DataType::Float32),
+    ("double", DataType::Float64),
+    ("string", DataType::Utf8),
+    ("binary", DataType::Binary),
+    ("date", DataType::Date32),
+];
+
+impl Session {
+    /// The type of an argument.
+    pub(crate) fn argument(&self, spark: &Json) -> Result<DataType, String> {
+        if let Some(name) = spark.as_str() {
+            return self.scalar(name).ok_or_else(|| unsupported(name));
+        }
+        Ok(match spark["type"].as_str() {
+            Some("array") => DataType::new_list(self.argument(&spark["elementType"])?, true),
+            Some("struct") => {
+                let field = |field: &Json| {
+                    Ok(Field::new(field["name"].as_str().unwrap_or_default(), self.argument(&field["type"])?, true))
+                };
+                let fields = spark["fields"].as_array().into_iter().flatten().map(field);
+                DataType::Struct(fields.collect::<Result<_, String>>()?)
+            }
+            Some("map") => {
+                let key = Field::new("key", self.argument(&spark["keyType"])?, false);
+                if !matches!(key.data_type(), DataType::Utf8 | DataType::Null) {
+                    return Err(format!("a map's keys must be text, not {}", spark["keyType"]));
+                }
+                let value = Field::new("value", self.argument(&spark["valueType"])?, true);
+                DataType::Map(Arc::new(Field::new_struct("entries", vec![key, value], false)), false)
+            }
+            Some("udt") => self.argument(&spark["sqlType"])?,
+            _ => return Err(unsupported(&spark.to_string())),
+        })
+    }
+
+    fn scalar(&self, name: &str) -> Option<DataType> {
+        let (word, details) = name.trim_end_matches(')').split_once(['(', ' ']).unwrap_or((name, ""));
+        let unit = || Some(if details.parse::<u8>().ok()? > 6 { TimeUnit::Nanosecond } else { TimeUnit::Microsecond });
+        Some(match (word, details) {
+            ("decimal", _) => {
+                let (precision, scale) = details.split_once(',')?;
+                DataType::Decimal128(precision.parse().ok()?, scale.parse().ok()?)
+            }
+            ("char" | "varchar", _) => DataType::Utf8,
+            ("time", _) => DataType::Time64(unit()?),
+            ("timestamp", "") => DataType::Timestamp(TimeUnit::Microsecond, Some(self.zone.clone())),
+            ("timestamp_ntz", "") => DataType::Timestamp(TimeUnit::Microsecond, None),
+            ("timestamp_ltz", _) => DataType::Timestamp(unit()?, Some(self.zone.clone())),
+            ("timestamp_ntz", _) => DataType::Timestamp(unit()?, None),
+            ("interval", fields) if ["day", "hour", "minute", "second"].iter().any(|day| fields.starts_with(day)) => {
+                DataType::Duration(TimeUnit::Microsecond)
+            }
+            _ => PLAIN.into_iter().find(|(plain, _)| *plain == word)?.1,
+        })
+    }
+
+    /// The nearest type that Spark has to that of a result.
+    pub(crate) fn result(&self, arrow: &DataType) -> Result<Json, String> {
+        Ok(match arrow {
+            DataType::UInt8 => json!("short"),
+            DataType::UInt16 => json!("integer"),
+            DataType::UInt32 => json!("long"),
+            DataType::UInt64 => json!("decimal(20,0)"),
+            DataType::Decimal128(precision, scale) => match precision + scale.min(&0).unsigned_abs() {
+                digits @ ..=38 => json!(format!("decimal({digits},{})", scale.max(&0))),
+                digits => return Err(format!("Spark's decimals have at most 38 digits, and this needs {digits}")),
+            },
+            DataType::Time64(TimeUnit::Nanosecond) => json!("time(9)"),
+            DataType::Time32(_) | DataType::Time64(_) => json!("time(6)"),
+            DataType::Timestamp(TimeUnit::Nanosecond, zone) if self.has_nanosecond_timestamps => {
+                json!(if zone.is_some() { "timestamp_ltz(9)" } else { "timestamp_ntz(9)" })
+            }
+            DataType::Timestamp(_, zone) => json!(if zone.is_some() { "timestamp" } else { "timestamp_ntz" }),
+            DataType::Duration(_) => json!("interval day to second"),
+            DataType::List(item) => {
+                json!({ "type": "array", "elementType": self.result(item.data_type())?, "containsNull": true })
+            }
+            DataType::Struct(fields) => {
+                let field = |field: &Arc<Field>| {
+                    let ty = self.result(field.data_type())?;
+                    Ok(json!({ "name": field.name(), "type": ty, "nullable": true, "metadata": {} }))
+                };
+                json!({ "type": "struct", "fields": fields.iter().map(field).collect::<Result<Json, String>>()? })
+            }
+            DataType::Map(entries, _) => {
+                let value = self.result(map_value(entries))?;
+                json!({ "type": "map", "keyType": "string", "valueType": value, "valueContainsNull": true })
+            }
+            _ => match PLAIN.into_iter().find(|(_, plain)| plain == arrow) {
+                Some((name, _)) => json!(name),
+                None => return Err(format!("Spark has no type for {arrow}")),
+            },
+        })
+    }
+}
+
+pub(crate) fn map_value(entries: &Field) -> &DataType {
+    match entries.data_type() {
+        DataType::Struct(pair) => pair[1].data_type(),
+        other => other,
+    }
+}
+
+fn unsupported(name: &str) -> String {
+    format!("the Spark type {} is not supported; cast it to another type", name.to_uppercase())
+}
