@@ -26,8 +26,9 @@ enum Bound {
     Aggregate(Aggregate),
 }
 
-/// The most rows in a batch of text or containers, which the runtime addresses with 32 bits.
-const VARIABLE_WIDTH_ROWS: usize = 1 << 17;
+/// The most rows in a batch, and so in a chunk of the result. The allocator reuses blocks of this size, but maps a whole
+/// column's afresh, and the page faults then cost several times what a simple function does.
+const BATCH_ROWS: usize = 1 << 17;
 
 impl Plan {
     pub(crate) fn new(registry: &Registry, request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
@@ -90,11 +91,9 @@ impl Plan {
         mut work: impl FnMut(&[Input], usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut left = self.rows(columns)?;
-        let is_fixed = |data_type: &DataType| data_type.is_primitive() || *data_type == DataType::Boolean;
-        let most = if is_fixed(self.bound.data_type()) { left } else { VARIABLE_WIDTH_ROWS };
         let mut cursors: Vec<Cursor<'_>> = columns.iter().map(|chunks| Cursor::new(chunks, left)).collect();
         while left > 0 {
-            let rows = cursors.iter().map(Cursor::in_chunk).fold(left.min(most), usize::min);
+            let rows = cursors.iter().map(Cursor::in_chunk).fold(left.min(BATCH_ROWS), usize::min);
             let mut next = cursors.iter_mut().map(|cursor| cursor.take(rows));
             let input = |constant: &Option<ArrayRef>| constant.clone().map(Input::Constant).or_else(|| next.next());
             let inputs: Vec<Input> = self.constants.iter().filter_map(input).collect();
