@@ -1,0 +1,170 @@
+//! Completes a host's contract.
+
+use std::ffi::c_void;
+
+use arrow_array::ArrayRef;
+use arrow_schema::DataType;
+
+use super::{aggregate, scalar, table};
+use crate::abi::arrays::{give, read_argument};
+use crate::abi::batch::Columns;
+use crate::abi::c::*;
+use crate::abi::pointers::{Growing, Keeper, breach, elements, flag, read, required, stated_size, write};
+use crate::abi::status::answer;
+use crate::bound::conform;
+use crate::contract::Kernel;
+use crate::error::Contained;
+use crate::resolve::listed;
+use crate::types::{closed, same};
+use crate::{Argument, Call, Completed, Error, ErrorKind, Function, Result, Type, best_fit, to_arrow};
+
+/// What an overload's `data` points to.
+pub(super) struct Chosen {
+    pub(super) function: Function,
+    pub(super) position: usize,
+}
+
+/// What a kernel's `context` points to.
+pub(super) struct Context<K> {
+    pub(super) kernel: K,
+    pub(super) columns: Columns,
+    pub(super) output: Promised,
+    /// The schemas' text.
+    _keeper: Keeper,
+}
+
+/// The type of the arrays that a kernel hands to the host.
+pub(super) struct Promised {
+    ty: Type,
+    pub(super) data_type: DataType,
+}
+
+impl Promised {
+    fn plain(ty: &Type) -> Result<Self, Error> {
+        Ok(Self { ty: closed(ty), data_type: to_arrow(ty)? })
+    }
+
+    /// # Safety
+    /// `result` is null or may be written.
+    #[inline]
+    pub(super) unsafe fn deliver(&self, array: ArrayRef, rows: usize, result: *mut ArrowArray) -> Result<()> {
+        let result = required(std::ptr::NonNull::new(result), "result")?;
+        let array = give(&conform(array, &self.ty, &self.data_type, rows)?);
+        // SAFETY: the caller's promise. What was there is not an array, so it is not dropped.
+        unsafe { result.write(array) };
+        Ok(())
+    }
+}
+
+pub(super) unsafe extern "C" fn bind(
+    data: *const c_void,
+    contract: *const UdfContract,
+    kernel: *mut UdfKernel,
+    error: *mut UdfError,
+) -> UdfStatus {
+    // SAFETY: the host follows the header.
+    unsafe {
+        answer(error, || {
+            let (size, contract) = (stated_size(kernel)?, read(contract)?);
+            write(kernel, size, bound(&call(data, &contract)?, contract.flags)?);
+            Ok(())
+        })
+    }
+}
+
+pub(super) unsafe extern "C" fn plan(
+    data: *const c_void,
+    contract: *const UdfContract,
+    kernel: *mut UdfKernel,
+    error: *mut UdfError,
+) -> UdfStatus {
+    // SAFETY: the host follows the header.
+    unsafe {
+        answer(error, || {
+            let (size, call, mut keeper) = (stated_size(kernel)?, call(data, &read(contract)?)?, Keeper::default());
+            let (output, partial) = (keeper.grammar(call.stated_output())?, keeper.grammar(call.stated_partial())?);
+            write(kernel, size, UdfKernel { output, partial, ..owning(keeper) });
+            Ok(())
+        })
+    }
+}
+
+/// # Safety
+/// `data` is an overload's, and the contract follows the header.
+unsafe fn call(data: *const c_void, contract: &UdfContract) -> Result<Call, Error> {
+    let mut arguments = Vec::new();
+    // SAFETY: the caller's promise.
+    let Chosen { function, position } = unsafe {
+        for argument in elements(contract.arguments, contract.argument_count) {
+            arguments.push(match read_argument(&argument?)? {
+                (ty, Some(value)) => Argument::constant(ty, value),
+                (ty, None) => Argument::column(ty),
+            });
+        }
+        required(data.cast::<Chosen>().as_ref(), "data")?
+    };
+    let signature = function.overloads()[*position].signature();
+    let types: Vec<Type> = arguments.iter().map(|argument| argument.ty().clone()).collect();
+    let unfit = || {
+        let given = listed(types.iter().map(Type::to_string));
+        Error::planning(format!("the overload ({signature}) cannot take ({given}) as they are; the host must cast"))
+    };
+    best_fit(std::slice::from_ref(signature), &types).map_err(|_| unfit())?;
+    let call = function.resolve_to(*position, &arguments)?;
+    if types.iter().zip(call.contract().arguments()).all(|(given, wanted)| same(given, wanted)) {
+        Ok(call)
+    } else {
+        Err(unfit())
+    }
+}
+
+fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
+    if let Some(position) = call.missing_constant() {
+        return Err(breach(format_args!("argument {} is a constant, but has no value", position + 1)));
+    }
+    let refused = |error: Error| if error.kind() == ErrorKind::Row { Error::planning(error) } else { error };
+    let Completed { output: field, kernel, has_text_views } = call.run_factory().map_err(refused)?;
+    let has_text_views = has_text_views && accepted & UDF_TEXT_VIEWS != 0 && matches!(kernel, Kernel::Scalar(_));
+    let (columns, mut output, mut _keeper) =
+        (Columns::of(call.contract())?, Promised::plain(&field.ty)?, Keeper::default());
+    if has_text_views {
+        output.data_type = DataType::Utf8View;
+    }
+    let schema = _keeper.grammar(Some(field))?;
+    let methods = match kernel {
+        Kernel::Scalar(kernel) => {
+            UdfKernel { call: Some(scalar::call), ..owning(Context { kernel, columns, output, _keeper }) }
+        }
+        Kernel::Table(kernel) => {
+            UdfKernel { table: &table::METHODS, ..owning(Context { kernel, columns, output, _keeper }) }
+        }
+        Kernel::Aggregate(kernel, partial) => UdfKernel {
+            aggregate: if kernel.retracts() { &aggregate::RETRACTING } else { &aggregate::METHODS },
+            partial: _keeper.grammar(Some(&partial))?,
+            ..owning::<aggregate::Bound>(Context {
+                kernel: (kernel, Promised::plain(&partial.to_field().ty)?),
+                columns,
+                output,
+                _keeper,
+            })
+        },
+    };
+    let flags = UDF_ANY_ENCODING | UDF_SELF_CHECKING | flag(UDF_TEXT_VIEWS, has_text_views);
+    Ok(UdfKernel { flags, output: schema, ..methods })
+}
+
+fn owning<T>(context: T) -> UdfKernel {
+    UdfKernel { context: boxed(context), destroy: Some(destroy::<T>), ..UdfKernel::blank() }
+}
+
+/// A value for the host to hold until it calls [`destroy`].
+pub(super) fn boxed<T>(value: T) -> *mut c_void {
+    Box::into_raw(Box::new(value)).cast()
+}
+
+pub(super) unsafe extern "C" fn destroy<T>(value: *mut c_void) {
+    if !value.is_null() {
+        // SAFETY: the host gives back, once, what `boxed` made.
+        drop(Contained::new(unsafe { Box::from_raw(value.cast::<T>()) }));
+    }
+}

@@ -1,0 +1,58 @@
+//! The methods of a table function.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use super::factory::{Context, boxed, destroy};
+use crate::abi::c::*;
+use crate::abi::pointers::required;
+use crate::abi::status::answer;
+use crate::{RowStream, TableKernel};
+
+type Bound = Context<Arc<dyn TableKernel>>;
+
+pub(super) static METHODS: UdfTable =
+    UdfTable { size: size_of::<UdfTable>(), open: Some(open), next: Some(next), close: Some(destroy::<Stream>) };
+
+struct Stream {
+    rows: Box<dyn RowStream>,
+    source_rows: Vec<usize>,
+    /// The host closes a stream before it destroys the context.
+    bound: *const Bound,
+}
+
+unsafe extern "C" fn open(
+    context: *mut c_void,
+    batch: *const UdfBatch,
+    stream: *mut *mut c_void,
+    error: *mut UdfError,
+) -> UdfStatus {
+    // SAFETY: the host follows the header, so the context is the one that came with these methods.
+    unsafe {
+        answer(error, || {
+            let (bound, stream) = (&*context.cast::<Bound>(), required(stream.as_mut(), "stream")?);
+            let rows = bound.columns.receive(batch, |batch| Arc::clone(&bound.kernel).open(batch))?;
+            *stream = boxed(Stream { rows, source_rows: Vec::new(), bound });
+            Ok(())
+        })
+    }
+}
+
+unsafe extern "C" fn next(
+    stream: *mut c_void,
+    most: usize,
+    result: *mut ArrowArray,
+    source_rows: *mut *const usize,
+    error: *mut UdfError,
+) -> UdfStatus {
+    // SAFETY: the host follows the header, so the stream is one that `open` made and no other thread is using.
+    unsafe {
+        answer(error, || {
+            let (stream, source_rows) = (&mut *stream.cast::<Stream>(), required(source_rows.as_mut(), "source_rows")?);
+            let Some(chunk) = stream.rows.next(most.max(1))? else { return Ok(()) };
+            stream.source_rows = chunk.source_rows;
+            *source_rows = stream.source_rows.as_ptr();
+            (*stream.bound).output.deliver(chunk.values, stream.source_rows.len(), result)
+        })
+    }
+}

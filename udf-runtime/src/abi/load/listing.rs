@@ -1,0 +1,85 @@
+//! A library's structs as a registry.
+
+use std::sync::Arc;
+
+use super::factory::Factory;
+use crate::abi::arrays::read_argument;
+use crate::abi::c::*;
+use crate::abi::pointers::{breach, elements, parsed, read, required, text};
+use crate::{Error, FuncSpec, FunctionKind, Overload, Registry, Schema};
+
+/// # Safety
+/// The listing follows the header and lives for good.
+pub(in crate::abi) unsafe fn registry(library: *const UdfLibrary) -> Result<Registry, Error> {
+    let mut registry = Registry::new();
+    // SAFETY: the caller's promise.
+    unsafe {
+        let library = read(library)?;
+        for function in elements(library.functions, library.function_count) {
+            add(&mut registry, &function?)?;
+        }
+    }
+    if registry.functions().len() == 0 {
+        return Err(Error::planning("it has no functions"));
+    }
+    Ok(registry)
+}
+
+unsafe fn add(registry: &mut Registry, function: &UdfFunction) -> Result<(), Error> {
+    // SAFETY: as for `registry`.
+    let name = |pointer, field| required(unsafe { text(pointer, field) }?, field);
+    let namespace = name(function.namespace_name, "UdfFunction.namespace_name")?;
+    let name = name(function.name, "UdfFunction.name")?;
+    let named = |error: Error| Error::planning(format!("{namespace}.{name}: {error}"));
+    let kind = match function.kind {
+        UDF_SCALAR => FunctionKind::Scalar,
+        UDF_AGGREGATE => FunctionKind::Aggregate,
+        UDF_TABLE => FunctionKind::Table,
+        0 => return Err(named(breach("UdfFunction.kind is not set"))),
+        _ => return Ok(()),
+    };
+    if function.overload_count == 0 {
+        return Err(named(breach("UdfFunction.overload_count is 0")));
+    }
+    // SAFETY: as for `registry`.
+    unsafe {
+        for listed in elements(function.overloads, function.overload_count) {
+            registry.add(namespace, name, listed.and_then(|listed| overload(kind, &listed)).map_err(named)?)?;
+        }
+    }
+    Ok(())
+}
+
+unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload, Error> {
+    // SAFETY: as for `registry`.
+    unsafe {
+        let signature = required(parsed(listed.signature, "UdfOverload.signature")?, "UdfOverload.signature")?;
+        let bind = Factory::new(required(listed.bind, "UdfOverload.bind")?, listed.data);
+        let parameters = elements(listed.parameters, listed.parameter_count).collect::<Result<Vec<_>, _>>()?;
+        let names = parameters.iter().map(|parameter| Ok(text(parameter.name, "UdfParameter.name")?.unwrap_or("")));
+        let supplied = elements(listed.supplied, listed.supplied_count)
+            .map(|argument| required(read_argument(&argument?)?.1, "a supplied argument's value"));
+        let implementation = text(listed.implementation, "UdfOverload.implementation")?.unwrap_or("");
+        let mut overload = Overload::new(kind, signature, move |contract| Ok(bind.complete(contract, kind)?))
+            .with_strict(parameters.iter().map(|parameter| parameter.flags & UDF_STRICT != 0))
+            .with_parameter_names(names.collect::<Result<Vec<_>, Error>>()?)
+            .with_constants(listed.constant_count)
+            .with_spec(FuncSpec::new(implementation, supplied.collect::<Result<_, _>>()?))
+            .with_docs(text(listed.docs, "UdfOverload.docs")?.unwrap_or(""))
+            .with_volatile(listed.flags & UDF_VOLATILE != 0)
+            .with_exact(listed.flags & UDF_EXACT != 0);
+        if let Some(output) = parsed::<Schema>(listed.output, "UdfOverload.output")? {
+            overload = overload.with_output(output);
+        }
+        if let Some(partial) = parsed::<Schema>(listed.partial, "UdfOverload.partial")? {
+            overload = overload.with_partial(partial);
+        }
+        if let Some(location) = text(listed.location, "UdfOverload.location")? {
+            overload = overload.with_location(location);
+        }
+        if let Some(plan) = listed.plan.map(|plan| Factory::new(plan, listed.data)) {
+            overload.planner = Some(Arc::new(move |contract| plan.schemas(contract)));
+        }
+        Ok(overload)
+    }
+}
