@@ -1,0 +1,191 @@
+//! Aggregates. This interface has no bind for them, so a call is resolved from its first rows.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use udf_runtime::arrow::array::{ArrayRef, new_null_array};
+use udf_runtime::{Argument, Groups, Input, Type, Value, from_arrow, to_arrow};
+
+use super::Loader;
+use super::api::*;
+use super::plan::{Registered, logical};
+use super::types::LogicalType;
+use crate::call::{blame, blame_argument};
+use crate::sql_type::SqlType;
+use crate::states::{self, Place, Pool, State, not_constant};
+use crate::vector::{Reader, write};
+use crate::{Result, drop_box};
+
+/// How many bound calls of one overload are kept for later chunks and queries.
+const KEPT: usize = 16;
+
+/// The arguments' types, and the values of those that may be constant parameters.
+type Key = (Vec<Type>, Vec<Value<'static>>);
+
+struct Aggregate {
+    overload: Registered,
+    /// The latest first.
+    pools: Mutex<VecDeque<(Key, Arc<Pool>)>>,
+}
+
+pub(super) fn register(loader: &Loader, overloads: Vec<Registered>, name: &str) -> Result<()> {
+    let name = c_string(name);
+    // SAFETY: the handles are live, and the callbacks expect this extra info.
+    unsafe {
+        let set =
+            Owned::new(duckdb_create_aggregate_function_set(name.as_ptr()), duckdb_destroy_aggregate_function_set);
+        for overload in overloads {
+            let aggregate = Owned::new(duckdb_create_aggregate_function(), duckdb_destroy_aggregate_function);
+            duckdb_aggregate_function_set_name(aggregate.0, name.as_ptr());
+            for parameter in &overload.parameters {
+                duckdb_aggregate_function_add_parameter(aggregate.0, LogicalType::plain(*parameter).handle());
+            }
+            duckdb_aggregate_function_set_return_type(aggregate.0, LogicalType::of(&overload.result)?.handle());
+            duckdb_aggregate_function_set_special_handling(aggregate.0);
+            duckdb_aggregate_function_set_functions(
+                aggregate.0,
+                Some(size),
+                Some(initialize),
+                Some(update),
+                Some(combine),
+                Some(finalize),
+            );
+            duckdb_aggregate_function_set_destructor(aggregate.0, Some(destroy));
+            let extra = Box::into_raw(Box::new(Aggregate { overload, pools: Mutex::default() })).cast();
+            duckdb_aggregate_function_set_extra_info(aggregate.0, extra, Some(drop_box::<Aggregate>));
+            check(duckdb_add_aggregate_function_to_set(set.0, aggregate.0), REFUSED)?;
+        }
+        check(duckdb_register_aggregate_function_set(loader.connection(), set.0), REFUSED)
+    }
+}
+
+impl Aggregate {
+    /// The bound call for a chunk that has rows.
+    fn pool(&self, columns: &[ArrayRef]) -> Result<Arc<Pool>> {
+        let function = &self.overload.function;
+        let fitting = function.overloads().iter().filter(|overload| overload.signature().takes(columns.len()));
+        let first_constant = columns.len() - fitting.map(|overload| overload.constants()).max().unwrap_or(0);
+        let types = columns.iter().map(|column| from_arrow(column.data_type())).collect::<Result<_>>();
+        let first = |column: &ArrayRef| Ok(Value::from_array(&column.slice(0, 1))?.remove(0));
+        let values = columns[first_constant..].iter().map(first).collect::<Result<_>>();
+        let key = types.and_then(|types| Ok((types, values?))).map_err(|error| blame(function, error))?;
+        let pool = self.bound(key)?;
+        let rest = columns[0].len() - 1;
+        let varies = |position: &usize| columns[*position].slice(0, rest) != columns[*position].slice(1, rest);
+        match (pool.aggregate.resolved().contract().row_arguments().len()..columns.len()).find(varies) {
+            Some(position) => Err(not_constant(&pool.aggregate, position)),
+            None => Ok(pool),
+        }
+    }
+
+    fn bound(&self, key: Key) -> Result<Arc<Pool>> {
+        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == key) {
+            return Ok(pool.clone());
+        }
+        let (types, values) = &key;
+        let first_constant = types.len() - values.len();
+        let argument = |(position, ty): (usize, &Type)| match position.checked_sub(first_constant) {
+            Some(constant) => Argument::constant(ty.clone(), values[constant].borrowed()),
+            None => Argument::column(ty.clone()),
+        };
+        let function = &self.overload.function;
+        let aggregate = function.resolve(&types.iter().enumerate().map(argument).collect::<Vec<_>>())?.aggregate()?;
+        self.overload.check(&SqlType::of_result(&aggregate.output().ty).map_err(|error| blame(function, error))?)?;
+        let pool = Pool::new(aggregate);
+        pools.truncate(KEPT - 1);
+        pools.push_front((key, pool.clone()));
+        Ok(pool)
+    }
+
+    /// The result of no rows. Constants come only with rows, so an aggregate that needs them gives null.
+    fn empty(&self) -> Result<ArrayRef> {
+        let types = self.overload.parameters.iter().map(|plain| plain.map_or(Ok(Type::Null), logical));
+        let types = types.collect::<Result<Vec<_>>>()?;
+        let call = self.overload.function.resolve(&Vec::from_iter(types.iter().cloned().map(Argument::column)))?;
+        if call.missing_constant().is_some() {
+            return Ok(new_null_array(&to_arrow(&call.planned_output()?.ty)?, 1));
+        }
+        self.bound((types, Vec::new()))?.aggregate.states(1)?.finish(Groups::One(0))
+    }
+}
+
+/// Runs a callback's body. `info` must be that callback's.
+unsafe fn with_aggregate(info: duckdb_function_info, body: impl FnOnce(&Aggregate) -> Result<()>) {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let report = |message| duckdb_aggregate_function_set_error(info, message);
+        callback(report, || body(&*duckdb_aggregate_function_get_extra_info(info).cast()));
+    }
+}
+
+extern "C" fn size(_: duckdb_function_info) -> u64 {
+    size_of::<Place>() as u64
+}
+
+unsafe extern "C" fn initialize(_: duckdb_function_info, state: duckdb_aggregate_state) {
+    // SAFETY: the state is live during the callback.
+    unsafe { State(state.cast()).clear() }
+}
+
+unsafe extern "C" fn update(info: duckdb_function_info, input: duckdb_data_chunk, states: *mut duckdb_aggregate_state) {
+    // SAFETY: DuckDB's handles and states are live during the callback, and each vector is read as its own type.
+    unsafe {
+        with_aggregate(info, |aggregate| {
+            let (function, rows) = (&aggregate.overload.function, duckdb_data_chunk_get_size(input));
+            if rows == 0 {
+                return Ok(());
+            }
+            let column = |position: u64| {
+                let vector = duckdb_data_chunk_get_vector(input, position);
+                let ty = LogicalType::own(duckdb_vector_get_column_type(vector)).sql_type(&|| None, 0);
+                let ty = ty.map_err(|error| blame_argument(function, position as usize, error))?;
+                let input =
+                    Reader(None).input(vector, &ty, 0..rows as usize).map_err(|error| blame(function, error))?;
+                Ok(input.array().clone())
+            };
+            let columns = (0..duckdb_data_chunk_get_column_count(input)).map(column).collect::<Result<Vec<_>>>()?;
+            let pool = aggregate.pool(&columns)?;
+            pool.update(State::all(states, rows), &Vec::from_iter(columns.into_iter().map(Input::Column)))
+        });
+    }
+}
+
+unsafe extern "C" fn combine(
+    info: duckdb_function_info,
+    sources: *mut duckdb_aggregate_state,
+    targets: *mut duckdb_aggregate_state,
+    count: u64,
+) {
+    // SAFETY: DuckDB's handles and states are live during the callback.
+    unsafe { with_aggregate(info, |_| states::combine(State::all(sources, count), State::all(targets, count))) }
+}
+
+unsafe extern "C" fn finalize(
+    info: duckdb_function_info,
+    states: *mut duckdb_aggregate_state,
+    result: duckdb_vector,
+    count: u64,
+    start: u64,
+) {
+    // SAFETY: DuckDB's handles and states are live during the callback, and each bound call's result type was checked.
+    unsafe {
+        with_aggregate(info, |aggregate| {
+            if count == 0 {
+                return Ok(());
+            }
+            let Registered { function, result: ty, .. } = &aggregate.overload;
+            let array = states::finish(State::all(states, count), || aggregate.empty())?;
+            write(result, ty, &array, start as usize).map_err(|error| blame(function, error))
+        });
+    }
+}
+
+unsafe extern "C" fn destroy(states: *mut duckdb_aggregate_state, count: u64) {
+    // SAFETY: the states are live during the callback.
+    let body = || unsafe { states::destroy(State::all(states, count)) };
+    callback(drop, || {
+        body();
+        Ok(())
+    });
+}

@@ -1,0 +1,143 @@
+//! DuckDB's strings are Arrow's views, but for the last eight bytes of a long one: an address, not a buffer and offset.
+
+use std::ptr::with_exposed_provenance;
+use std::slice::from_raw_parts;
+use std::sync::Arc;
+
+use udf_runtime::arrow::array::builder::make_view;
+use udf_runtime::arrow::array::types::{ByteArrayType, ByteViewType};
+use udf_runtime::arrow::array::{Array, ArrayRef, GenericByteArray, GenericByteViewArray};
+use udf_runtime::arrow::buffer::{Buffer, NullBuffer};
+
+use super::Vector;
+use crate::{Result, failure};
+
+/// The longest string that lies within its view.
+const INLINE: usize = 12;
+
+/// The most bytes that a view can reach in one buffer.
+const BUFFER_BYTES: usize = i32::MAX as usize;
+
+fn length(view: u128) -> usize {
+    view as u32 as usize
+}
+
+fn with_tail(view: u128, tail: u64) -> u128 {
+    u128::from(view as u64) | u128::from(tail) << 64
+}
+
+/// Long strings are copied: they may lie anywhere, and a kernel may read the whole of a buffer.
+///
+/// The strings that are not null must be live, and UTF-8 if `T` is text.
+pub(super) unsafe fn read<T: ByteViewType>(mut views: Vec<u128>, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+    if let Some(nulls) = &nulls {
+        (!nulls.inner()).set_indices().for_each(|row| views[row] = 0);
+    }
+    let mut left: usize = views.iter().map(|view| length(*view)).map(|len| if len > INLINE { len } else { 0 }).sum();
+    let (mut buffers, mut rest) = (Vec::new(), &mut views[..]);
+    while left > 0 {
+        let mut bytes = Vec::with_capacity(left.min(BUFFER_BYTES));
+        // SAFETY: as the caller promises.
+        let done = unsafe { move_to(&mut bytes, buffers.len() as u64, rest) };
+        if bytes.is_empty() {
+            return Err(failure(format!("a value of {} bytes is past the limit of 2 GiB", length(rest[done]))));
+        }
+        (left, rest) = (left - bytes.len(), &mut rest[done..]);
+        buffers.push(Buffer::from_vec(bytes));
+    }
+    // SAFETY: DuckDB pads short strings with zeros, and each long one now lies in a buffer.
+    Ok(Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers.into(), nulls) }))
+}
+
+/// Copies long strings until `bytes` is full, and gives the number of views that are done.
+unsafe fn move_to(bytes: &mut Vec<u8>, buffer: u64, views: &mut [u128]) -> usize {
+    let (start, room, mut used, mut done) = (bytes.as_mut_ptr(), bytes.capacity(), 0, views.len());
+    for (row, view) in views.iter_mut().enumerate().filter(|(_, view)| length(**view) > INLINE) {
+        let len = length(*view);
+        if len > room - used {
+            done = row;
+            break;
+        }
+        // SAFETY: the string is live, and there is room for it.
+        unsafe { copy_long(with_exposed_provenance((*view >> 64) as usize), start.add(used), len) };
+        *view = with_tail(*view, buffer | (used as u64) << 32);
+        used += len;
+    }
+    // SAFETY: that many bytes were written.
+    unsafe { bytes.set_len(used) };
+    done
+}
+
+/// Copies more than 12 bytes. Up to 32, four words that overlap are faster than a call, and need no branch on the length.
+#[inline(always)]
+unsafe fn copy_long(from: *const u8, to: *mut u8, len: usize) {
+    // SAFETY: both have `len` bytes, and each word ends within them.
+    unsafe {
+        if len > 32 {
+            return to.copy_from_nonoverlapping(from, len);
+        }
+        for at in [0, 8.min(len - 8), 16.min(len - 8), len - 8] {
+            to.add(at).copy_from_nonoverlapping(from.add(at), 8);
+        }
+    }
+}
+
+/// The vector must be of strings, with room for the array from `start`.
+pub(super) unsafe fn write<T: ByteArrayType<Offset = i32>>(
+    vector: impl Vector,
+    array: &GenericByteArray<T>,
+    start: usize,
+) -> Result<()> {
+    let (offsets, bytes) = (array.value_offsets(), array.value_data());
+    let (first, last) = (offsets[0] as usize, offsets[array.len()] as usize);
+    let longest = offsets.iter().zip(&offsets[1..]).map(|(from, to)| to - from).max().unwrap_or(0);
+    // SAFETY: as the caller promises.
+    unsafe {
+        let held = if longest as usize > INLINE { vector.hold(&bytes[first..last], start)?.addr() } else { 0 };
+        let strings = vector.data_mut()?.cast::<u128>().add(start);
+        for (row, (from, to)) in offsets.iter().zip(&offsets[1..]).enumerate() {
+            let (from, len) = (*from as usize, (to - from) as usize);
+            let view = match bytes.get(from..).and_then(<[u8]>::first_chunk) {
+                Some(head) => (u128::from_le_bytes(*head) & LOW_BYTES[len.min(INLINE)]) << 32 | len as u128,
+                None => make_view(from_raw_parts(bytes.as_ptr().add(from), len), 0, 0),
+            };
+            // A branch on the length would often be mispredicted.
+            let tail = std::hint::select_unpredictable(len > INLINE, (held + from - first) as u64, (view >> 64) as u64);
+            strings.add(row).write_unaligned(with_tail(view, tail));
+        }
+    }
+    Ok(())
+}
+
+const LOW_BYTES: [u128; INLINE + 1] = {
+    let (mut masks, mut count) = ([0; INLINE + 1], 0);
+    while count <= INLINE {
+        masks[count] = !(u128::MAX << (8 * count));
+        count += 1;
+    }
+    masks
+};
+
+/// As for [`write`].
+pub(super) unsafe fn write_views<T: ByteViewType>(
+    vector: impl Vector,
+    array: &GenericByteViewArray<T>,
+    start: usize,
+) -> Result<()> {
+    let stored: usize = array.data_buffers().iter().map(Buffer::len).sum();
+    let compact = (stored > 4 * array.total_buffer_bytes_used()).then(|| array.gc());
+    let array = compact.as_ref().unwrap_or(array);
+    // SAFETY: as the caller promises.
+    unsafe {
+        let hold = |buffer: &Buffer| Ok(if buffer.len() > INLINE { vector.hold(buffer, start)?.addr() } else { 0 });
+        let held = array.data_buffers().iter().map(hold).collect::<Result<Vec<usize>>>()?;
+        let strings = vector.data_mut()?.cast::<u128>().add(start);
+        for (row, view) in array.views().iter().enumerate() {
+            let buffer = held.get((view >> 64) as u32 as usize).copied().unwrap_or(0);
+            let address = (buffer + (view >> 96) as usize) as u64;
+            let tail = std::hint::select_unpredictable(length(*view) > INLINE, address, (view >> 64) as u64);
+            strings.add(row).write_unaligned(with_tail(*view, tail));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,156 @@
+//! Writes arrays to vectors.
+
+use udf_runtime::arrow::array::cast::AsArray;
+use udf_runtime::arrow::array::types::{Decimal128Type, DurationMicrosecondType, DurationNanosecondType};
+use udf_runtime::arrow::array::{Array, downcast_primitive_array};
+use udf_runtime::arrow::buffer::NullBuffer;
+use udf_runtime::arrow::cast::{CastOptions, cast_with_options};
+use udf_runtime::arrow::schema::DataType;
+
+use super::{Interval, ListEntry, Vector, strings};
+use crate::sql_type::{Form, Plain, SqlType};
+use crate::{Result, failure};
+
+/// Copies a result to the rows from `start`.
+///
+/// The vector must be live, flat, of the type `ty` and have room, and `ty` must be [`SqlType::of_result`].
+pub(crate) unsafe fn write(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
+    // SAFETY: as the caller promises.
+    unsafe { write_under(vector, ty, array, start, None) }
+}
+
+/// DuckDB wants the fields of a null struct to be null too.
+unsafe fn write_under(
+    vector: impl Vector,
+    ty: &SqlType,
+    array: &dyn Array,
+    start: usize,
+    parent: Option<&NullBuffer>,
+) -> Result<()> {
+    if array.is_empty() {
+        return Ok(());
+    }
+    let nulls = NullBuffer::union(array.logical_nulls().as_ref(), parent).filter(|nulls| nulls.null_count() > 0);
+    // SAFETY: each arm writes the array's rows, laid out as DuckDB lays out `ty`.
+    unsafe {
+        if let Some(nulls) = &nulls {
+            write_nulls(vector.validity_mut()?, nulls, start);
+        }
+        match (&ty.form, array.data_type()) {
+            (_, DataType::Null) => Ok(()),
+            (Form::Plain(Plain::Varchar), DataType::Utf8) => strings::write(vector, array.as_string(), start),
+            (Form::Plain(Plain::Varchar), _) => strings::write_views(vector, array.as_string_view(), start),
+            (Form::Plain(Plain::Blob), _) => strings::write(vector, array.as_binary(), start),
+            (Form::Plain(Plain::Boolean), _) => fill(vector, start, array.as_boolean().values().iter()),
+            (Form::Plain(Plain::Interval), _) => write_durations(vector, ty, array, start),
+            (Form::Decimal(precision @ ..=18, _), _) => {
+                let decimals = array.as_primitive::<Decimal128Type>();
+                decimals.validate_decimal_precision(*precision)?;
+                let mantissas = decimals.values().iter();
+                match precision {
+                    ..=4 => fill(vector, start, mantissas.map(|mantissa| *mantissa as i16)),
+                    5..=9 => fill(vector, start, mantissas.map(|mantissa| *mantissa as i32)),
+                    _ => fill(vector, start, mantissas.map(|mantissa| *mantissa as i64)),
+                }
+            }
+            (Form::Plain(_) | Form::Decimal(..), given) if *given == ty.arrow => copy(vector, array, start),
+            (Form::Plain(_) | Form::Decimal(..), _) => {
+                copy(vector, &cast_with_options(array, &ty.arrow, &CHECKED)?, start)
+            }
+            (Form::Struct(types), _) => {
+                for (position, (ty, column)) in types.iter().zip(array.as_struct().columns()).enumerate() {
+                    write_under(vector.struct_field(position)?, ty, column, start, nulls.as_ref())?;
+                }
+                Ok(())
+            }
+            (Form::List(item), _) => {
+                let list = array.as_list::<i32>();
+                write_list(vector, item, list.offsets(), list.values(), start)
+            }
+            (Form::Map(entry), _) => {
+                write_list(vector, entry, array.as_map().offsets(), array.as_map().entries(), start)
+            }
+            (Form::Enum(_) | Form::Array(..), _) => Err(failure("a result is never an ENUM or an ARRAY")),
+        }
+    }
+}
+
+const CHECKED: CastOptions<'_> =
+    CastOptions { safe: false, format_options: udf_runtime::arrow::cast::display::FormatOptions::new() };
+
+unsafe fn write_nulls(validity: *mut u64, nulls: &NullBuffer, start: usize) {
+    let (words, shift) = (nulls.len().div_ceil(64), start % 64);
+    for (position, valid) in nulls.inner().bit_chunks().iter_padded().take(words).enumerate() {
+        let rows = (nulls.len() - position * 64).min(64);
+        let null = u128::from(!valid & u64::MAX >> (64 - rows)) << shift;
+        // SAFETY: a word is touched only if it has one of the rows.
+        unsafe {
+            let word = validity.add(start / 64 + position);
+            *word &= !(null as u64);
+            if null >> 64 != 0 {
+                *word.add(1) &= !((null >> 64) as u64);
+            }
+        }
+    }
+}
+
+unsafe fn fill<T>(vector: impl Vector, start: usize, entries: impl Iterator<Item = T>) -> Result<()> {
+    // SAFETY: the caller's vector has room for the entries, and is of their type.
+    unsafe {
+        let data = vector.data_mut()?.cast::<T>().add(start);
+        entries.enumerate().for_each(|(row, entry)| data.add(row).write_unaligned(entry));
+    }
+    Ok(())
+}
+
+unsafe fn copy(vector: impl Vector, array: &dyn Array, start: usize) -> Result<()> {
+    let bytes = downcast_primitive_array! {
+        array => array.values().inner().as_slice(),
+        other => return Err(failure(format!("cannot write {other}"))),
+    };
+    // SAFETY: the caller's vector has room for the array, and its layout.
+    unsafe {
+        let width = bytes.len() / array.len();
+        vector.data_mut()?.add(start * width).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+    }
+    Ok(())
+}
+
+unsafe fn write_durations(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
+    const DAY: i64 = 86_400_000_000;
+    let nanos = array.as_primitive_opt::<DurationNanosecondType>();
+    if let Some(nanos) = nanos.into_iter().flatten().flatten().find(|nanos| nanos % 1000 != 0) {
+        return Err(failure(format!("a duration of {nanos} ns does not fit an INTERVAL, which counts microseconds")));
+    }
+    let micros = cast_with_options(array, &ty.arrow, &CHECKED)?;
+    let micros = micros.as_primitive::<DurationMicrosecondType>();
+    // Arrow gives null where a change of unit overflows.
+    if micros.null_count() > array.null_count() {
+        return Err(failure("a duration is too long for an INTERVAL"));
+    }
+    // Whole days are split off, as in DuckDB's own difference of two timestamps.
+    let interval = |micros: &i64| Interval { months: 0, days: (micros / DAY) as i32, micros: micros % DAY };
+    // SAFETY: the caller's vector is of intervals.
+    unsafe { fill(vector, start, micros.values().iter().map(interval)) }
+}
+
+/// The items go after any that earlier calls wrote.
+unsafe fn write_list(
+    vector: impl Vector,
+    item: &SqlType,
+    offsets: &[i32],
+    items: &dyn Array,
+    start: usize,
+) -> Result<()> {
+    let (first, last) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
+    // SAFETY: the caller's vector is a list of `item`, and it is grown to hold these.
+    unsafe {
+        let base = vector.grow_list(last - first)?;
+        let entry = |pair: &[i32]| ListEntry {
+            offset: (base + pair[0] as usize - first) as u64,
+            length: (pair[1] - pair[0]) as u64,
+        };
+        fill(vector, start, offsets.windows(2).map(entry))?;
+        write(vector.list_items()?, item, &items.slice(first, last - first), base)
+    }
+}
