@@ -1,0 +1,94 @@
+"""The conformance suite's queries as Polars expressions, made by the wheel's module."""
+
+import polars as pl
+import wheels
+from conformance.host import Host, Leniency, QueryFailed, Refusal
+from conformance.query import Call, Column, Grouped, Lateral, PerRow, Standalone, Windowed
+
+PLACE = "place in the frame"
+
+
+class Adapter(Host):
+    title = "Polars"
+    refusals = (
+        Refusal(
+            cases=("table-limit",),
+            why="A table function gives all its rows as one list, so a limit does not stop it early.",
+            message="boom in next",
+        ),
+    )
+    leniencies = (
+        Leniency(cases=("panic-merge",), why="Each group and each frame is aggregated whole, so `merge` never runs."),
+    )
+
+    def __init__(self, dist, udf, folder):
+        super().__init__(dist, udf, folder)
+        self.library = wheels.module(dist)
+
+    def run(self, query):
+        try:
+            frame = self.plan(query)
+            planned, result = frame.collect_schema(), frame.collect()
+        except (pl.exceptions.ComputeError, TypeError) as error:
+            raise QueryFailed(str(error)) from error
+        assert result.schema == planned
+        return result.to_arrow()
+
+    def plan(self, query):
+        rows = pl.from_arrow(query.table, rechunk=False).lazy()
+        kept = self.kept_rows(query.shape)
+        calls = [self.expression(call, kept).alias(f"call {n}") for n, call in enumerate(query.calls)]
+        match query.shape:
+            case PerRow():
+                return rows.select("id", *calls)
+            case Grouped(by=None):
+                return rows.select(calls)
+            case Grouped(by=by):
+                return rows.group_by(by).agg(calls)
+            case Windowed(start=None, end=None, partition=partition):
+                return rows.select("id", *(call.over(partition) if partition else call for call in calls))
+            case Windowed() as window:
+                return sliding(rows, calls, window, far=query.table.num_rows)
+            case Lateral(columns=columns):
+                return exploded(rows.select("id", *calls), columns)
+            case Standalone(columns=columns, limit=limit):
+                return exploded(pl.LazyFrame().select(calls), columns).slice(0, limit)
+
+    def expression(self, call, kept):
+        columns = [argument.name for argument in call.arguments if isinstance(argument, Column)]
+
+        def render(argument):
+            match argument:
+                case Column(name=name):
+                    return kept(pl.col(name), columns)
+                case Call():
+                    return self.expression(argument, kept)
+                # Plain text would name a column, in the places where one may stand.
+                case str():
+                    return pl.lit(argument)
+            return argument
+
+        return getattr(self.library, call.function)(*map(render, call.arguments))
+
+    @staticmethod
+    def kept_rows(shape):
+        match shape:
+            case Grouped(distinct=True):
+                return lambda column, columns: column.filter(pl.struct(columns).is_first_distinct())
+            case Grouped(filter=str(name)):
+                return lambda column, _: column.filter(pl.col(name))
+        return lambda column, _: column
+
+
+def sliding(rows, calls, window, far):
+    start, end = -far if window.start is None else window.start, far if window.end is None else window.end
+    place = pl.col(window.order) if window.unit == "RANGE" else pl.int_range(pl.len())
+    frames = [call.rolling(PLACE, period=f"{end - start + 1}i", offset=f"{start - 1}i") for call in calls]
+    if window.partition:
+        place, frames = place.over(window.partition), [frame.over(window.partition) for frame in frames]
+    return rows.sort(window.order).with_columns(place.alias(PLACE)).select("id", *frames)
+
+
+def exploded(lists, columns):
+    rows = lists.explode("call 0", empty_as_null=False, keep_nulls=False)
+    return rows.unnest("call 0") if len(columns) > 1 else rows

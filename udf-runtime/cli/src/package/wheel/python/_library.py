@@ -1,0 +1,30 @@
+"""What `udf build` recorded of the shared library in this package."""
+
+from __future__ import annotations
+
+import json
+import platform
+import sys
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parent
+_RECORD = json.loads((FOLDER / "library.json").read_text(encoding="utf-8"))
+
+NAME: str = _RECORD["name"]
+DUCKDB_RELEASE: str = _RECORD["duckdb_release"]
+SPARK_CATALOG: str = _RECORD["spark_catalog"]
+
+# Python's names for what Rust calls otherwise.
+_SYSTEMS = {"darwin": "macos"}
+_PROCESSORS = {"amd64": "x86_64", "arm64": "aarch64", "i686": "x86", "ppc64le": "powerpc64"}
+
+
+def file(host: str) -> Path:
+    """The file that `host` loads."""
+    machine = platform.machine().lower()
+    here = f"{_SYSTEMS.get(sys.platform, sys.platform)}-{_PROCESSORS.get(machine, machine)}"
+    if here != _RECORD["platform"]:
+        raise RuntimeError(f"{NAME} was built for {_RECORD['platform']}, and this is {here}; run `udf build` here")
+    if host in _RECORD["left_out"]:
+        raise RuntimeError(f"{NAME} was built without support for {host}: {_RECORD['left_out'][host]}")
+    return FOLDER / str(_RECORD["files"][host])

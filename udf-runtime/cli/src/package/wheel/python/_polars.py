@@ -1,0 +1,181 @@
+"""Calls of the library's functions, as Polars expressions."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+from . import _constants, _library
+
+if TYPE_CHECKING:
+    import polars
+
+# The plugin interface is undocumented, so other releases are refused and not guessed at.
+POLARS_MAJOR = "2"
+INTERFACE = (0, 1)
+
+_P = ParamSpec("_P")
+
+
+class _Omitted:
+    def __repr__(self) -> str:
+        return "..."
+
+
+# The default of a constant that a call may leave out.
+OMITTED: Any = _Omitted()
+
+
+@functools.cache
+def _plugin() -> Path:
+    try:
+        import polars
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"the functions of {_library.NAME} make Polars expressions: `pip install polars`, or use `register` for SQL"
+        ) from error
+    if polars.__version__.split(".")[0] != POLARS_MAJOR:
+        raise RuntimeError(f"{_library.NAME} was built for Polars {POLARS_MAJOR}, and this is {polars.__version__}")
+    path = _library.file("Polars")
+    major, minor = divmod(ctypes.CDLL(str(path))._polars_plugin_get_version(), 1 << 16)
+    if (major, minor) != INTERFACE:
+        raise RuntimeError(
+            f"{path} was built for version {major}.{minor} of Polars' plugin interface, not {INTERFACE[0]}.{INTERFACE[1]}"
+        )
+    return path
+
+
+def call(
+    function: str,
+    rows: Sequence[object],
+    constants: Sequence[object] = (),
+    *,
+    aggregate: bool = False,
+    volatile: bool = False,
+) -> polars.Expr:
+    """`rows` are the arguments for the row parameters. Python values go as keyword arguments, and the rest as series."""
+    path = _plugin()
+    import polars
+    from polars.plugins import register_plugin_function
+
+    given = [*map(_row, rows), *map(_constant, _without_omitted(constants))]
+    columns: list[polars.Expr] = []
+    arguments: list[object] = []
+    for position, argument in enumerate(given, 1):
+        if isinstance(argument, polars.Expr | polars.Series):
+            columns.append(argument if isinstance(argument, polars.Expr) else polars.lit(argument))
+            # The number makes each a new tuple: the plugin's pickle reader cannot read a container that is shared.
+            arguments.append(("column", position))
+            continue
+        try:
+            arguments.append(_constants.encode(argument))
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"{function}: argument {position}: {error}") from None
+
+    # Polars evaluates single values once, so a function that must see every row gets a column to count them by.
+    name = function.partition(".")[2]
+    if (aggregate or volatile) and all(map(_is_single, columns)):
+        columns.append(polars.int_range(polars.len(), dtype=polars.get_index_type()).alias(name))
+    elif not columns:
+        columns.append(polars.lit(False).alias(name))
+    return register_plugin_function(
+        plugin_path=path,
+        function_name="udf",
+        args=columns,
+        kwargs={"function": function, "arguments": arguments},
+        is_elementwise=not aggregate,
+        returns_scalar=aggregate,
+        is_deterministic=not volatile,
+    )
+
+
+def _is_single(column: polars.Expr) -> bool:
+    import polars
+
+    try:
+        return column.meta.is_scalar()
+    except polars.exceptions.PolarsError:
+        # It would take a schema to tell, as it does for a selector.
+        return False
+
+
+def _literal(argument: object) -> polars.Series | None:
+    """The one value of a `polars.lit`, which planning would not show to the plugin."""
+    import polars
+
+    if not isinstance(argument, polars.Expr) or not argument.meta.is_literal(allow_aliasing=True):
+        return None
+    series = polars.select(argument).to_series()
+    return series if len(series) == 1 else None
+
+
+def _row(argument: object) -> object:
+    """Text names a column, and literal text is a constant. Other literals stay series, and so keep their types."""
+    import polars
+
+    if isinstance(argument, str):
+        return polars.col(argument)
+    literal = _literal(argument)
+    return literal.item() if literal is not None and literal.dtype == polars.String and literal.count() else argument
+
+
+def _constant(argument: object) -> object:
+    literal = _literal(argument)
+    if literal is None:
+        return argument
+    # Python's own types would drop nanoseconds, and make a map of a struct.
+    if literal.dtype.is_nested() or literal.dtype.is_temporal():
+        raise TypeError(f"pass a constant of the type {literal.dtype} as a Python value, without `lit`")
+    return literal.item()
+
+
+def _without_omitted(constants: Sequence[object]) -> list[object]:
+    given = list(constants)
+    while given and given[-1] is OMITTED:
+        given.pop()
+    return [None if constant is OMITTED else constant for constant in given]
+
+
+def first_fit(
+    function: str,
+    overloads: Sequence[str],
+    args: Sequence[object],
+    kwargs: Mapping[str, object],
+    *forms: Callable[..., polars.Expr],
+) -> polars.Expr:
+    """Calls the first form whose parameters take the arguments. Their types choose the overload when Polars plans."""
+    parameters = []
+    for form in forms:
+        signature = inspect.signature(form)
+        try:
+            signature.bind(*args, **kwargs)
+        except TypeError:
+            parameters.append(f"({', '.join(signature.parameters)})")
+        else:
+            return form(*args, **kwargs)
+    given = ", ".join([*("_" for _ in args), *(f"{keyword}=_" for keyword in kwargs)])
+    candidates = "".join(f"\n  {function}({overload})" for overload in overloads)
+    raise TypeError(
+        f"{function}({given}) fits no overload; the candidates are:{candidates}\n"
+        f"its parameters are {' or '.join(parameters)}"
+    )
+
+
+def only_form(
+    function: str, overloads: Sequence[str]
+) -> Callable[[Callable[_P, polars.Expr]], Callable[_P, polars.Expr]]:
+    """Makes a call with the wrong number of arguments list the overloads, as one with the wrong types does."""
+
+    def decorate(form: Callable[_P, polars.Expr]) -> Callable[_P, polars.Expr]:
+        @functools.wraps(form)
+        def checked(*args: _P.args, **kwargs: _P.kwargs) -> polars.Expr:
+            return first_fit(function, overloads, args, kwargs, form)
+
+        return checked
+
+    return decorate
