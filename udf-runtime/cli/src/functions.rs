@@ -1,0 +1,71 @@
+//! Gathers the functions that the command line names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use udf_runtime::Registry;
+use udf_scripts::{RegisterScript, Script};
+
+use crate::{cargo, terminal};
+
+#[derive(clap::Args)]
+pub struct Sources {
+    /// A shared library, or a crate to build in release first; may be repeated
+    #[arg(long = "lib", value_name = "DIR|FILE")]
+    libraries: Vec<PathBuf>,
+    /// A Python, Ruby or Groovy file, and the namespace of its functions; may be repeated
+    #[arg(long = "script", value_name = "FILE[=NS]")]
+    scripts: Vec<String>,
+}
+
+impl Sources {
+    /// What was named, which may be nothing.
+    pub fn load(&self) -> Result<Registry> {
+        let mut registry = Registry::new();
+        let mut loaded: Vec<(&PathBuf, Registry)> = Vec::new();
+        for path in &self.libraries {
+            if loaded.iter().any(|(earlier, _)| is_same_file(earlier, path)) {
+                continue;
+            }
+            let library = load_library(path)?;
+            registry.extend(&library).with_context(|| {
+                let rival = loaded.iter().find(|(_, earlier)| earlier.clone().extend(&library).is_err());
+                let rival = rival.map_or("an earlier library".into(), |(path, _)| path.to_string_lossy());
+                format!("{} clashes with {rival}", path.display())
+            })?;
+            loaded.push((path, library));
+        }
+        for argument in &self.scripts {
+            let script = match argument.rsplit_once('=').filter(|_| !Path::new(argument).exists()) {
+                Some((file, namespace)) => Script::file(file)?.with_namespace(namespace),
+                None => Script::file(argument)?,
+            };
+            register(&mut registry, script)?;
+        }
+        Ok(registry)
+    }
+
+    /// What was named, or else the crate in the current folder.
+    pub fn load_or_current(&self) -> Result<Registry> {
+        if !self.libraries.is_empty() || !self.scripts.is_empty() {
+            return self.load();
+        }
+        ensure!(Path::new("Cargo.toml").exists(), "this folder is not a crate; name functions with --lib or --script");
+        load_library(Path::new("."))
+    }
+}
+
+pub fn register(registry: &mut Registry, script: Script) -> Result<()> {
+    registry.register_script(script)?.iter().for_each(terminal::warn);
+    Ok(())
+}
+
+fn load_library(path: &Path) -> Result<Registry> {
+    ensure!(path.exists(), "{} does not exist; --lib takes a crate's folder or a shared library", path.display());
+    let library = if path.is_dir() { cargo::build(path)?.library } else { path.to_owned() };
+    Ok(Registry::load(&library)?)
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}

@@ -1,0 +1,56 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::TempPath;
+
+use crate::interrupt;
+
+/// A file that is written beside its destination, and takes its place on [`commit`](Self::commit).
+pub struct Staged {
+    pub file: File,
+    /// `None` for a device or a pipe, which cannot be replaced and is written in place.
+    temporary: Option<TempPath>,
+    destination: PathBuf,
+}
+
+impl Staged {
+    pub fn create(path: &Path) -> Result<Self> {
+        Self::open(path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Ok(Self { file: File::create(path)?, temporary: None, destination: path.to_owned() });
+        }
+        // A link keeps pointing at the file.
+        let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = fs::canonicalize(destination.parent().unwrap_or(&destination))?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".udf-").permissions(Permissions::from_mode(0o666));
+        let (file, temporary) = builder.tempfile_in(folder)?.into_parts();
+        interrupt::remove_on_signal(&temporary);
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Self { file, temporary: Some(temporary), destination })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Some(temporary) = self.temporary else { return Ok(()) };
+        let replaced = self.file.sync_all().and_then(|()| Ok(temporary.persist(&self.destination)?));
+        replaced.with_context(|| format!("cannot write {}", self.destination.display()))
+    }
+}
+
+/// Replaces a file in one step, which also spares any process that has the old one loaded.
+pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    let mut staged = Staged::create(path)?;
+    staged.file.write_all(contents).with_context(|| format!("cannot write {}", path.display()))?;
+    staged.commit()
+}
