@@ -1,7 +1,56 @@
 //! Makes a udf library a SQLite extension.
 
-/// Makes this library a SQLite extension: `udf_sqlite::export!(mine);`, where `mine` is the library's name.
+mod aggregate;
+mod callback;
+mod load;
+mod resolve;
+mod scalar;
+mod table;
+mod values;
+
+#[doc(hidden)]
+pub use load::load as __load;
+
+/// Makes this `cdylib` an extension that SQLite 3.40 and later can load.
+///
+/// SQLite finds the entry point whatever the file is called. It is also exported as `sqlite3_<name>_init`.
+///
+/// ```
+/// #[udf_runtime::udf]
+/// fn twice(x: f64) -> f64 {
+///     x * 2.0
+/// }
+///
+/// udf_sqlite::export!(mine);
+/// ```
 #[macro_export]
 macro_rules! export {
-    ($name:ident) => {};
+    ($name:ident) => {
+        const _: () = {
+            #[cfg(not(panic = "unwind"))]
+            ::core::compile_error!(
+                "a SQLite extension cannot use `panic = \"abort\"`, since a function's panic would end its host"
+            );
+        };
+        $crate::__entry_point!("sqlite3_extension_init");
+        $crate::__entry_point!(::core::concat!("sqlite3_", ::core::stringify!($name), "_init"));
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __entry_point {
+    ($symbol:expr) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            unsafe extern "C" fn entry_point(
+                connection: *mut ::core::ffi::c_void,
+                message: *mut *mut ::core::ffi::c_char,
+                routines: *mut ::core::ffi::c_void,
+            ) -> ::core::ffi::c_int {
+                // SAFETY: SQLite calls this as it calls any extension's entry point.
+                unsafe { $crate::__load(connection.cast(), message, routines.cast()) }
+            }
+        };
+    };
 }

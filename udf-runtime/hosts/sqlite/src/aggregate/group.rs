@@ -1,0 +1,108 @@
+//! One group, from before its overload is known.
+
+use udf_runtime::{Error, ErrorKind, Function, Type, Value};
+
+use super::Shared;
+use super::frame::Frame;
+use crate::callback::failure;
+use crate::resolve::is_skipped;
+use crate::values::Cell;
+
+#[derive(Default)]
+pub(super) enum Group {
+    #[default]
+    Empty,
+    /// Only nulls have come, which say nothing of the types. The frame gives the result if nothing else does.
+    Undecided {
+        rows: usize,
+        frame: Result<Frame, Error>,
+    },
+    Decided(Frame),
+    Failed,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(super) fn add<'a>(&mut self, cells: &[Cell<&[u8]>], shared: impl Fn() -> &'a Shared) -> Result<(), Error> {
+        match self {
+            Group::Decided(frame) => frame.add(cells, shared),
+            _ => self.add_undecided(cells, shared()),
+        }
+    }
+
+    #[inline(never)]
+    fn add_undecided(&mut self, cells: &[Cell<&[u8]>], shared: &Shared) -> Result<(), Error> {
+        let start = || Frame::new(shared.resolver.borrow_mut().resolve(cells)?);
+        if says_nothing(&shared.registration.function, cells) {
+            if let Group::Empty = self {
+                *self = Group::Undecided { rows: 0, frame: start() };
+            }
+            if let Group::Undecided { rows, frame } = self {
+                *rows += 1;
+                return frame.iter_mut().try_for_each(|frame| frame.add(cells, || shared));
+            }
+        }
+        let mut frame = start()?;
+        if let Group::Undecided { rows, .. } = *self {
+            // They are added again, as a function may count nulls and a window will take them out.
+            let mut nulls = cells.to_vec();
+            nulls[..frame.row_arguments()].fill(Cell::Null);
+            (0..rows).try_for_each(|_| frame.add(&nulls, || shared))?;
+        }
+        frame.add(cells, || shared)?;
+        *self = Group::Decided(frame);
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, cells: &[Cell<&[u8]>]) -> Result<(), Error> {
+        match self {
+            Group::Decided(frame) => frame.remove(cells),
+            Group::Undecided { rows: rows @ 1.., frame } => {
+                *rows -= 1;
+                frame.iter_mut().try_for_each(|frame| frame.remove(cells))
+            }
+            _ => Err(failure("SQLite took a row out of an empty window")),
+        }
+    }
+
+    pub(super) fn result(
+        &mut self,
+        shared: &Shared,
+        write: impl FnOnce(Value<'_>, &Type) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        match self {
+            Group::Decided(frame) | Group::Undecided { frame: Ok(frame), .. } => frame.result(write),
+            Group::Undecided { frame: Err(error), .. } => Err(error.clone()),
+            Group::Empty => of_no_rows(shared)?.result(write),
+            Group::Failed => Ok(()),
+        }
+    }
+}
+
+/// Whether the row is skipped, or has nothing but nulls for the row parameters.
+fn says_nothing(function: &Function, cells: &[Cell<&[u8]>]) -> bool {
+    if !cells.contains(&Cell::Null) {
+        return false;
+    }
+    let overloads = function.overloads().iter().filter(|overload| overload.signature().takes(cells.len()));
+    let constants = overloads.map(|overload| overload.constants()).min();
+    constants.is_some_and(|constants| cells[..cells.len() - constants].iter().all(|cell| *cell == Cell::Null))
+        || is_skipped(function, cells)
+}
+
+/// SQLite shows an aggregate its arguments only with a row.
+fn of_no_rows(shared: &Shared) -> Result<Frame, Error> {
+    let function = &shared.registration.function;
+    let refuse = |why: &str| Error::new(ErrorKind::Planning, format!("{function} {why}"));
+    let variadic = function.overloads().iter().find(|overload| overload.signature().rest().is_some());
+    // Counts that are near a signature's have registrations of their own.
+    let count = shared.registration.count.or(variadic.map(|overload| overload.signature().fixed().len() + 1));
+    let count = count.ok_or_else(|| refuse("has no overload with that number of arguments"))?;
+    if function.overloads().iter().any(|overload| overload.signature().takes(count) && overload.constants() > 0) {
+        return Err(refuse(
+            "has no result for no rows, since SQLite passes constant arguments only with a row; \
+             add GROUP BY, or pass NULL in place of the rows to leave out",
+        ));
+    }
+    Frame::new(shared.resolver.borrow_mut().resolve(&vec![Cell::Null; count])?)
+}

@@ -1,0 +1,197 @@
+//! Registers the library's functions on a connection.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::{CString, c_char, c_int};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+use rusqlite::{Connection, ffi};
+use udf_runtime::{Error, Function, FunctionKind, HostNames, Registry};
+
+use crate::callback::{allocated, contained, failure};
+use crate::{aggregate, scalar, table};
+
+static REGISTRY: LazyLock<Result<Registry, Error>> = LazyLock::new(Registry::linked);
+
+/// The addresses of the connections that have the functions.
+static CONNECTIONS: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+
+/// Each registration holds one, so that a connection is listed until SQLite has dropped them all.
+pub(crate) struct Loaded(usize);
+
+impl Loaded {
+    fn first_time(connection: *mut ffi::sqlite3) -> Option<Arc<Self>> {
+        let address = connection.expose_provenance();
+        let is_new = CONNECTIONS.lock().unwrap_or_else(PoisonError::into_inner).insert(address);
+        is_new.then(|| Arc::new(Self(address)))
+    }
+
+    pub(crate) fn connection(&self) -> *mut ffi::sqlite3 {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        CONNECTIONS.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
+    }
+}
+
+/// The extension's entry point.
+///
+/// # Safety
+/// The arguments are those that SQLite gives an entry point.
+pub unsafe fn load(
+    connection: *mut ffi::sqlite3,
+    message: *mut *mut c_char,
+    routines: *mut ffi::sqlite3_api_routines,
+) -> c_int {
+    // SAFETY: as the caller promises. Nothing calls SQLite before its routines are known.
+    unsafe {
+        if let Err(refusal) = adopt(routines) {
+            // The message must come from the allocator of the SQLite that asked.
+            if let Some(malloc) = routines.as_ref().and_then(|routines| routines.malloc) {
+                let bytes = refusal.to_bytes_with_nul();
+                *message = malloc(bytes.len() as c_int).cast();
+                if !(*message).is_null() {
+                    (*message).copy_from_nonoverlapping(refusal.as_ptr(), bytes.len());
+                }
+            }
+            return ffi::SQLITE_ERROR;
+        }
+        match contained(|| register_all(connection)) {
+            // Thread-local values and script workers outlive a connection, so the code must stay.
+            Ok(()) => ffi::SQLITE_OK_LOAD_PERMANENTLY,
+            Err(error) => {
+                *message = allocated(error);
+                ffi::SQLITE_ERROR
+            }
+        }
+    }
+}
+
+/// The bindings keep SQLite's routines in statics, so a second copy of SQLite would take over the first one's calls.
+unsafe fn adopt(routines: *mut ffi::sqlite3_api_routines) -> Result<(), &'static std::ffi::CStr> {
+    static ADOPTED: OnceLock<(usize, bool)> = OnceLock::new();
+    // SAFETY: the routines are SQLite's own table.
+    let first = || (routines.addr(), !routines.is_null() && unsafe { ffi::rusqlite_extension_init2(routines) }.is_ok());
+    match *ADOPTED.get_or_init(first) {
+        (address, _) if address != routines.addr() => Err(c"this library already serves another copy of SQLite in \
+             this process; load a copy of the file for each copy of SQLite"),
+        (_, false) => Err(c"this SQLite is too old; the library needs 3.40 or later"),
+        (_, true) => Ok(()),
+    }
+}
+
+unsafe fn register_all(handle: *mut ffi::sqlite3) -> Result<(), Error> {
+    let registry = REGISTRY.as_ref().map_err(Clone::clone)?;
+    let Some(loaded) = Loaded::first_time(handle) else { return Ok(()) };
+    // SAFETY: the connection is open, and this does not take it over.
+    let connection = unsafe { Connection::from_handle(handle) }.map_err(failure)?;
+    let mut all = free_names(registry, &listed(&connection, "function_list")?, |kind| kind != FunctionKind::Table)?;
+    let mut modules = listed(&connection, "module_list")?;
+    // Later versions list these only once they have been used.
+    modules.extend(["json_each", "json_tree", "jsonb_each", "jsonb_tree"].map(String::from));
+    all.extend(free_names(registry, &modules, |kind| kind == FunctionKind::Table)?);
+
+    for HostNames { function, names, shadowed, .. } in &all {
+        for name in names {
+            // SAFETY: the connection is open.
+            unsafe { register(function, name, &loaded) }?;
+        }
+        if let Some(bare) = shadowed {
+            let warning =
+                CString::new(format!("`{bare}` is taken on this connection; call {function} as {}", names[0]));
+            // SAFETY: the format takes one C string.
+            unsafe { ffi::sqlite3_log(ffi::SQLITE_WARNING, c"%s".as_ptr(), warning.map_err(failure)?.as_ptr()) };
+        }
+    }
+    Ok(())
+}
+
+/// As a statement, a pragma does not read the database, which may be locked.
+fn listed(connection: &Connection, pragma: &str) -> Result<HashSet<String>, Error> {
+    let mut names = HashSet::new();
+    let listing = connection.pragma_query(None, pragma, |row| {
+        names.insert(row.get::<_, String>(0)?.to_lowercase());
+        Ok(())
+    });
+    match listing {
+        Ok(()) if names.is_empty() && pragma == "function_list" => {
+            Err(failure("this SQLite was built without PRAGMA function_list, so its own functions cannot be spared"))
+        }
+        Ok(()) => Ok(names),
+        Err(error) => Err(failure(format!("PRAGMA {pragma} failed: {error}"))),
+    }
+}
+
+/// All names are checked before any is registered, since SQLite unloads an extension that fails.
+fn free_names(
+    registry: &Registry,
+    taken: &HashSet<String>,
+    is_wanted: impl Fn(FunctionKind) -> bool,
+) -> Result<Vec<HostNames>, Error> {
+    const LONGEST_NAME: usize = 255;
+    let mut all = registry.host_names(|name| taken.contains(name));
+    all.retain(|host| is_wanted(host.function.kind()));
+    for (function, name) in all.iter().flat_map(|host| host.names.iter().map(|name| (&host.function, name))) {
+        if taken.contains(name) {
+            return Err(failure(format!(
+                "this connection already has a `{name}`, which {function} would replace; \
+                 rename the function or its namespace, or use a new connection"
+            )));
+        }
+        if name.len() > LONGEST_NAME {
+            return Err(failure(format!("the name `{name}` is longer than SQLite's {LONGEST_NAME} bytes")));
+        }
+    }
+    Ok(all)
+}
+
+/// One name of a function, and for a scalar or an aggregate one argument count, on one connection.
+#[derive(Clone)]
+pub(crate) struct Registration {
+    pub(crate) function: Function,
+    pub(crate) name: CString,
+    /// None for every count that has no registration of its own.
+    pub(crate) count: Option<usize>,
+    pub(crate) loaded: Arc<Loaded>,
+}
+
+impl Registration {
+    pub(crate) fn count_or_any(&self) -> c_int {
+        self.count.map_or(-1, |count| count as c_int)
+    }
+
+    pub(crate) fn flags(&self) -> c_int {
+        ffi::SQLITE_UTF8 | if self.function.is_volatile() { 0 } else { ffi::SQLITE_DETERMINISTIC }
+    }
+}
+
+unsafe fn register(function: &Function, name: &str, loaded: &Arc<Loaded>) -> Result<(), Error> {
+    let (register, counts): (unsafe fn(Registration) -> c_int, _) = match function.kind() {
+        FunctionKind::Scalar => (scalar::register, counts(function)),
+        FunctionKind::Aggregate => (aggregate::register, counts(function)),
+        FunctionKind::Table => (table::register, BTreeSet::new()),
+    };
+    // A call with a wrong count reaches the last, and is told the candidates.
+    for count in counts.into_iter().map(Some).chain([None]) {
+        let name = CString::new(name).map_err(failure)?;
+        // SAFETY: the connection is open.
+        match unsafe { register(Registration { function: function.clone(), name, count, loaded: loaded.clone() }) } {
+            ffi::SQLITE_OK => {}
+            code => return Err(failure(format!("cannot register {function}: {}", ffi::code_to_str(code)))),
+        }
+    }
+    Ok(())
+}
+
+/// An aggregate of no rows learns its argument count only from its registration.
+fn counts(function: &Function) -> BTreeSet<usize> {
+    const MOST: usize = 100;
+    const VARIADIC_EXTRAS: usize = 3;
+    let each = function.overloads().iter().flat_map(|overload| {
+        let fixed = overload.signature().fixed().len();
+        fixed..=fixed + overload.signature().rest().map_or(0, |_| VARIADIC_EXTRAS)
+    });
+    each.filter(|count| *count <= MOST).collect()
+}

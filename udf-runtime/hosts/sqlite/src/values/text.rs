@@ -1,0 +1,48 @@
+//! The scalars that SQLite has no class for, as text. What is printed here parses back.
+
+use udf_runtime::chrono::{DateTime, FixedOffset};
+use udf_runtime::{Decimal, Error, Timestamp, Type, Value};
+
+use super::{Cell, row_error};
+
+pub(super) fn parse(text: &str, ty: &Type) -> Result<Value<'static>, Error> {
+    let misfit = || row_error(format!("{} does not fit the type {ty}", Cell::Text(text.as_bytes())));
+    let trimmed = text.trim();
+    match ty {
+        Type::ULong | Type::BigInteger | Type::BigDecimal(_) => {
+            Value::from(trimmed.parse::<Decimal>().map_err(|_| misfit())?).cast(ty)
+        }
+        Type::DateTime(_) => datetime(trimmed).ok_or_else(misfit)?.cast(ty),
+        _ => Value::from(text).cast(ty).map(Value::into_owned),
+    }
+}
+
+/// An offset in the text becomes the value's zone, since there is no column to have one.
+fn datetime(text: &str) -> Option<Value<'static>> {
+    let Ok(Value::DateTime(at)) = Value::from(text).cast(&Type::DateTime(None)) else { return None };
+    let offset = at.zone().and_then(|_| text.parse::<DateTime<FixedOffset>>().ok()).map(|spelled| *spelled.offset());
+    let Some(offset) = offset.filter(|offset| offset.local_minus_utc() != 0) else { return Some(at.into()) };
+    Some(Timestamp::new(at.ticks(at.unit()).ok()?, at.unit(), Some(offset.to_string().parse().ok()?)).into())
+}
+
+/// Times are written as SQLite's date functions write and read them; a duration is one of their modifiers.
+pub(super) fn print(value: &Value<'_>) -> Result<String, Error> {
+    Ok(match value {
+        Value::DateTime(at) => match at.zone() {
+            Some(zone) => {
+                let local = at.utc().map_err(row_error)?.with_timezone(&zone).fixed_offset();
+                // Old zones have offsets with seconds, which SQLite cannot read.
+                let is_whole_minutes = local.offset().local_minus_utc() % 60 == 0;
+                let shown = if is_whole_minutes { local } else { local.to_utc().fixed_offset() };
+                format!("{}{}", shown.naive_local(), shown.offset())
+            }
+            None => at.local().map_err(row_error)?.to_string(),
+        },
+        Value::Duration(span) => {
+            let nanoseconds = i128::from(span.num_seconds()) * 1_000_000_000 + i128::from(span.subsec_nanos());
+            let seconds = Decimal::new(nanoseconds, 9).to_string();
+            format!("{} seconds", seconds.trim_end_matches('0').trim_end_matches('.'))
+        }
+        other => other.to_string(),
+    })
+}

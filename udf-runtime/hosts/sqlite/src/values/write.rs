@@ -1,0 +1,69 @@
+//! Hands a result to SQLite.
+
+use rusqlite::ffi;
+use udf_runtime::{Error, Type, Value};
+
+use super::{Cell, json, row_error, text};
+use crate::callback::Context;
+
+/// # Safety
+/// The context is that of a callback in progress.
+#[inline(always)]
+pub(crate) unsafe fn write(context: Context, value: Value<'_>, ty: &Type) -> Result<(), Error> {
+    let cell = match value {
+        Value::Long(whole) => Cell::Integer(whole),
+        Value::Double(x) => Cell::Real(x.to_bits()),
+        Value::Boolean(truth) => Cell::Integer(truth.into()),
+        Value::Null => Cell::Null,
+        // SAFETY: as the caller promises.
+        _ => return unsafe { write_other(context, &value, ty) },
+    };
+    // It owns nothing, and dropping it would be a call.
+    std::mem::forget(value);
+    // SAFETY: as the caller promises.
+    unsafe { write_cell(context, cell) };
+    Ok(())
+}
+
+#[inline(never)]
+unsafe fn write_other(context: Context, value: &Value<'_>, ty: &Type) -> Result<(), Error> {
+    let mut printed = String::new();
+    let cell = match value {
+        Value::CharArray(text) => Cell::Text(text.as_bytes()),
+        Value::ByteArray(bytes) => Cell::Blob(&**bytes),
+        Value::Float(x) => Cell::Real(f64::from(*x).to_bits()),
+        Value::Tuple(_) | Value::Bag(_) | Value::Map(_) => {
+            json::print(value, ty, &mut printed).map_err(row_error)?;
+            Cell::Text(printed.as_bytes())
+        }
+        _ => match value.as_integer().map(i64::try_from) {
+            Some(Ok(whole)) => Cell::Integer(whole),
+            _ => {
+                printed = text::print(value)?;
+                Cell::Text(printed.as_bytes())
+            }
+        },
+    };
+    // SAFETY: the context is live.
+    unsafe { write_cell(context, cell) };
+    Ok(())
+}
+
+/// # Safety
+/// The context is that of a callback in progress.
+#[inline(always)]
+pub(crate) unsafe fn write_cell(context: Context, cell: Cell<&[u8]>) {
+    // An empty slice's address is not null, which would mean NULL, but it may point at nothing.
+    let start = |bytes: &[u8]| if bytes.is_empty() { c"".as_ptr() } else { bytes.as_ptr().cast() };
+    let (copy, utf8) = (ffi::SQLITE_TRANSIENT(), ffi::SQLITE_UTF8 as u8);
+    // SAFETY: the context is live, and SQLite copies the bytes or fails the statement as too big.
+    unsafe {
+        match cell {
+            Cell::Null => ffi::sqlite3_result_null(context),
+            Cell::Integer(whole) => ffi::sqlite3_result_int64(context, whole),
+            Cell::Real(bits) => ffi::sqlite3_result_double(context, f64::from_bits(bits)),
+            Cell::Text(bytes) => ffi::sqlite3_result_text64(context, start(bytes), bytes.len() as u64, copy, utf8),
+            Cell::Blob(bytes) => ffi::sqlite3_result_blob64(context, start(bytes).cast(), bytes.len() as u64, copy),
+        }
+    }
+}
