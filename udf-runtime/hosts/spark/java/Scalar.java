@@ -17,7 +17,7 @@ public class Scalar extends Call implements ScalarFunction<Object> {
   }
 
   @Override
-  public final Object produceResult(InternalRow row) {
+  public Object produceResult(InternalRow row) {
     Site site = site();
     site.writeRow(row, site.start());
     return site.evaluate();

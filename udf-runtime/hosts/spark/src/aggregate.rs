@@ -52,8 +52,10 @@ impl AggregateSite {
 
     /// Writes the group's result.
     pub(crate) fn finish(&mut self, log: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
-        let result = self.fold(log)?.map(|(states, _)| states.finish_row(0)).transpose()?;
-        self.plan.write_result(&result.unwrap_or_default(), output)
+        // A null would be a wrong answer for a count.
+        let why = "it has no result over no rows in Spark, since no row has brought its constant arguments";
+        let (states, _) = self.fold(log)?.ok_or_else(|| self.plan.refuse(why))?;
+        self.plan.write_result(&states.finish_row(0)?, output)
     }
 
     /// The log's state and constants; `None` if the call has constants and no row has brought them.

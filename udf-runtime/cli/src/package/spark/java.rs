@@ -32,7 +32,9 @@ const SOURCES: &[(&str, &str)] = &sources![
     "Writer"
 ];
 
-/// The classes in which Spark holds values: the commonest, then others that `Writer` puts, then those that need a `Codec`.
+const ROW: &str = "org.apache.spark.sql.catalyst.InternalRow";
+
+/// The classes of Spark's values: the commonest, then others that `Writer` puts, then those that need a `Codec`.
 const CLASSES: [&str; 13] = [
     "int",
     "long",
@@ -44,7 +46,7 @@ const CLASSES: [&str; 13] = [
     "float",
     "byte[]",
     "org.apache.spark.sql.types.Decimal",
-    "org.apache.spark.sql.catalyst.InternalRow",
+    ROW,
     "org.apache.spark.sql.catalyst.util.ArrayData",
     "org.apache.spark.sql.catalyst.util.MapData",
 ];
@@ -64,12 +66,13 @@ pub fn sources(package: &str) -> Vec<(String, String)> {
 }
 
 /// Spark keeps a call inside its generated code only if there is an `invoke` of exactly the arguments' classes.
-/// Any other call still works, through `produceResult`.
+/// Any other call goes through `produceResult`, which Spark looks for in this very class.
 fn compiled_scalar() -> String {
     let mut text = format!(
         "{PLACEHOLDER}\n\npublic final class CompiledScalar extends Scalar {{\n  \
          private static final long serialVersionUID = 1;\n  \
-         CompiledScalar(Planned planned) {{ super(planned); }}\n"
+         CompiledScalar(Planned planned) {{ super(planned); }}\n  \
+         public Object produceResult({ROW} row) {{ return super.produceResult(row); }}\n"
     );
     for (count, choices) in [(0, 1), (1, CLASSES.len()), (2, CLASSES.len()), (3, COMMON), (4, COMMON)] {
         for combination in 0..choices.pow(count) {

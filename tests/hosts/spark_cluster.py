@@ -1,0 +1,76 @@
+"""The one Spark cluster of a test run: two executor processes, on loopback."""
+
+import atexit
+import contextlib
+import functools
+import os
+import sys
+import tempfile
+
+from pyspark.sql import SparkSession
+
+LOOPBACK = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.master.rest.enabled": "false",
+}
+
+
+def start(master, settings):
+    """A session that keeps its files in a temporary folder, and stops when Python does."""
+    folder = tempfile.TemporaryDirectory(prefix="udf-spark-", ignore_cleanup_errors=True)
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    os.environ.update(SPARK_LOCAL_DIRS=folder.name)
+    settings = {**LOOPBACK, "spark.sql.warehouse.dir": folder.name, "spark.log.level": "OFF", **settings}
+    spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()
+    atexit.register(lambda: (spark.stop(), folder.cleanup()))
+    return spark
+
+
+@functools.cache
+def session(dist):
+    # Hundreds of tiny queries never repay the optimising compiler.
+    short_lived = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    settings = {
+        "spark.jars": str(dist / "suite.jar"),
+        "spark.sql.catalog.suite": "udf.suite.Catalog",
+        "spark.driver.extraJavaOptions": short_lived,
+        "spark.executor.extraJavaOptions": short_lived,
+        "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.cores.max": "2",
+        "spark.task.maxFailures": "2",
+        "spark.locality.wait": "0",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.adaptive.enabled": "false",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.timeType.enabled": "true",
+        # Or the driver would evaluate small tables itself.
+        "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
+        # A fault in generated code must not be hidden by a second try.
+        "spark.sql.codegen.fallback": "false",
+    }
+    return start(os.environ.get("UDF_TEST_SPARK_MASTER", "local-cluster[2,1,1024]"), settings)
+
+
+@contextlib.contextmanager
+def settings(spark, values):
+    """Changes settings under `spark.sql` for a while."""
+    before = {key: spark.conf.get(f"spark.sql.{key}") for key in values}
+    try:
+        for key, value in values.items():
+            spark.conf.set(f"spark.sql.{key}", value)
+        yield
+    finally:
+        for key, value in before.items():
+            spark.conf.set(f"spark.sql.{key}", value)
+
+
+def shuffled_bytes(frame):
+    """Runs a query that has one exchange, and gives the bytes that crossed it, before compression."""
+    frame.collect()
+    step = frame._jdf.queryExecution().executedPlan()
+    while step.nodeName() != "Exchange":
+        step = step.children().head()
+    return step.metrics().apply("dataSize").value()
