@@ -1,0 +1,186 @@
+//! A function as its worker lists it, and the overloads that it becomes.
+
+use std::sync::Arc;
+
+use udf_runtime::{
+    Completed, Contract, Error, ErrorKind, Field, FuncSpec, FunctionKind, Overload, ParseError, Result, Schema,
+    Signature, Type,
+};
+
+use crate::kernels::{Aggregate, Bound, Scalar, Table};
+use crate::schema;
+use crate::wire::{Answer, Item, Request};
+use crate::worker::Pool;
+
+pub(crate) struct Declaration {
+    pub(crate) pool: Arc<Pool>,
+    /// Its place in the worker's list, by which requests name it.
+    pub(crate) number: usize,
+    pub(crate) name: String,
+    pub(crate) location: String,
+    kind: FunctionKind,
+    parameters: Vec<Parameter>,
+    /// How many of the parameters have no default.
+    required: usize,
+    /// Whether the last parameter takes any number of arguments.
+    is_variadic: bool,
+    is_volatile: bool,
+    docs: String,
+    output: Output,
+}
+
+struct Parameter {
+    name: String,
+    ty: Type,
+    is_strict: bool,
+}
+
+enum Output {
+    Stated(Schema),
+    /// By a schema function, for each call.
+    Computed,
+    /// Why the function cannot be called.
+    Faulty(String),
+}
+
+impl Declaration {
+    pub(crate) fn all(pool: &Arc<Pool>, listing: &Answer) -> Result<Vec<Arc<Self>>, Error> {
+        let read = || {
+            let [functions] = listing.items()?;
+            let functions = functions.into_list()?.into_iter().enumerate();
+            functions
+                .map(|(number, function)| Self::read(pool, number, &function).map(Arc::new))
+                .collect::<Result<_, _>>()
+        };
+        read().map_err(|why| pool.malformed(why))
+    }
+
+    fn read(pool: &Arc<Pool>, number: usize, function: &Item<'_>) -> Result<Self, &'static str> {
+        let Item::Map(entries) = function else { return Err("a function is not a map") };
+        let entry = |key: &str| entries.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value);
+        let text = |key: &str| entry(key).and_then(Item::text);
+        let flag = |key: &str| entry(key).is_some_and(Item::is_true);
+        let location = match entry("line").and_then(Item::index) {
+            Some(line) => format!("{}:{line}", pool.script_name()),
+            None => pool.script_name().to_owned(),
+        };
+
+        let mut problem = text("problem").map(str::to_owned);
+        let mut parameters = Vec::new();
+        for parameter in entry("parameters").cloned().map_or(Ok(Vec::new()), Item::into_list)? {
+            let [name, ty, is_strict] = &parameter.into_list()?[..] else { return Err("a parameter has three items") };
+            let ty = ty.text().ok_or("a parameter's type is not text")?;
+            let ty = ty.parse().unwrap_or_else(|error| {
+                problem = Some(malformed("a parameter's type", ty, &error));
+                Type::Any
+            });
+            parameters.push(Parameter {
+                name: name.text().unwrap_or_default().to_owned(),
+                ty,
+                is_strict: is_strict.is_true(),
+            });
+        }
+        let is_variadic = flag("variadic") && !parameters.is_empty();
+        let fixed = parameters.len() - usize::from(is_variadic);
+        let output = match problem {
+            Some(problem) => Err(problem),
+            None if flag("computed") => Ok(Output::Computed),
+            None => text("output").map_or(Ok(Type::ByteArray.into()), parse_output).map(Output::Stated),
+        };
+        Ok(Self {
+            pool: pool.clone(),
+            number,
+            name: text("name").ok_or("a function has no name")?.to_owned(),
+            kind: match text("kind") {
+                None | Some("scalar") => FunctionKind::Scalar,
+                Some("aggregate") => FunctionKind::Aggregate,
+                Some("table") => FunctionKind::Table,
+                Some(_) => return Err("a function's kind is not `scalar`, `aggregate` or `table`"),
+            },
+            parameters,
+            required: entry("required").and_then(Item::index).map_or(fixed, |required| required.min(fixed)),
+            is_variadic,
+            is_volatile: flag("volatile"),
+            docs: text("docs").unwrap_or_default().trim().to_owned(),
+            output: output.unwrap_or_else(|problem| Output::Faulty(format!("{location}: {problem}"))),
+            location,
+        })
+    }
+
+    pub(crate) fn problem(&self) -> Option<&str> {
+        if let Output::Faulty(problem) = &self.output { Some(problem) } else { None }
+    }
+
+    /// One for each number of arguments that the defaults allow.
+    pub(crate) fn overloads(self: &Arc<Self>) -> impl Iterator<Item = Overload> {
+        let fixed = self.parameters.len() - usize::from(self.is_variadic);
+        (self.required..=fixed).map(move |count| {
+            let rest = self.parameters.get(fixed).filter(|_| count == fixed);
+            let parameters = || self.parameters[..count].iter().chain(rest);
+            let types = self.parameters[..count].iter().map(|parameter| parameter.ty.clone()).collect();
+            let signature = Signature::new(types, rest.map(|rest| rest.ty.clone()));
+            let declaration = self.clone();
+            let overload = Overload::new(self.kind, signature, move |contract| declaration.bind(contract))
+                .with_strict(parameters().map(|parameter| parameter.is_strict))
+                .with_parameter_names(parameters().map(|parameter| &parameter.name))
+                .with_spec(FuncSpec::new(format!("{}:{}", self.pool.engine_name(), self.name), Vec::new()))
+                .with_docs(&self.docs)
+                .with_location(&self.location)
+                // Pig's scripts do not say so, but one with no parameters is most often a counter or a random number.
+                .with_volatile(self.is_volatile || (self.parameters.is_empty() && self.kind == FunctionKind::Scalar));
+            let overload = match self.kind {
+                FunctionKind::Aggregate => overload.with_partial(Aggregate::partial_schema()),
+                _ => overload,
+            };
+            match &self.output {
+                Output::Stated(schema) => overload.with_output(self.result_of(schema)),
+                _ => overload,
+            }
+        })
+    }
+
+    /// A table function may describe its rows as the bag that it would have returned in Pig.
+    fn result_of(&self, schema: &Schema) -> Field {
+        match schema.to_field() {
+            Field { ty: Type::Bag(row), .. } if self.kind == FunctionKind::Table && !row.fields().is_empty() => {
+                row.to_field()
+            }
+            field => field,
+        }
+    }
+
+    fn bind(self: &Arc<Self>, contract: &Contract) -> Result<Completed> {
+        let Field { name, ty } = match &self.output {
+            Output::Stated(schema) => self.result_of(schema),
+            Output::Computed => self.result_of(&self.computed_output(contract.arguments())?),
+            Output::Faulty(problem) => return Err(problem.as_str().into()),
+        };
+        let ty = schema::close(&ty, contract.arguments()).map_err(|why| format!("{}: {why}", self.location))?;
+        let output = Field { name, ty };
+        let bound = Bound::new(self.clone(), contract.arguments().to_vec(), output.clone());
+        Ok(match self.kind {
+            FunctionKind::Scalar => contract.scalar(output, Scalar(bound)),
+            FunctionKind::Aggregate => contract.aggregate(Aggregate::partial_schema(), output, Aggregate(bound)),
+            FunctionKind::Table => contract.table(output, Table(bound)),
+        })
+    }
+
+    fn computed_output(&self, arguments: &[Type]) -> Result<Schema, Error> {
+        let input: Schema = arguments.iter().cloned().collect();
+        let mut request = Request::new("schema", 3);
+        schema::write_fields(request.index(self.number).text(&input.to_string()), input.fields());
+        let refuse = |why: String| Error::new(ErrorKind::Planning, why);
+        let answer = self.pool.lease()?.ask(request).map_err(|error| refuse(error.to_string()))?;
+        let [output] = answer.items().map_err(|why| self.pool.malformed(why))?;
+        let text = output.text().ok_or_else(|| format!("its schema function returned {output}, which is not a schema"));
+        text.and_then(parse_output).map_err(|why| refuse(format!("{}: {why}", self.location)))
+    }
+}
+
+fn parse_output(text: &str) -> Result<Schema, String> {
+    text.parse().map_err(|error| malformed("the output schema", text, &error))
+}
+
+fn malformed(what: &str, text: &str, error: &ParseError) -> String {
+    format!("{what} is malformed at character {}: {error}", text[..error.position()].chars().count() + 1)
+}

@@ -1,0 +1,32 @@
+//! One result a row.
+
+use udf_runtime::arrow::array::{ArrayRef, UInt32Array};
+use udf_runtime::arrow::select::take::take;
+use udf_runtime::{Batch, Error, Result, Row, RowBuffer, ScalarKernel, Value};
+
+use super::Bound;
+
+pub(crate) struct Scalar(pub(crate) Bound);
+
+impl ScalarKernel for Scalar {
+    fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
+        let mut request = self.0.request("call", 3);
+        let sent = self.0.write_batch(&mut request, batch)?;
+        request.boolean(batch.is_try());
+        let results =
+            self.0.ask(request).and_then(|answer| self.0.array(self.0.list_in(&answer, sent.count())?, batch.is_try()));
+        let results = results.map_err(|error| sent.blame(error))?;
+        let Some(rows) = &sent.rows else { return Ok(results) };
+        let mut places = vec![0; batch.rows()];
+        rows.iter().zip(0..).for_each(|(row, place)| places[*row] = place);
+        Ok(take(&results, &UInt32Array::new(places.into(), batch.live().cloned()), None).map_err(Error::from)?)
+    }
+
+    fn call_row<'a>(&'a self, row: Row<'a>, _: &'a mut RowBuffer) -> Result<Value<'a>> {
+        let mut request = self.0.request("call", 3);
+        self.0.write_row(&mut request, row)?;
+        request.boolean(false);
+        let answer = self.0.ask(request)?;
+        Ok(self.0.values(self.0.list_in(&answer, 1)?, false)?.remove(0).into_owned())
+    }
+}

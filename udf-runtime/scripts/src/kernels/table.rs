@@ -1,0 +1,62 @@
+//! Any number of rows a row, made as they are asked for.
+
+use std::sync::Arc;
+
+use udf_runtime::{Batch, Error, Result, RowStream, TableChunk, TableKernel};
+
+use super::{Bound, Sent};
+use crate::worker::Lease;
+
+pub(crate) struct Table(pub(crate) Bound);
+
+impl TableKernel for Table {
+    fn open(self: Arc<Self>, batch: &Batch<'_>) -> Result<Box<dyn RowStream>> {
+        let mut request = self.0.request("open", 2);
+        let sent = self.0.write_batch(&mut request, batch)?;
+        let mut worker = self.0.function.pool.lease()?;
+        worker.ask(request).map_err(|error| sent.blame(error))?;
+        Ok(Box::new(Stream { table: self, sent, worker: Some(worker) }))
+    }
+}
+
+struct Stream {
+    table: Arc<Table>,
+    sent: Sent,
+    /// The worker that holds the generators, until they end.
+    worker: Option<Lease>,
+}
+
+impl Stream {
+    fn chunk(&mut self, most: usize) -> Result<Option<TableChunk>, Error> {
+        let (Some(worker), Table(bound)) = (&mut self.worker, &*self.table) else { return Ok(None) };
+        let mut request = bound.request("next", 1);
+        request.index(most);
+        let answer = worker.ask(request)?;
+        let [sources, rows, is_last] = answer.items().map_err(|why| bound.malformed(why))?;
+        let sources = sources.into_indexes(self.sent.count()).map_err(|why| bound.malformed(why))?;
+        if is_last.is_true() {
+            self.worker = None;
+        }
+        let values = bound.array(bound.counted(rows, sources.len())?, false).map_err(|error| match error.row() {
+            Some(row) => error.at_row(sources[row]),
+            None => error,
+        })?;
+        let source_rows = sources.iter().map(|source| self.sent.row(*source)).collect();
+        Ok((!sources.is_empty()).then_some(TableChunk { source_rows, values }))
+    }
+}
+
+impl RowStream for Stream {
+    fn next(&mut self, most: usize) -> Result<Option<TableChunk>> {
+        Ok(self.chunk(most).map_err(|error| self.sent.blame(error))?)
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if let Some(worker) = &mut self.worker {
+            // The query wants no more rows, so it has no use for an error either.
+            _ = worker.ask(self.table.0.request("close", 0));
+        }
+    }
+}

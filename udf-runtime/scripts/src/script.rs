@@ -1,0 +1,172 @@
+//! A script, and its registration.
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use udf_runtime::{Error, ErrorKind, Registry};
+
+use crate::declaration::Declaration;
+use crate::engine::{self, Engine};
+use crate::worker::{Pool, Source};
+
+const TIMEOUT_SETTING: &str = "UDF_SCRIPT_TIMEOUT";
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// The source of some functions, and how to run them.
+#[derive(Clone)]
+#[must_use]
+pub struct Script {
+    source: Source,
+    engine: Option<Arc<dyn Engine>>,
+    namespace: Option<String>,
+    timeout: Option<Duration>,
+}
+
+impl Script {
+    /// Reads a file. Later changes to it have no effect.
+    ///
+    /// # Errors
+    /// It cannot be read.
+    pub fn file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let text = std::fs::read(path).map_err(|error| refusal(format!("cannot read the script {name}: {error}")))?;
+        let path = std::path::absolute(path).ok().map(|path| path.display().to_string());
+        Ok(Self::new(Source { name, path, text }))
+    }
+
+    /// Source that has no file. `name` stands for the file's name. Indentation that all lines share is removed.
+    pub fn inline(name: impl Into<String>, source: impl Into<Vec<u8>>) -> Self {
+        Self::new(Source { name: name.into(), path: None, text: unindented(&source.into()) })
+    }
+
+    fn new(source: Source) -> Self {
+        Self { source, engine: None, namespace: None, timeout: None }
+    }
+
+    /// Names the engine, which otherwise follows from the extension: a keyword such as `python` or `jruby`, Pig's class
+    /// for one, or a `NAME` whose command is in the environment variable `UDF_ENGINE_NAME`.
+    ///
+    /// # Errors
+    /// There is no such engine.
+    pub fn using(self, engine: &str) -> Result<Self, Error> {
+        Ok(Self { engine: Some(engine::named(engine)?), ..self })
+    }
+
+    /// Runs it with an engine of your own.
+    pub fn with_engine(self, engine: impl Engine) -> Self {
+        Self { engine: Some(Arc::new(engine)), ..self }
+    }
+
+    /// Sets the namespace, which is otherwise the file's name without its extension.
+    pub fn with_namespace(self, namespace: impl Into<String>) -> Self {
+        Self { namespace: Some(namespace.into()), ..self }
+    }
+
+    /// Sets how long a worker may take over one batch, in place of `UDF_SCRIPT_TIMEOUT`. Zero is no limit.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+}
+
+impl fmt::Debug for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Script").field(&self.source.name).finish()
+    }
+}
+
+/// Adds [`register_script`](Self::register_script) to [`Registry`].
+pub trait RegisterScript {
+    /// Runs the script in a worker and adds all its functions, or none. Workers end when the functions are dropped.
+    ///
+    /// Gives a warning for each function that is declared wrongly, as with a malformed schema. Calls to it fail with
+    /// the same message, and the other functions work.
+    ///
+    /// # Errors
+    /// The interpreter is missing, the script fails or defines no function, or a function is already registered.
+    fn register_script(&mut self, script: Script) -> Result<Vec<String>, Error>;
+}
+
+impl RegisterScript for Registry {
+    fn register_script(&mut self, script: Script) -> Result<Vec<String>, Error> {
+        let Script { source, engine, namespace, timeout } = script;
+        let engine = engine.map_or_else(|| engine::for_file(&source.name), Ok)?;
+        let namespace = namespace.unwrap_or_else(|| namespace_of(&source.name));
+        let timeout = timeout.map_or_else(configured_timeout, Ok)?;
+        let name = source.name.clone();
+        let (pool, listing) = Pool::start(engine, source, timeout).map_err(refusal)?;
+        let declarations = Declaration::all(&pool, &listing).map_err(refusal)?;
+        if declarations.is_empty() {
+            return Err(refusal(format!("{name} exposes no function")));
+        }
+        let (mut added, mut warnings) = (Registry::new(), Vec::new());
+        for declaration in declarations {
+            warnings
+                .extend(declaration.problem().map(|problem| format!("{namespace}.{}: {problem}", declaration.name)));
+            for overload in declaration.overloads() {
+                added.add(&namespace, &declaration.name, overload)?;
+            }
+        }
+        self.extend(&added)?;
+        warnings.dedup();
+        Ok(warnings)
+    }
+}
+
+fn refusal(message: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::Planning, message)
+}
+
+fn namespace_of(file: &str) -> String {
+    let stem = Path::new(file).file_stem().unwrap_or("script".as_ref());
+    stem.to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_")
+}
+
+fn configured_timeout() -> Result<Duration, Error> {
+    let Some(given) = engine::variable(TIMEOUT_SETTING) else { return Ok(DEFAULT_TIMEOUT) };
+    let seconds = given.to_str().and_then(|text| text.trim().parse().ok());
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| {
+        refusal(format!(
+            "{TIMEOUT_SETTING} is `{}`; it must be a number of seconds, or 0 for no limit",
+            given.display()
+        ))
+    })
+}
+
+/// Lines keep their numbers, so that errors point at the right one.
+fn unindented(source: &[u8]) -> Vec<u8> {
+    let lines = || source.split_inclusive(|byte| *byte == b'\n');
+    let indent = |line: &[u8]| line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let shared = lines().filter(|line| !line.trim_ascii().is_empty()).map(indent).min().unwrap_or(0);
+    lines().flat_map(|line| &line[shared.min(indent(line))..]).copied().collect()
+}
+
+/// A script that [`embed!`](crate::embed) put in a library. Its methods are the macro's options.
+pub struct Embedded(Result<Script, Error>);
+
+#[allow(missing_docs, reason = "hidden, and named as the macro's options are")]
+impl Embedded {
+    pub fn new(path: &str, text: &[u8], module: &str) -> Self {
+        let source = Source { name: path.to_owned(), path: None, text: text.to_vec() };
+        Self(Ok(Script::new(source))).namespace(module.split("::").next().unwrap_or(module).trim_start_matches("r#"))
+    }
+
+    pub fn namespace(self, namespace: &str) -> Self {
+        Self(self.0.map(|script| script.with_namespace(namespace)))
+    }
+
+    pub fn using(self, engine: &str) -> Self {
+        Self(self.0.and_then(|script| script.using(engine)))
+    }
+
+    pub fn register(self, registry: &mut Registry) -> Result<(), Error> {
+        for warning in registry.register_script(self.0?)? {
+            // A host may have closed its standard error.
+            _ = writeln!(std::io::stderr(), "warning: {warning}");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Messages to a worker.
+
+use udf_runtime::chrono::{NaiveTime, TimeDelta, Timelike};
+use udf_runtime::{Error, ErrorKind, Overflow, Timestamp, Type, Value};
+
+use super::{MAX_MESSAGE, tag};
+
+/// A message being written: a list of a word and its arguments.
+pub(crate) struct Request(pub(super) Vec<u8>);
+
+impl Request {
+    pub(crate) fn new(word: &str, arguments: usize) -> Self {
+        let mut request = Self(Vec::with_capacity(256));
+        request.raw(&[0; 4]).list(1 + arguments).text(word);
+        request
+    }
+
+    /// The bytes to send, with their length in front.
+    pub(crate) fn finish(&mut self) -> Result<&[u8], Error> {
+        let length = self.0.len() - 4;
+        if length > MAX_MESSAGE {
+            let message = format!("a script takes at most {MAX_MESSAGE} bytes at once, and this batch has {length}");
+            return Err(Error::new(ErrorKind::Execution, message));
+        }
+        self.0[..4].copy_from_slice(&(length as u32).to_le_bytes());
+        Ok(&self.0)
+    }
+
+    pub(super) fn raw(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    /// A count too large for this makes a message that `finish` refuses.
+    pub(super) fn count(&mut self, count: usize) -> &mut Self {
+        self.raw(&(count as u32).to_le_bytes())
+    }
+
+    pub(super) fn tag(&mut self, tag: u8) -> &mut Self {
+        self.0.push(tag);
+        self
+    }
+
+    fn sized(&mut self, bytes: &[u8]) -> &mut Self {
+        self.count(bytes.len()).raw(bytes)
+    }
+
+    /// The next `count` values are its items.
+    pub(crate) fn list(&mut self, count: usize) -> &mut Self {
+        self.tag(tag::LIST).count(count)
+    }
+
+    pub(crate) fn null(&mut self) -> &mut Self {
+        self.tag(tag::NULL)
+    }
+
+    pub(crate) fn boolean(&mut self, value: bool) -> &mut Self {
+        self.tag(if value { tag::TRUE } else { tag::FALSE })
+    }
+
+    pub(crate) fn index(&mut self, index: usize) -> &mut Self {
+        self.tag(tag::INT).count(index.min(i32::MAX as usize))
+    }
+
+    pub(crate) fn indexes(&mut self, indexes: impl ExactSizeIterator<Item = usize>) -> &mut Self {
+        self.raw(&[tag::PACKED, tag::INT]).count(indexes.len());
+        self.0.extend(indexes.flat_map(|index| (index as u32).to_le_bytes()));
+        self
+    }
+
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
+        self.tag(tag::TEXT).sized(text.as_bytes())
+    }
+
+    pub(crate) fn optional_text(&mut self, text: Option<&str>) -> &mut Self {
+        match text {
+            Some(text) => self.text(text),
+            None => self.null(),
+        }
+    }
+
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.tag(tag::BYTES).sized(bytes)
+    }
+
+    pub(crate) fn value(&mut self, value: &Value<'_>, ty: &Type) -> Result<(), Error> {
+        match value {
+            Value::Null => self.null(),
+            Value::Boolean(value) => self.boolean(*value),
+            Value::Float(value) => self.tag(tag::FLOAT).raw(&value.to_le_bytes()),
+            Value::Double(value) => self.tag(tag::DOUBLE).raw(&value.to_le_bytes()),
+            Value::BigDecimal(value) => self.tag(tag::DECIMAL).sized(value.to_string().as_bytes()),
+            Value::CharArray(text) => self.text(text),
+            Value::ByteArray(bytes) => self.bytes(bytes),
+            Value::Date(date) => self.tag(tag::DATE).raw(&date.to_epoch_days().to_le_bytes()),
+            Value::Time(time) => self.time(*time),
+            Value::DateTime(at) => self.datetime(*at).map_err(|error| Error::new(ErrorKind::Row, error))?,
+            Value::Duration(span) => self.duration(*span),
+            Value::Tuple(values) => return self.tuple(values, ty),
+            Value::Bag(elements) => return self.bag(elements, &ty.element().unwrap_or(Type::Any)),
+            Value::Map(entries) => {
+                let element = ty.element().unwrap_or(Type::Any);
+                self.tag(tag::MAP).count(entries.len());
+                return entries.iter().try_for_each(|(key, value)| self.text(key).value(value, &element));
+            }
+            other => {
+                let unknown = || Error::new(ErrorKind::Execution, format!("scripts cannot take the type {ty}"));
+                self.integer(other.as_integer().ok_or_else(unknown)?, &other.ty())
+            }
+        };
+        Ok(())
+    }
+
+    /// The width follows the type and not the value, since Groovy tells them apart.
+    fn integer(&mut self, value: i128, ty: &Type) -> &mut Self {
+        match ty {
+            Type::ULong | Type::BigInteger => self.tag(tag::BIG_INTEGER).sized(value.to_string().as_bytes()),
+            Type::UInt | Type::Long => self.tag(tag::LONG).raw(&(value as i64).to_le_bytes()),
+            _ => self.tag(tag::INT).raw(&(value as i32).to_le_bytes()),
+        }
+    }
+
+    fn time(&mut self, time: NaiveTime) -> &mut Self {
+        let nanos = i64::from(time.num_seconds_from_midnight()) * 1_000_000_000 + i64::from(time.nanosecond());
+        self.tag(tag::TIME).raw(&nanos.to_le_bytes())
+    }
+
+    fn datetime(&mut self, at: Timestamp) -> Result<&mut Self, Overflow> {
+        let utc = at.utc()?;
+        let offset = (at.local()? - utc.naive_utc()).num_seconds() as i32;
+        let zone = at.zone().map(|zone| zone.to_string()).unwrap_or_default();
+        self.tag(tag::DATETIME).raw(&utc.timestamp().to_le_bytes()).raw(&utc.nanosecond().to_le_bytes());
+        Ok(self.raw(&offset.to_le_bytes()).sized(zone.as_bytes()))
+    }
+
+    fn duration(&mut self, span: TimeDelta) -> &mut Self {
+        let seconds = span.num_seconds() - i64::from(span.subsec_nanos() < 0);
+        let nanos = span.subsec_nanos().rem_euclid(1_000_000_000);
+        self.tag(tag::DURATION).raw(&seconds.to_le_bytes()).raw(&nanos.to_le_bytes())
+    }
+
+    fn tuple(&mut self, values: &[Value<'_>], ty: &Type) -> Result<(), Error> {
+        let fields = if let Type::Tuple(schema) = ty { schema.fields() } else { &[] };
+        let types = fields.iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Any));
+        self.tag(tag::TUPLE).count(values.len());
+        values.iter().zip(types).try_for_each(|(value, ty)| self.value(value, ty))
+    }
+
+    /// To a script, each row of a bag is a tuple, even of one field.
+    fn bag(&mut self, elements: &[Value<'_>], element: &Type) -> Result<(), Error> {
+        self.tag(tag::BAG).count(elements.len());
+        elements.iter().try_for_each(|value| {
+            if !matches!(element, Type::Tuple(_)) {
+                self.tag(tag::TUPLE).count(1);
+            }
+            self.value(value, element)
+        })
+    }
+}

@@ -1,0 +1,155 @@
+"""Runs a script and finds the functions that it exposes."""
+
+from __future__ import annotations
+
+import os
+import sys
+import typing
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, product, repeat
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import udf_hints as hints
+import udf_pig as pig
+
+# Pickled states name their class by this, so it is the same in every worker.
+MODULE = "udf_script"
+VARIADIC, GENERATOR, COROUTINE = 0x04, 0x20, 0x80
+AGGREGATE_METHODS = ("update", "merge", "finish")
+MAX_OVERLOADS = 256
+
+
+class Function:
+    """One signature of a function, a generator or an aggregate class."""
+
+    def __init__(self, target: Any, listing: dict[str, Any]) -> None:
+        self.target = target
+        self.listing = listing
+        self.adapters: list[hints.Adapter | None] = []
+        self.schema_function: Any = None
+
+    def adapted(self, columns: list[Sequence[Any]]) -> list[Any]:
+        if not any(self.adapters):
+            return columns
+        adapters = chain(self.adapters, repeat(self.adapters[-1]))
+        return [map(adapter, column) if adapter else column for adapter, column in zip(adapters, columns)]
+
+
+def unwrapped(target: Any) -> Any:
+    for _ in range(100):
+        if not callable(target) or not hasattr(target, "__wrapped__"):
+            break
+        target = target.__wrapped__
+    return target
+
+
+class Script:
+    def __init__(self, engine: str, file: str, path: str | None, source: bytes) -> None:
+        self.file = file
+        self.stubs: dict[str, list[Any]] = {}
+        module = sys.modules[MODULE] = ModuleType(MODULE)
+        self.names = vars(module)
+        self.names.update(pig.DECORATORS, __file__=file, **(pig.PYTHON_2_NAMES if engine == "jython" else {}))
+        if path:
+            # After the standard library, so that a script called `random.py` can import `random`.
+            packages = (at for at, folder in enumerate(sys.path) if folder.endswith("-packages"))
+            sys.path.insert(next(packages, len(sys.path)), os.path.dirname(path))
+        code = compile(source, file, "exec", dont_inherit=True)
+        self.lines = {part.co_name: part.co_firstlineno for part in code.co_consts if isinstance(part, CodeType)}
+        self.run(code)
+
+    def run(self, code: CodeType) -> None:
+        """Keeps the stubs of `@overload`, which `typing` forgets before Python 3.11."""
+        overload: Any = typing.overload
+
+        def remember(stub: Any) -> Any:
+            if getattr(stub, "__module__", None) == MODULE:
+                self.stubs.setdefault(stub.__qualname__, []).append(stub)
+            return overload(stub)
+
+        vars(typing)["overload"] = remember
+        exec(code, self.names)
+
+    def functions(self) -> Iterator[Function]:
+        members = {name: member for name, member in self.names.items() if self.defines(name, member)}
+        schema_functions = {getattr(member, "udf_schema_function", None): member for member in members.values()}
+        computed_by = {getattr(member, "udf_computed_by", None) for member in members.values()}
+        for name, member in members.items():
+            is_schema_function = hasattr(member, "udf_schema_function") or name in computed_by - set(schema_functions)
+            is_other_class = isinstance(member, type) and not all(hasattr(member, m) for m in AGGREGATE_METHODS)
+            if not (name.startswith("_") or is_schema_function or is_other_class):
+                yield from self.overloads(name, member, {**self.names, **schema_functions})
+
+    def defines(self, name: str, member: Any) -> bool:
+        if isinstance(member, type):
+            return member.__module__ == MODULE
+        inner = unwrapped(member)
+        return isinstance(inner, FunctionType) and (inner.__globals__ is self.names or name in self.lines)
+
+    def overloads(self, name: str, target: Any, schema_functions: dict[Any, Any]) -> list[Function]:
+        is_class = isinstance(target, type)
+        taker, giver = map(unwrapped, (target.update, target.finish) if is_class else (target, target))
+
+        def mark(attribute: str) -> Any:
+            return getattr(target, attribute, getattr(giver, attribute, None))
+
+        code = getattr(taker, "__code__", None)
+        computed_by = mark("udf_computed_by")
+        listing = {
+            "name": name,
+            "kind": "aggregate" if is_class else "table" if code and code.co_flags & GENERATOR else "scalar",
+            "line": self.lines.get(name, code and code.co_firstlineno),
+            "docs": "\n".join(line.strip() for line in (target.__doc__ or "").splitlines()),
+            "output": mark("udf_output"),
+            "computed": computed_by is not None,
+            "volatile": mark("udf_volatile"),
+        }
+        try:
+            if not code or code.co_flags & COROUTINE:
+                raise hints.Unsupported("it must be written with a plain `def`")
+            if computed_by is not None and not callable(schema_functions.get(computed_by)):
+                raise hints.Unsupported(f"the script has no schema function `{computed_by}`")
+            forms = self.stubs.get(taker.__qualname__, [taker])
+            found = (signatures(target, listing, form, giver if is_class else form) for form in forms)
+            functions = list(islice(chain.from_iterable(found), MAX_OVERLOADS + 1))
+            if len(functions) > MAX_OVERLOADS:
+                raise hints.Unsupported(f"its hints give more than {MAX_OVERLOADS} overloads")
+        except hints.Unsupported as problem:
+            anything = {"parameters": [["", "any", False]], "variadic": True}
+            return [Function(target, {**listing, **anything, "problem": str(problem)})]
+        for function in functions:
+            function.schema_function = schema_functions.get(computed_by)
+        return functions
+
+
+def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> Iterator[Function]:
+    """One for each member of a union, and each type of a constrained `TypeVar`."""
+    code, defaults = taker.__code__, taker.__defaults__ or ()
+    if code.co_kwonlyargcount > len(taker.__kwdefaults__ or ()):
+        raise hints.Unsupported("a keyword-only parameter needs a default, since calls pass arguments by position")
+    names = list(code.co_varnames[listing["kind"] == "aggregate" : code.co_argcount])
+    shape = {"required": max(len(names) - len(defaults), 0), "variadic": bool(code.co_flags & VARIADIC)}
+    none_by_default = {name for name, default in zip(reversed(names), reversed(defaults)) if default is None}
+    if shape["variadic"]:
+        names.append(code.co_varnames[code.co_argcount + code.co_kwonlyargcount])
+
+    given = hints.hints_of(taker)
+    members = [hints.choices(given.get(name, Any)) for name in names]
+    strict = [
+        not (takes_none or name in none_by_default or options in ([Any], [object]))
+        for name, (options, takes_none) in zip(names, members)
+    ]
+    result = None if listing["output"] is not None or listing["computed"] else hints.hints_of(giver).get("return")
+    if result is not None and listing["kind"] == "table":
+        result = hints.row_of(result)
+    variables = list(dict.fromkeys(variable for name in names for variable in hints.variables_in(given.get(name))))
+
+    for types in product(*(variable.__constraints__ for variable in variables)):
+        bound = dict(zip(variables, types))
+        output = listing["output"] if result in (None, hints.NONE) else ":" + hints.type_of(result, bound)
+        for chosen in product(*(options or [Any] for options, _ in members)):
+            parameters = [[name, hints.type_of(hint, bound), is_strict] for name, hint, is_strict in zip(names, chosen, strict)]
+            function = Function(target, {**listing, **shape, "parameters": parameters, "output": output})
+            function.adapters = [hints.adapter(hint) for hint in chosen]
+            yield function

@@ -1,0 +1,268 @@
+"""Values to and from the bytes of the worker protocol."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence, Set, ValuesView
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
+from functools import cache
+from itertools import islice
+from typing import Any
+
+COUNT = struct.Struct("<I")
+FIXED = {ord(code): struct.Struct("<" + code) for code in "iqfd"}
+TAGGED_COUNT = struct.Struct("<cI").pack
+TAGGED_LONG = struct.Struct("<cq").pack
+TAGGED_DOUBLE = struct.Struct("<cd").pack
+MOMENT = struct.Struct("<qii")
+SPAN = struct.Struct("<qi")
+EPOCH = datetime(1970, 1, 1)
+UTC_EPOCH = EPOCH.replace(tzinfo=timezone.utc)
+MAX_NESTING = 128
+INTEGER_TYPES = frozenset("tinyint smallint int long utinyint usmallint uint ulong biginteger".split())
+
+
+# Python's times stop at microseconds. These carry the rest, under pandas' names, so that a value passed on is whole.
+class PreciseDatetime(datetime):
+    nanosecond = 0
+
+
+class PreciseTime(time):
+    nanosecond = 0
+
+
+class PreciseTimedelta(timedelta):
+    nanoseconds = 0
+
+
+@cache
+def time_zone(name: str, offset: int) -> tzinfo:
+    if name != "UTC" and name[0] not in "+-":
+        import zoneinfo
+
+        try:
+            return zoneinfo.ZoneInfo(name)
+        except zoneinfo.ZoneInfoNotFoundError:
+            pass
+    return timezone(timedelta(seconds=offset))
+
+
+class Reader:
+    """Reads one message."""
+
+    def __init__(self, message: bytes) -> None:
+        self.data = memoryview(message)
+        self.at = 0
+
+    def value(self) -> Any:
+        tag = self.data[self.at]
+        self.at += 1
+        number = FIXED.get(tag)
+        return self.unpack(number)[0] if number else READERS[tag](self)
+
+    def unpack(self, layout: struct.Struct) -> tuple[Any, ...]:
+        self.at += layout.size
+        return layout.unpack_from(self.data, self.at - layout.size)
+
+    def count(self) -> int:
+        self.at += 4
+        count: int = COUNT.unpack_from(self.data, self.at - 4)[0]
+        return count
+
+    def take(self, length: int) -> memoryview:
+        self.at += length
+        return self.data[self.at - length : self.at]
+
+    def text(self) -> str:
+        return str(self.take(self.count()), "utf-8")
+
+    def values(self) -> list[Any]:
+        return [self.value() for _ in range(self.count())]
+
+    def packed(self) -> Sequence[Any]:
+        """A view, so that each number is made just before the function takes it and is freed just after."""
+        code: Any = chr(self.take(1)[0])
+        return self.take(self.count() * struct.calcsize(code)).cast(code)
+
+    def texts(self) -> list[str]:
+        self.count()
+        return self.text().split("\0")
+
+    def holes(self) -> list[Any]:
+        holes, values = self.value(), list(self.value())
+        for hole in holes:
+            values[hole] = None
+        return values
+
+    def bags(self) -> list[list[Any]]:
+        lengths, rows = self.value(), iter(self.value())
+        return [list(islice(rows, length)) for length in lengths]
+
+    def time(self) -> time:
+        micros, nanos = divmod(self.unpack(FIXED[ord("q")])[0], 1000)
+        clock = (EPOCH + timedelta(microseconds=micros)).time()
+        if nanos:
+            clock = PreciseTime.fromisoformat(clock.isoformat())
+            clock.nanosecond = nanos
+        return clock
+
+    def datetime(self) -> datetime:
+        (seconds, nanos, offset), zone = self.unpack(MOMENT), self.text()
+        since = timedelta(0, seconds, nanos // 1000)
+        at = (UTC_EPOCH + since).astimezone(time_zone(zone, offset)) if zone else EPOCH + since
+        if nanos % 1000:
+            at = PreciseDatetime.combine(at.date(), at.timetz())
+            at.nanosecond = nanos % 1000
+        return at
+
+    def duration(self) -> timedelta:
+        seconds, nanos = self.unpack(SPAN)
+        if not nanos % 1000:
+            return timedelta(0, seconds, nanos // 1000)
+        span = PreciseTimedelta(0, seconds, nanos // 1000)
+        span.nanoseconds = nanos % 1000
+        return span
+
+
+READERS: dict[int, Callable[[Reader], Any]] = {
+    ord("N"): lambda _: None,
+    ord("T"): lambda _: True,
+    ord("F"): lambda _: False,
+    ord("n"): lambda reader: int(reader.text()),
+    ord("m"): lambda reader: Decimal(reader.text()),
+    ord("s"): Reader.text,
+    ord("b"): lambda reader: bytes(reader.take(reader.count())),
+    ord("D"): lambda reader: EPOCH.date() + timedelta(reader.unpack(FIXED[ord("i")])[0]),
+    ord("C"): Reader.time,
+    ord("W"): Reader.datetime,
+    ord("U"): Reader.duration,
+    ord("("): lambda reader: tuple(reader.values()),
+    ord("{"): Reader.values,
+    ord("["): Reader.values,
+    ord("M"): lambda reader: dict((reader.value(), reader.value()) for _ in range(reader.count())),
+    ord("P"): Reader.packed,
+    ord("S"): Reader.texts,
+    ord("H"): Reader.holes,
+    ord("Z"): lambda reader: list(zip(*reader.value())),
+    ord("G"): Reader.bags,
+}
+
+
+def sized(tag: bytes, data: bytes) -> bytes:
+    return TAGGED_COUNT(tag, len(data)) + data
+
+
+def sequence(tag: bytes, encoded: list[bytes]) -> bytes:
+    return TAGGED_COUNT(tag, len(encoded)) + b"".join(encoded)
+
+
+def foreign(description: str) -> bytes:
+    return sized(b"x", description.encode(errors="backslashreplace"))
+
+
+def encode(value: Any, depth: int = 0) -> bytes:
+    if value is None:
+        return b"N"
+    if isinstance(value, str):
+        return sized(b"s", value.encode())
+    if isinstance(value, bool):
+        return b"T" if value else b"F"
+    if isinstance(value, int):
+        return TAGGED_LONG(b"q", value) if -(2**63) <= value < 2**63 else sized(b"n", b"%d" % value)
+    if isinstance(value, float):
+        return TAGGED_DOUBLE(b"d", value)
+    if depth > MAX_NESTING:
+        raise ValueError("it contains itself or nests too deeply")
+    if isinstance(value, (tuple, list)):
+        return sequence(b"(" if isinstance(value, tuple) else b"[", [encode(item, depth + 1) for item in value])
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return sized(b"b", bytes(value))
+    if isinstance(value, Decimal):
+        return sized(b"m", format(value, "f").encode())
+    if isinstance(value, (date, time, timedelta)):
+        return encode_moment(value)
+    if isinstance(value, Mapping):
+        return sequence(b"M", [encode(key, depth + 1) + encode(item, depth + 1) for key, item in value.items()])
+    # Python 2 gave lists for most of these.
+    if isinstance(value, (Iterator, Set, KeysView, ValuesView, Sequence)):
+        return encode(list(value), depth + 1)
+    if hasattr(value, "tolist"):
+        return encode(value.tolist(), depth + 1)
+    if hasattr(value, "__index__"):
+        return encode(value.__index__(), depth + 1)
+    return foreign(repr(value))
+
+
+def encode_moment(value: date | time | timedelta) -> bytes:
+    if isinstance(value, timedelta):
+        nanos = value.microseconds * 1000 + getattr(value, "nanoseconds", 0)
+        return b"U" + SPAN.pack(value.days * 86400 + value.seconds, nanos)
+    if not isinstance(value, (datetime, time)):
+        return b"D" + FIXED[ord("i")].pack((value - EPOCH.date()).days)
+    seconds = value.hour * 3600 + value.minute * 60 + value.second
+    nanos, offset = value.microsecond * 1000 + getattr(value, "nanosecond", 0), value.utcoffset()
+    if isinstance(value, time):
+        return TAGGED_LONG(b"C", seconds * 10**9 + nanos) if offset is None else foreign(repr(value))
+    east = int(offset.total_seconds()) if offset else 0
+    seconds += (value.toordinal() - EPOCH.toordinal()) * 86400 - east
+    zone = b"" if offset is None else b"UTC"
+    return b"W" + MOMENT.pack(seconds, nanos, east) + COUNT.pack(len(zone)) + zone
+
+
+def encode_result(value: Any) -> bytes:
+    """A value that cannot be written is its own row's error, which the host words."""
+    try:
+        return encode(value)
+    except Exception as error:
+        return foreign(f"of type {type(value).__name__} ({error})")
+
+
+def pack_longs(values: list[Any]) -> bytes:
+    return b"Pq" + COUNT.pack(len(values)) + struct.Struct(f"<{len(values)}q").pack(*values)
+
+
+def pack_texts(values: list[Any]) -> bytes:
+    joined = "\0".join(values).encode()
+    if joined.count(0) != len(values) - 1:
+        raise ValueError("a text has a NUL")
+    return b"S" + COUNT.pack(len(values)) + COUNT.pack(len(joined)) + joined
+
+
+def require(kind: type, values: Iterable[Any]) -> None:
+    if set(map(type, values)) != {kind}:
+        raise TypeError("the host must check each value")
+
+
+def pack_doubles(values: list[Any]) -> bytes:
+    require(float, values)
+    return b"Pd" + COUNT.pack(len(values)) + struct.Struct(f"<{len(values)}d").pack(*values)
+
+
+def pack_booleans(values: list[Any]) -> bytes:
+    require(bool, values)
+    return b"P?" + COUNT.pack(len(values)) + bytes(values)
+
+
+# For each output type, how to pack a column, and what stands under its nulls.
+PACKERS: dict[str, tuple[Callable[[list[Any]], bytes], Any]] = {
+    **dict.fromkeys(INTEGER_TYPES, (pack_longs, 0)),
+    **dict.fromkeys(("chararray", "bytearray"), (pack_texts, "")),
+    **dict.fromkeys(("float", "double"), (pack_doubles, 0.0)),
+    "boolean": (pack_booleans, False),
+}
+
+
+def encode_column(values: list[Any], output: str) -> bytes:
+    if len(values) > 1 and output in PACKERS:
+        pack, filler = PACKERS[output]
+        try:
+            return pack(values)
+        except Exception:
+            holes = [row for row, value in enumerate(values) if value is None]
+        try:
+            if holes:
+                return b"H" + pack_longs(holes) + pack([filler if value is None else value for value in values])
+        except Exception:
+            pass
+    return sequence(b"[", [encode_result(value) for value in values])

@@ -1,0 +1,195 @@
+# frozen_string_literal: true
+
+require_relative "wire"
+
+module UdfWorker
+  # Blames a row for its cause.
+  class RowFailure < StandardError
+    attr_reader :row
+
+    def initialize(row)
+      super()
+      @row = row
+    end
+  end
+
+  # What a script's code may raise, short of ending the process.
+  FAILURES = [StandardError, ScriptError, SystemStackError].freeze
+
+  # What all kinds of function share. `owner` has any schema function.
+  class Function
+    def initialize(name, marks, owner)
+      @name = name.to_s
+      @marks = marks
+      @owner = owner
+    end
+
+    def listing
+      { name: @name, output: @marks.output, computed: !@marks.computed_by.nil?, volatile: @marks.volatile, problem: }
+    end
+
+    def schema(input)
+      by = @marks.computed_by
+      by.is_a?(Proc) ? by.call(input) : @owner.__send__(by, input)
+    end
+
+    private
+
+    def problem
+      by = @marks.computed_by
+      "the class has no schema function `#{by}`" if by.is_a?(Symbol) && !@owner.respond_to?(by, true)
+    end
+  end
+
+  # A method or a block.
+  class Scalar < Function
+    def initialize(name, marks, owner, callable)
+      super(name, marks, owner)
+      @callable = callable
+    end
+
+    def listing
+      taken = @callable.parameters.select { |kind, _| %i[req opt rest].include?(kind) }
+      arity = @callable.arity
+      super.merge(line: @callable.source_location&.last, parameters: taken.map { |_, name| [name, "any", false] },
+                  required: arity.negative? ? -arity - 1 : arity, variadic: taken.any? { |kind, _| kind == :rest })
+    end
+
+    def call(count, columns, is_try)
+      results = []
+      begin
+        call_from(results, count, columns)
+      rescue *FAILURES
+        raise RowFailure, results.size unless is_try
+
+        results << nil
+        retry
+      end
+      results
+    end
+
+    private
+
+    # Rows are not made into arrays for the usual numbers of arguments.
+    def call_from(results, count, columns)
+      first, second = columns
+      rows = results.size...count
+      case columns.size
+      when 1 then rows.each { |row| results << @callable.call(first[row]) }
+      when 2 then rows.each { |row| results << @callable.call(first[row], second[row]) }
+      else rows.each { |row| results << @callable.call(*columns.map { |column| column[row] }) }
+      end
+    end
+  end
+
+  # An aggregate. Its state is a list of values, which merge by being put together and then reduced.
+  class Aggregate < Function
+    def initialize(type)
+      marks = type.ancestors.grep(Marking).map(&:marks).find { |own| own.output || own.computed_by }
+      super(type.name.split("::").last, marks || type.marks, type.allocate)
+      @type = type
+    end
+
+    def listing
+      super.merge(kind: "aggregate", line: Object.const_source_location(@type.name)&.last, variadic: true,
+                  parameters: [["value", "any", false], ["more", "any", false]])
+    end
+
+    # As in Pig, the schema function sees the bag of a group's rows.
+    def schema(input) = super(Schema.bag(Schema.tuple(input)))
+
+    def update(columns, groups, group_of)
+      states = Array.new(groups) { [] }
+      start = starter
+      columns.transpose.each_with_index do |arguments, row|
+        states[group_of[row]] << start.call(arguments)
+      rescue *FAILURES
+        raise RowFailure, row
+      end
+      states.map { |values| save(values) }
+    end
+
+    def merge(pieces) = save(restore(pieces))
+
+    private
+
+    def save(values) = Wire.encode(reduce(values))
+    def restore(pieces) = pieces.flat_map { |piece| Wire.decode(piece) }
+
+    def problem
+      missing = self.class::METHODS.reject { |name| @type.public_method_defined?(name) }
+      missing.empty? ? super : "the class lacks `#{missing.join("` and `")}`"
+    end
+  end
+
+  # Its state is one partial result.
+  class Algebraic < Aggregate
+    METHODS = %i[initial intermed final].freeze
+
+    def finish(pieces) = instance.final(partials(restore(pieces)))
+
+    private
+
+    def instance = @instance ||= @type.new
+    def partials(values) = DataBag.of(values.map { |value| [value] })
+    def starter = ->(arguments) { instance.initial(arguments.size == 1 ? arguments.first : arguments) }
+    def reduce(values) = [instance.intermed(partials(values))]
+  end
+
+  # It cannot merge, so its state is the rows themselves.
+  class Accumulator < Aggregate
+    METHODS = %i[exec get].freeze
+
+    def finish(pieces)
+      @type.new.tap { |instance| instance.exec(DataBag.of(restore(pieces))) unless pieces.empty? }.get
+    end
+
+    private
+
+    def starter = :itself.to_proc
+    def reduce(rows) = rows
+  end
+
+  # Runs a script and finds the functions that it exposes.
+  module Loader
+    class << self
+      def functions(source, file)
+        known = Object.constants
+        source = source.delete_prefix("\xEF\xBB\xBF".b).force_encoding(Encoding::UTF_8)
+        RubyVM::InstructionSequence.compile(source, file, file).eval
+        defined_here = ->(type) { type.name && Object.const_source_location(type.name)&.first == file }
+        types = ->(base) { descendants(base).select(&defined_here).sort_by(&:name) }
+        types[PigUdf].flat_map { |type| methods_of(type) } +
+          [Object, *types[PigUdf]].flat_map { |scope| blocks(scope, scope.constants(false) - known, file) } +
+          aggregates(types[AlgebraicPigUdf], Algebraic) + aggregates(types[AccumulatorPigUdf], Accumulator)
+      end
+
+      private
+
+      def descendants(type) = type.subclasses.flat_map { |child| [child, *descendants(child)] }
+
+      def methods_of(type)
+        instance = type.new
+        schema_functions = [type, *descendants(type)].flat_map { |each| each.marked.values.map(&:computed_by) }
+        type.marked.filter_map do |name, marks|
+          next if name.start_with?("_") || schema_functions.include?(name) || !type.public_method_defined?(name)
+
+          Scalar.new(name, marks, instance, Kernel.instance_method(:method).bind_call(instance, name))
+        end
+      end
+
+      def blocks(scope, names, file)
+        names.select { |name| scope.const_source_location(name)&.first == file }.sort.filter_map do |name|
+          made = scope.const_get(name)
+          Scalar.new(name, made.marks, nil, made.block) if made.is_a?(BlockFunction)
+        end
+      end
+
+      # A class that others inherit from may leave methods to them.
+      def aggregates(types, kind)
+        complete = ->(type) { kind::METHODS.all? { |name| type.public_method_defined?(name) } }
+        types.select { |type| type.subclasses.empty? || complete[type] }.map { |type| kind.new(type) }
+      end
+    end
+  end
+end

@@ -1,0 +1,93 @@
+# frozen_string_literal: true
+
+# The Ruby worker: answers the host's requests until there are no more.
+
+if (RUBY_VERSION.split(".").map(&:to_i) <=> [3, 1]) < 0
+  abort "udf needs Ruby 3.1 or later, and this is #{RUBY_VERSION}; set UDF_RUBY to a newer one"
+end
+
+$LOAD_PATH.unshift(__dir__)
+require "pigudf"
+require_relative "functions"
+
+module UdfWorker
+  # Each request is a method, which gives the encoded item of its answer.
+  class Server
+    VERSION = 1
+
+    def initialize
+      @requests = IO.new(3, "rb")
+      @replies = IO.new(4, "wb")
+      [@requests, @replies].each { |pipe| pipe.close_on_exec = true }
+      @replies.sync = $stdout.sync = true
+      Schema.parser = method(:parse)
+    end
+
+    def serve
+      reply("udf", Wire.encode(VERSION))
+      loop { reply(*answer(receive)) }
+    end
+
+    private
+
+    def receive = @requests.read((@requests.read(4) || exit).unpack1("L<"))
+
+    def reply(word, *items)
+      body = items.inject(Wire.encode(word, Wire.counted("[", 1 + items.size, String.new)), :<<)
+      @replies.write([body.bytesize].pack("L<"), body)
+    end
+
+    def answer(message)
+      word, first, *rest = Wire.decode(message)
+      ["ok", __send__("on_#{word}", word == "load" ? first : @functions[first], *rest)]
+    rescue RowFailure => e
+      ["error", Wire.encode(describe(e.cause)), Wire.encode(e.row)]
+    rescue *FAILURES => e
+      ["error", Wire.encode(describe(e)), Wire.encode(nil)]
+    end
+
+    def describe(error)
+      # Ruby 3.1 adds the source line to some messages.
+      message = error.message.dup.force_encoding(Encoding::UTF_8).scrub.sub(/\n\n.*\n *\^+$/, "").strip
+      line = error.backtrace_locations&.find { |frame| frame.path == @file }&.lineno
+      if error.is_a?(SyntaxError) && (place = message.match(/\A#{Regexp.escape(@file)}:(\d+): /))
+        line = place[1]
+        message = place.post_match.gsub(@file) { @shown }
+      end
+      "#{[@shown, line].compact.join(":")}: #{error.class}: #{message}"
+    end
+
+    def parse(text)
+      reply("parse", Wire.encode(text))
+      word, answer = Wire.decode(receive)
+      word == "ok" ? answer : raise(ArgumentError, answer)
+    end
+
+    def on_load(_engine, name, path, source)
+      @file = path || name
+      @shown = name
+      $LOAD_PATH.push(File.dirname(path)) if path
+      @functions = Loader.functions(source, @file)
+      Wire.encode(@functions.map(&:listing))
+    end
+
+    def on_schema(function, _text, fields)
+      output = function.schema(Schema.received(fields))
+      Wire.encode(output.is_a?(Schema) ? output.to_s : output)
+    end
+
+    def on_call(function, output, count, columns, is_try)
+      results = function.call(count, columns, is_try)
+      Wire.encode_column(results, output)
+    end
+
+    def on_update(function, _output, _count, *rows) = Wire.encode(function.update(*rows))
+    def on_merge(function, _output, groups) = Wire.encode(groups.map { |pieces| function.merge(pieces) })
+
+    def on_finish(function, output, groups)
+      Wire.encode_column(groups.map { |pieces| function.finish(pieces) }, output)
+    end
+  end
+end
+
+UdfWorker::Server.new.serve
