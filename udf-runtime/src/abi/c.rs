@@ -124,9 +124,9 @@ pub struct UdfAggregate {
     /// Puts a group back in its starting state.
     pub reset: Option<unsafe extern "C" fn(states: *mut c_void, group: usize, error: *mut UdfError) -> UdfStatus>,
     /// Adds each live row to its group.
-    pub update: Option<UdfFold>,
+    pub update: UdfFold,
     /// Optional: takes back rows that were added.
-    pub retract: Option<UdfFold>,
+    pub retract: UdfFold,
     /// Adds each partial state to its group. The array is plain and may be moved. Its values may be malformed.
     pub merge: Option<
         unsafe extern "C" fn(
@@ -137,9 +137,9 @@ pub struct UdfAggregate {
         ) -> UdfStatus,
     >,
     /// Gives the groups' states in the partial schema, and leaves them intact.
-    pub partials: Option<UdfRead>,
+    pub partials: UdfRead,
     /// Gives the groups' results, and leaves their states intact.
-    pub finish: Option<UdfRead>,
+    pub finish: UdfRead,
     /// Gives the bytes of memory in use.
     pub memory: Option<unsafe extern "C" fn(states: *mut c_void, bytes: *mut usize, error: *mut UdfError) -> UdfStatus>,
     /// Optional: `partials` then `merge` for one group, without the array. `source` is other states of the same
@@ -156,20 +156,24 @@ pub struct UdfAggregate {
 }
 
 /// Changes states by a batch. `groups` has a number for each row.
-pub type UdfFold = unsafe extern "C" fn(
-    states: *mut c_void,
-    batch: *const UdfBatch,
-    groups: *const UdfGroups,
-    error: *mut UdfError,
-) -> UdfStatus;
+pub type UdfFold = Option<
+    unsafe extern "C" fn(
+        states: *mut c_void,
+        batch: *const UdfBatch,
+        groups: *const UdfGroups,
+        error: *mut UdfError,
+    ) -> UdfStatus,
+>;
 
 /// Makes a plain array with a value for each of the groups.
-pub type UdfRead = unsafe extern "C" fn(
-    states: *mut c_void,
-    groups: *const UdfGroups,
-    result: *mut ArrowArray,
-    error: *mut UdfError,
-) -> UdfStatus;
+pub type UdfRead = Option<
+    unsafe extern "C" fn(
+        states: *mut c_void,
+        groups: *const UdfGroups,
+        result: *mut ArrowArray,
+        error: *mut UdfError,
+    ) -> UdfStatus,
+>;
 
 /// The methods of a table function.
 #[repr(C)]
@@ -230,12 +234,14 @@ pub struct UdfKernel {
 }
 
 /// Rejects a contract or completes it. `data` is the overload's.
-pub type UdfFactory = unsafe extern "C" fn(
-    data: *const c_void,
-    contract: *const UdfContract,
-    kernel: *mut UdfKernel,
-    error: *mut UdfError,
-) -> UdfStatus;
+pub type UdfFactory = Option<
+    unsafe extern "C" fn(
+        data: *const c_void,
+        contract: *const UdfContract,
+        kernel: *mut UdfKernel,
+        error: *mut UdfError,
+    ) -> UdfStatus,
+>;
 
 /// One parameter of a signature.
 #[repr(C)]
@@ -262,10 +268,10 @@ pub struct UdfOverload {
     /// How many of the last parameters are constants, which the factory gets and batches leave out.
     pub constant_count: usize,
     /// The factory.
-    pub bind: Option<UdfFactory>,
+    pub bind: UdfFactory,
     /// Optional: for a contract whose constants may have no values yet, sets `output` and `partial` where they do not
     /// depend on those, and no methods. Without it, a host goes by the two schemas below.
-    pub plan: Option<UdfFactory>,
+    pub plan: UdfFactory,
     /// The library's own.
     pub data: *const c_void,
     /// Optional: the output schema, with open parts where it depends on the call.

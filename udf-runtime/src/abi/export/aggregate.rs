@@ -17,7 +17,7 @@ pub(super) type Bound = Context<(Arc<dyn AggregateKernel>, Promised)>;
 pub(super) static METHODS: UdfAggregate = methods(None);
 pub(super) static RETRACTING: UdfAggregate = methods(Some(fold::<true>));
 
-const fn methods(retract: Option<UdfFold>) -> UdfAggregate {
+const fn methods(retract: UdfFold) -> UdfAggregate {
     UdfAggregate {
         size: size_of::<UdfAggregate>(),
         create: Some(create),

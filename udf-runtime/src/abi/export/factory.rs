@@ -56,7 +56,8 @@ impl Promised {
     }
 }
 
-pub(super) unsafe extern "C" fn bind(
+/// An overload's `bind`, or else its `plan`.
+pub(super) unsafe extern "C" fn complete<const BIND: bool>(
     data: *const c_void,
     contract: *const UdfContract,
     kernel: *mut UdfKernel,
@@ -66,24 +67,8 @@ pub(super) unsafe extern "C" fn bind(
     unsafe {
         answer(error, || {
             let (size, contract) = (stated_size(kernel)?, read(contract)?);
-            write(kernel, size, bound(&call(data, &contract)?, contract.flags)?);
-            Ok(())
-        })
-    }
-}
-
-pub(super) unsafe extern "C" fn plan(
-    data: *const c_void,
-    contract: *const UdfContract,
-    kernel: *mut UdfKernel,
-    error: *mut UdfError,
-) -> UdfStatus {
-    // SAFETY: the host follows the header.
-    unsafe {
-        answer(error, || {
-            let (size, call, mut keeper) = (stated_size(kernel)?, call(data, &read(contract)?)?, Keeper::default());
-            let (output, partial) = (keeper.grammar(call.stated_output())?, keeper.grammar(call.stated_partial())?);
-            write(kernel, size, UdfKernel { output, partial, ..owning(keeper) });
+            let call = call(data, &contract)?;
+            write(kernel, size, if BIND { bound(&call, contract.flags)? } else { planned(&call)? });
             Ok(())
         })
     }
@@ -118,6 +103,12 @@ unsafe fn call(data: *const c_void, contract: &UdfContract) -> Result<Call, Erro
     }
 }
 
+fn planned(call: &Call) -> Result<UdfKernel, Error> {
+    let mut keeper = Keeper::default();
+    let (output, partial) = (keeper.grammar(call.stated_output())?, keeper.grammar(call.stated_partial())?);
+    Ok(UdfKernel { output, partial, ..owning(keeper) })
+}
+
 fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
     if let Some(position) = call.missing_constant() {
         return Err(breach(format_args!("argument {} is a constant, but has no value", position + 1)));
@@ -125,27 +116,27 @@ fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
     let refused = |error: Error| if error.kind() == ErrorKind::Row { Error::planning(error) } else { error };
     let Completed { output: field, kernel, has_text_views } = call.run_factory().map_err(refused)?;
     let has_text_views = has_text_views && accepted & UDF_TEXT_VIEWS != 0 && matches!(kernel, Kernel::Scalar(_));
-    let (columns, mut output, mut _keeper) =
+    let (columns, mut output, mut keeper) =
         (Columns::of(call.contract())?, Promised::plain(&field.ty)?, Keeper::default());
     if has_text_views {
         output.data_type = DataType::Utf8View;
     }
-    let schema = _keeper.grammar(Some(field))?;
+    let schema = keeper.grammar(Some(field))?;
     let methods = match kernel {
         Kernel::Scalar(kernel) => {
-            UdfKernel { call: Some(scalar::call), ..owning(Context { kernel, columns, output, _keeper }) }
+            UdfKernel { call: Some(scalar::call), ..owning(Context { kernel, columns, output, _keeper: keeper }) }
         }
         Kernel::Table(kernel) => {
-            UdfKernel { table: &table::METHODS, ..owning(Context { kernel, columns, output, _keeper }) }
+            UdfKernel { table: &table::METHODS, ..owning(Context { kernel, columns, output, _keeper: keeper }) }
         }
         Kernel::Aggregate(kernel, partial) => UdfKernel {
             aggregate: if kernel.retracts() { &aggregate::RETRACTING } else { &aggregate::METHODS },
-            partial: _keeper.grammar(Some(&partial))?,
+            partial: keeper.grammar(Some(&partial))?,
             ..owning::<aggregate::Bound>(Context {
                 kernel: (kernel, Promised::plain(&partial.to_field().ty)?),
                 columns,
                 output,
-                _keeper,
+                _keeper: keeper,
             })
         },
     };

@@ -71,12 +71,13 @@ impl LoadedStates {
     }
 
     fn fold(&mut self, method: UdfFold, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
-        let groups = self.checked(&groups, batch.rows)?;
+        let (method, groups) = (required(method, "UdfAggregate.update")?, self.checked(&groups, batch.rows)?);
         // SAFETY: these methods made the states, and the arguments outlive the call.
         Ok(self.aggregate.context.pass(batch, |batch, error| unsafe { method(self.states, batch, &groups, error) })?)
     }
 
     fn read(&self, method: UdfRead, groups: Groups<'_>, data_type: &DataType) -> Result<ArrayRef> {
+        let method = required(method, "UdfAggregate.partials or .finish")?;
         let (groups, mut result) = (self.checked(&groups, groups.iter().len())?, ArrowArray::empty());
         // SAFETY: these methods made the states, and this one promised the type.
         unsafe {
@@ -107,12 +108,13 @@ impl States for LoadedStates {
     }
 
     fn update(&mut self, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
-        self.fold(required(self.aggregate.methods.update, "UdfAggregate.update")?, batch, groups)
+        self.fold(self.aggregate.methods.update, batch, groups)
     }
 
     fn retract(&mut self, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
         let retract = self.aggregate.methods.retract;
-        self.fold(retract.ok_or_else(|| Error::execution("this aggregate has no `retract`"))?, batch, groups)
+        retract.ok_or_else(|| Error::execution("this aggregate has no `retract`"))?;
+        self.fold(retract, batch, groups)
     }
 
     fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<()> {
@@ -125,12 +127,12 @@ impl States for LoadedStates {
 
     fn partials(&self, groups: Groups<'_>) -> Result<ArrayRef> {
         let LoadedAggregate { methods, partial, .. } = &*self.aggregate;
-        self.read(required(methods.partials, "UdfAggregate.partials")?, groups, partial)
+        self.read(methods.partials, groups, partial)
     }
 
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
         let LoadedAggregate { methods, context, .. } = &*self.aggregate;
-        self.read(required(methods.finish, "UdfAggregate.finish")?, groups, &context.output)
+        self.read(methods.finish, groups, &context.output)
     }
 
     fn size(&self) -> Result<usize> {

@@ -17,7 +17,7 @@ use crate::{Batch, Completed, Contract, Error, Field, FunctionKind, Schema, Type
 
 /// An overload's `bind` or `plan`.
 pub(super) struct Factory {
-    run: UdfFactory,
+    run: unsafe extern "C" fn(*const c_void, *const UdfContract, *mut UdfKernel, *mut UdfError) -> UdfStatus,
     data: *const c_void,
 }
 
@@ -29,8 +29,8 @@ unsafe impl Sync for Factory {}
 impl Factory {
     /// # Safety
     /// Both are of one overload, in a library that follows the header and stays loaded.
-    pub(super) unsafe fn new(run: UdfFactory, data: *const c_void) -> Self {
-        Self { run, data }
+    pub(super) unsafe fn new(run: UdfFactory, data: *const c_void) -> Option<Self> {
+        Some(Self { run: run?, data })
     }
 
     fn run(&self, contract: &Contract) -> Result<Owned, Error> {

@@ -54,7 +54,7 @@ unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload,
     // SAFETY: as for `registry`.
     unsafe {
         let signature = required(parsed(listed.signature, "UdfOverload.signature")?, "UdfOverload.signature")?;
-        let bind = Factory::new(required(listed.bind, "UdfOverload.bind")?, listed.data);
+        let bind = required(Factory::new(listed.bind, listed.data), "UdfOverload.bind")?;
         let parameters = elements(listed.parameters, listed.parameter_count).collect::<Result<Vec<_>, _>>()?;
         let names = parameters.iter().map(|parameter| Ok(text(parameter.name, "UdfParameter.name")?.unwrap_or("")));
         let supplied = elements(listed.supplied, listed.supplied_count)
@@ -77,7 +77,7 @@ unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload,
         if let Some(location) = text(listed.location, "UdfOverload.location")? {
             overload = overload.with_location(location);
         }
-        if let Some(plan) = listed.plan.map(|plan| Factory::new(plan, listed.data)) {
+        if let Some(plan) = Factory::new(listed.plan, listed.data) {
             overload.planner = Some(Arc::new(move |contract| plan.schemas(contract)));
         }
         Ok(overload)
