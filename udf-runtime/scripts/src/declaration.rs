@@ -85,7 +85,9 @@ impl Declaration {
         let output = match problem {
             Some(problem) => Err(problem),
             None if flag("computed") => Ok(Output::Computed),
-            None => text("output").map_or(Ok(Type::ByteArray.into()), parse_output).map(Output::Stated),
+            None => text("output")
+                .map_or_else(|| parse_returned(text("returns").unwrap_or("bytearray")), parse_output)
+                .map(Output::Stated),
         };
         Ok(Self {
             pool: pool.clone(),
@@ -179,6 +181,10 @@ impl Declaration {
 
 fn parse_output(text: &str) -> Result<Schema, String> {
     text.parse().map_err(|error| malformed("the output schema", text, &error))
+}
+
+fn parse_returned(text: &str) -> Result<Schema, String> {
+    text.parse::<Type>().map(Schema::from).map_err(|error| malformed("the result's type", text, &error))
 }
 
 fn malformed(what: &str, text: &str, error: &ParseError) -> String {

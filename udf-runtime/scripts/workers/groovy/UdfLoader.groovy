@@ -95,7 +95,7 @@ class UdfLoader extends CompilationCustomizer {
         def function = described(giver, [name: name, kind: 'aggregate', parameters: parameters, variadic: true])
         def missing = wanted - roles.keySet()
         if (missing) function.listing.problem = "no method of its class has @${missing.join(' or @')}('$name')"
-        if (function.listing.output == null && TYPES[giver.returnType.simpleName]) function.listing.output = ':' + TYPES[giver.returnType.simpleName]
+        function.listing.returns = TYPES[giver.returnType.simpleName]
         function.roles = roles
         function
     }

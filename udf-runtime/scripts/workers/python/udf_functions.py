@@ -147,9 +147,11 @@ def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> 
 
     for types in product(*(variable.__constraints__ for variable in variables)):
         bound = dict(zip(variables, types))
-        output = listing["output"] if result in (None, hints.NONE) else ":" + hints.type_of(result, bound)
+        returns = None if result in (None, hints.NONE) else hints.type_of(result, bound)
         for chosen in product(*(options or [Any] for options, _ in members)):
-            parameters = [[name, hints.type_of(hint, bound), is_strict] for name, hint, is_strict in zip(names, chosen, strict)]
-            function = Function(target, {**listing, **shape, "parameters": parameters, "output": output})
+            parameters = [
+                [name, hints.type_of(hint, bound), is_strict] for name, hint, is_strict in zip(names, chosen, strict)
+            ]
+            function = Function(target, {**listing, **shape, "parameters": parameters, "returns": returns})
             function.adapters = [hints.adapter(hint) for hint in chosen]
             yield function

@@ -89,14 +89,14 @@ def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
     if isinstance(hint, TypeVar):
         return type_of(variables.get(hint, Any), variables, depth)
     if is_tuple(hint):
-        fields = [f"{name}:{type_of(field, variables, depth + 1)}" for name, field in fields_of(hint)]
+        fields = [(name and f"{name}:") + type_of(field, variables, depth + 1) for name, field in fields_of(hint)]
         return f"({','.join(fields)})"
     if origin in BAGS:
         element = type_of(inside[0], variables, depth + 1) if inside else "any"
-        return "{}" if element == "any" else f"{{{element}}}" if element[0] == "(" else f"{{(:{element})}}"
+        return "{}" if element == "any" else f"{{{element}}}" if element[0] == "(" else f"{{({element})}}"
     if origin in MAPS and (not inside or inside[0] is str):
         value = type_of(inside[1], variables, depth + 1) if inside else "any"
-        return "[]" if value == "any" else f"[:{value}]"
+        return "[]" if value == "any" else f"[{value}]"
     if isinstance(origin, collections.abc.Hashable) and origin in PLAIN:
         return PLAIN[origin]
     raise Unsupported(f"the hint {hint.__name__ if isinstance(hint, type) else hint} stands for no type")

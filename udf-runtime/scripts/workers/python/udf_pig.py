@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
+PIG_TYPES = "boolean int long float double biginteger bigdecimal chararray bytearray datetime tuple bag map".split()
+
 
 class DataType:
     """A field's `type` is the name of its type, less any precision, unit or zone."""
@@ -58,7 +60,10 @@ class FieldSchema:
             spelled = f"{{({(fields[0].schema or '') if is_row else inside})}}"
         else:
             spelled = f"[{inside.removeprefix(':')}]" if self.type == DataType.MAP else self.full_type()
-        return f"`{self.alias.replace('`', '``')}`:{spelled}" if self.alias else f":{spelled}"
+        if self.alias:
+            return f"`{self.alias.replace('`', '``')}`:{spelled}"
+        # Any other bare word would be read as a name.
+        return spelled if self.type in PIG_TYPES else f":{spelled}"
 
     __repr__ = __str__
 

@@ -112,7 +112,9 @@ class Worker:
                 results.append(None)
         return [encode_column(results, output)]
 
-    def update(self, function: Function, _: str, count: int, columns: Columns, groups: int, group_of: Sequence[int]) -> list[bytes]:
+    def update(
+        self, function: Function, _: str, count: int, columns: Columns, groups: int, group_of: Sequence[int]
+    ) -> list[bytes]:
         states = [function.target() for _ in range(groups)]
         updates = [state.update for state in states]
         row = 0

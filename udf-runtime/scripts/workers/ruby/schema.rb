@@ -2,15 +2,22 @@
 
 # A list of fields, as a schema function takes and returns. A bag holds one tuple, as in Pig.
 class Schema
+  PIG_SCALARS = %w[boolean int long float double biginteger bigdecimal chararray bytearray datetime].freeze
+
   Field = Struct.new(:name, :type, :inside) do
-    def to_s = "#{"`#{name.to_s.gsub("`", "``")}`" if name}:#{spelled}"
+    def to_s
+      return "`#{name.to_s.gsub("`") { "``" }}`:#{spelled}" if name
+
+      # Any other bare word would be read as a name.
+      inside || PIG_SCALARS.include?(type[/\w+/]) ? spelled : ":#{spelled}"
+    end
 
     def spelled
       case type
       when "tuple" then "(#{inside})"
       when "bag" then "{(#{inside.fields.map(&:type) == ["tuple"] ? inside.in : inside})}"
-      when "map" then "[#{inside.fields.first&.spelled&.prepend(":")}]"
-      else type.dup
+      when "map" then "[#{inside.fields.first&.spelled}]"
+      else type
       end
     end
   end
@@ -23,7 +30,7 @@ class Schema
       new(fields.map { |name, type, inside| Field.new(name, type, inside && received(inside)) })
     end
 
-    %w[boolean int long float double biginteger bigdecimal chararray bytearray datetime].each do |type|
+    PIG_SCALARS.each do |type|
       define_method(type) { |name = nil| new(Field.new(name, type)) }
     end
 

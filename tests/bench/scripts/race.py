@@ -1,0 +1,34 @@
+# ruff: noqa: F821
+import os
+import time
+
+
+@outputSchemaFunction("first")
+def add(a, b):
+    return a + b
+
+
+def first(arguments):
+    return arguments.getField(0)
+
+
+@outputSchema("nanos:long")
+def bare(left, right, times):
+    a, b = [row[0] for row in left], [row[0] for row in right]
+    start = time.perf_counter_ns()
+    for _ in range(times):
+        list(map(add, a, b))
+    return time.perf_counter_ns() - start
+
+
+@outputSchema("steps:long")
+def collatz(n):
+    steps = 0
+    while n > 1:
+        n, steps = 3 * n + 1 if n % 2 else n // 2, steps + 1
+    return steps
+
+
+@outputSchema("pid:long")
+def pid():
+    return os.getpid()
