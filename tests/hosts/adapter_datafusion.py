@@ -18,7 +18,7 @@ class Adapter(SqlHost):
     def run(self, query):
         sql, out = self.sql(query, self.expression(str(self.parquet(query.table)))), self.folder / "result.parquet"
         command = [self.udf, "query", "--lib", library(self.dist), "--threads", "2", "--output", out, sql]
-        finished = subprocess.run(command, capture_output=True, text=True)
+        finished = subprocess.run(command, capture_output=True, text=True, check=False)
         assert finished.returncode in (0, 1), finished.stderr
         if finished.returncode:
             # A panic also prints its own message, which is not the query's error.

@@ -37,7 +37,9 @@ def db(extension):
 
 
 def command(extension, sql):
-    return subprocess.run(["sqlite3", "-cmd", f".load {extension}"], input=sql, capture_output=True, text=True)
+    return subprocess.run(
+        ["sqlite3", "-cmd", f".load {extension}"], input=sql, capture_output=True, text=True, check=False
+    )
 
 
 def rows(*values):
@@ -70,6 +72,14 @@ ANSWERS = {
     "bag_sum(CAST('{(1),(2)}' AS BLOB))": 3,
     """look_up('{"k\\u00e9": 1}', 'ké')""": 1,
     "typeof(same_text('')) || typeof(reverse_bytes(x''))": "textblob",
+    "which_wide('12') || which_wide('1.5') || which_wide(1.5)": "bigintegerbigdecimalbigdecimal",
+    """which_bag('[1]') || which_bag('[1, 1.5]') || which_bag('["1"]')""": "longsdoublestexts",
+    "reverse_bag('[1, null, 2.5]')": "[2.5,null,1.0]",
+    "reverse_bag('[1, 100000000000000000000001]')": '["100000000000000000000001",1]',
+    """reverse_bag('[{}, {"b": [], "a": [true]}]')""": '[{"b":[],"a":[true]},{}]',
+    "reverse_bag('[]')": "[]",
+    """length(reverse_bag(json_array('"' || printf('%.*c', 100, '['))))""": 106,
+    "length(reverse_bag(printf('%.*c', 64, '[') || printf('%.*c', 64, ']')))": 128,
     "try_next_date('soon')": None,
     "try_next_tinyint(300)": None,
     "try_same_text(CAST(x'61ff' AS TEXT))": None,
@@ -106,9 +116,12 @@ ERRORS = {
     f"alphabet(CAST(x AS TEXT)) FROM {rows(1, 'x' + repr('ff'))}": "alphabet.*not valid UTF-8 at byte 1",
     "* FROM words(CAST(x'ff' AS TEXT))": "words.*not valid UTF-8",
     "try_has_prefix('a', CAST(x'ff' AS TEXT))": "argument 2: the text is not valid UTF-8",
+    "which_small(1e10)": "fits no overload.*which_small\\(tinyint\\)",
+    "which_bag('[]')": "ambiguous.*which_bag",
+    """reverse_bag('[1, "a"]')""": "does not fit the type",
+    "reverse_bag(printf('%.*c', 100000, '[') || printf('%.*c', 100000, ']'))": "nests more than 64 deep",
     "bag_sum('[1,')": "is passed as JSON, which this is not",
     "bag_sum('[1, 2.5]')": "the JSON '2.5' does not fit the type long",
-    "bag_sum(printf('%.*c', 100000, '[') || printf('%.*c', 100000, ']'))": "does not fit the type long",
     """antipode('{"lat": 1}')""": "does not fit the type \\(lat:double,Lon:double\\)",
     """antipode('{"lat": 1, "Lon": 2, "height": 3}')""": "does not fit the type",
     f"suite_max(x) FROM {rows(1, 2.5)}": "2.5 does not fit the type long.*CAST\\(x AS REAL\\)",
@@ -137,9 +150,9 @@ def test_error(db, query):
 def test_the_command_gives_the_same_answers_and_errors(extension):
     finished = command(extension, "".join(f"SELECT {query};\n" for query in (*ERRORS, *ANSWERS)))
     assert finished.stdout.splitlines() == ["" if answer is None else str(answer) for answer in ANSWERS.values()]
-    errors = re.split(r"^(?:Runtime|Parse) error", finished.stderr, flags=re.M)[1:]
+    errors = re.split(r"^(?:Runtime|Parse) error", finished.stderr, flags=re.MULTILINE)[1:]
     for error, pattern in zip(errors, ERRORS.values(), strict=True):
-        assert re.search(pattern, error, re.S)
+        assert re.search(pattern, error, re.DOTALL)
 
 
 def test_every_kind_of_frame_agrees_with_the_built_ins(extension, db):
@@ -218,7 +231,7 @@ def test_only_deterministic_functions_can_be_indexed(db):
 
 def test_built_ins_are_left_alone_and_the_clash_is_logged(extension):
     script = f".log stdout\n.load {extension}\nSELECT upper('é'), suite_upper('é');"
-    finished = subprocess.run(["sqlite3"], input=script, capture_output=True, text=True)
+    finished = subprocess.run(["sqlite3"], input=script, capture_output=True, text=True, check=False)
     assert "`upper` is taken on this connection; call suite.upper as suite_upper" in finished.stdout
     assert finished.stdout.endswith("é|É\n")
 
@@ -255,7 +268,9 @@ def test_a_second_copy_of_sqlite_is_refused(extension):
         system.sqlite3_enable_load_extension(second, 1)
         system.sqlite3_load_extension(second, {bytes(extension)!r}, None, ctypes.byref(message))
         print(message.value, first.execute("SELECT seven()").get)"""
-    output = subprocess.run([sys.executable, "-c", textwrap.dedent(program)], capture_output=True, text=True).stdout
+    output = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(program)], capture_output=True, text=True, check=False
+    ).stdout
     assert re.search("already serves another copy of SQLite.* 7$", output)
 
 
@@ -294,8 +309,15 @@ def test_an_interrupted_query_stops_and_the_next_works(db, call):
     assert db.execute("SELECT median(n) FROM count_to(3)").get == 2
 
 
+def test_the_line_that_udf_build_prints_loads_the_library(root, udf, dist, tmp_path):
+    build = [udf, "build", root / "tests" / "library", "--out", 'it\'s a "größe" \\ $HOME']
+    printed = subprocess.run(build, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True).stdout
+    line = re.search("^SQLite: (.*)$", printed, re.MULTILINE)[1]
+    assert subprocess.check_output(line, shell=True, cwd=tmp_path, input="SELECT seven();", text=True) == "7\n"
+
+
 def test_the_manual_s_examples(root, extension):
-    examples = re.findall(r"^(SELECT .*;) +-- (.*)$", (root / "docs" / "sqlite.md").read_text(), flags=re.M)
+    examples = re.findall(r"^(SELECT .*;) +-- (.*)$", (root / "docs" / "sqlite.md").read_text(), flags=re.MULTILINE)
     assert len(examples) > 5
     finished = command(extension, "\n".join(sql for sql, _ in examples))
     assert finished.stdout.splitlines() == [answer for _, answer in examples], finished.stderr

@@ -52,9 +52,9 @@ def connect(rows: int) -> apsw.Connection:
     connection.enable_load_extension(True)
     connection.load_extension(library)
     connection.load_extension(library, "sqlite3_direct_init")
-    connection.create_scalar_function("python_add", lambda *pair: None if None in pair else sum(pair), 2)  # type: ignore[arg-type]
-    connection.create_scalar_function("python_capitals", lambda text: text and text.upper(), 1)  # type: ignore[misc,union-attr]
-    connection.create_aggregate_function("python_mean", Mean, 1)  # type: ignore[arg-type]
+    connection.create_scalar_function("python_add", lambda *pair: None if None in pair else sum(pair), 2)
+    connection.create_scalar_function("python_capitals", lambda text: text and text.upper(), 1)
+    connection.create_aggregate_function("python_mean", Mean, 1)
     # The key is in the order of the groups, so that no sort hides the cost of the aggregate.
     connection.execute("CREATE TABLE t(g INTEGER, n INTEGER, x REAL, s TEXT, PRIMARY KEY (g, n)) WITHOUT ROWID")
     connection.execute(

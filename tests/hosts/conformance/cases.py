@@ -130,6 +130,7 @@ series = pa.list_(pa.struct({"label": pa.string(), "points": pa.list_(pa.int64()
 forwards = [{"label": 'a "long" first label', "points": [1, 2]}, {"label": "b", "points": []}]
 backwards = [forwards[1], {**forwards[0], "points": [2, 1]}]
 maps_to(case, "bag-nested", "reverse_series", series, (forwards, backwards), ([], []))
+maps_to(case, "bag-of-any", "reverse_bag", pa.list_(pa.string()), (["a", None, "b"], ["b", None, "a"]))
 
 case = feature("maps")
 maps = of(pa.map_(pa.string(), pa.int64()))
@@ -175,6 +176,8 @@ case("constant-mixes", THREE, mixes, Gives(longs(10, 11, 12), longs(10, 11, 12),
 words = table(a=texts("#one", "it's", None), b=texts("#", "x", "y"))
 case("constant-narrowed", words, Call("first_characters", a, 2), Gives(texts("#o", "it", None)))
 case("constant-date", ONE, Call("next_date", "2024-12-31"), Gives(pa.array([date(2025, 1, 1)])))
+spelled = (Call("which_small", 1), Call("which_time", "2024-12-31"), Call("which_time", "2024-12-31 10:00:00"))
+case("constant-chooses", ONE, spelled, Gives(texts("int"), texts("date"), texts("datetime")))
 prefixes = (Call("has_prefix", a, "#"), Call("has_prefix", a, "it'"))
 case("constant-two", words, prefixes, Gives(truths(True, False, None), truths(False, True, None)))
 case("constant-supplied", words, Call("is_comment", a), Gives(truths(True, False, None)))
@@ -306,6 +309,6 @@ case("script-hints", words, Call("shout", a), Gives(texts("#ONE!", "IT'S!", None
 case("script-schema", words, Call("length_or_zero", a), Gives(longs(4, 4, 0)))
 case("script-error", table(a=longs(4, 0)), Call("inverse", a), Fails("inverse", "ZeroDivisionError"))
 case("script-try", table(a=longs(4, 0)), Call("try_inverse", a), Gives(doubles(0.25, None)))
-case("script-aggregate", groups, Call("sum_of_squares", a), Gives(doubles(9, 100, 0), keys=XYZ), BY_G)
+case("script-aggregate", groups, Call("squares", a), Gives(doubles(9, 100, 0), keys=XYZ), BY_G)
 letters = Gives(texts("a", "b"), keys=[0, 0])
 case("script-table", table(a=texts("ab", None)), Call("letters", a), letters, Lateral(("letter",)))

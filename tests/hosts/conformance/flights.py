@@ -29,11 +29,11 @@ def queries(path):
     grouped = Query(table, tuple(Call(name, delay) for name in functions), Grouped("carrier"))
     by_carrier = Gives(*(column(carriers[name], arrow) for name, arrow in functions.items()), keys=list(carriers.index))
 
-    # January alone, since the library under test is not optimised.
-    january = table.slice(0, 27_004)
-    origins = frame.head(january.num_rows).groupby("origin").dep_delay
-    whole = Query(january, (Call("mean", delay),), Windowed(None, None, "origin"))
-    sliding = Query(january, (Call("sum", delay), Call("max", delay)), Windowed(-99, 0, "origin"))
+    # The first week alone, since the `udf` under test is not optimised.
+    week = table.slice(0, 6_099)
+    origins = frame.head(week.num_rows).groupby("origin").dep_delay
+    whole = Query(week, (Call("mean", delay),), Windowed(None, None, "origin"))
+    sliding = Query(week, (Call("sum", delay), Call("max", delay)), Windowed(-99, 0, "origin"))
     last_hundred = origins.rolling(100, min_periods=1).agg(["sum", "max"]).droplevel(0).sort_index()
     return {
         "aggregate-grouped": (grouped, by_carrier),

@@ -14,3 +14,5 @@ udf_duckdb::export!(suite);
 udf_polars::export!();
 udf_spark::export!(suite);
 udf_sqlite::export!(suite);
+
+udf_scripts::embed!("scripted.py");

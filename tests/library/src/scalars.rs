@@ -54,19 +54,22 @@ fn count_arguments(arguments: Rest<Option<Any>>) -> i64 {
 }
 
 macro_rules! which {
-    ($($name:ident: $parameter:ty => $shown:literal,)*) => {$(
-        /// The overload that was chosen.
-        #[udf(name = "which")]
-        fn $name(_value: $parameter) -> &'static str {
-            $shown
-        }
+    ($name:literal: $($parameter:ty => $shown:literal),*) => {$(
+        const _: () = {
+            /// The overload that was chosen.
+            #[udf(name = $name)]
+            fn which(_value: $parameter) -> &'static str {
+                $shown
+            }
+        };
     )*};
 }
 
-which! {
-    which_long: i64 => "long", which_double: f64 => "double",
-    which_text: &str => "chararray", which_bytes: &[u8] => "bytearray",
-}
+which!("which": i64 => "long", f64 => "double", &str => "chararray", &[u8] => "bytearray");
+which!("which_small": bool => "boolean", i8 => "tinyint", i32 => "int");
+which!("which_time": NaiveDate => "date", Timestamp => "datetime");
+which!("which_wide": i128 => "biginteger", Decimal => "bigdecimal");
+which!("which_bag": Bag<i64> => "longs", Bag<f64> => "doubles", Bag<&str> => "texts");
 
 #[udf(name = "tie")]
 fn long_then_double(a: i64, b: f64) -> f64 {

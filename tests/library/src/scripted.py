@@ -18,14 +18,14 @@ def length_or_zero(text):
     return len(text or "")
 
 
-class SumOfSquares:
+class Squares:
     def __init__(self) -> None:
         self.total = 0.0
 
     def update(self, x: float) -> None:
         self.total += x * x
 
-    def merge(self, other: "SumOfSquares") -> None:
+    def merge(self, other: "Squares") -> None:
         self.total += other.total
 
     def finish(self) -> float:

@@ -146,6 +146,11 @@ fn reverse_series(all: Bag<Series>) -> Vec<Series> {
     all.iter().rev().map(|one| Series { points: one.points.into_iter().rev().collect(), ..one }).collect()
 }
 
+#[udf(output = same_as(elements))]
+fn reverse_bag(elements: Bag<Any>) -> Vec<Value<'static>> {
+    elements.iter().rev().map(|element| element.value().into_owned()).collect()
+}
+
 /// The greater of two values of any one type.
 #[udf(output = same_as(a))]
 fn greater<'a>(a: Any<'a>, b: Any<'a>) -> Value<'a> {

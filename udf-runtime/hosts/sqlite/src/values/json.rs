@@ -10,17 +10,34 @@ use super::{Cell, row_error, text};
 
 pub(super) fn parse(json: &str, ty: &Type) -> Result<Value<'static>, Error> {
     let malformed = |error| row_error(format!("{ty} is passed as JSON, which this is not: {error}"));
-    read(serde_json::from_str(json).map_err(malformed)?, ty, 0)
+    let raw = serde_json::from_str(json).map_err(malformed)?;
+    if is_too_deep(json) {
+        return Err(row_error(format!("the JSON nests more than {MAX_DEPTH} deep")));
+    }
+    read(raw, ty)
+}
+
+/// Asked first, since reading goes over the text once for each level. The JSON is well formed.
+fn is_too_deep(json: &str) -> bool {
+    let (mut depth, mut is_in_string, mut is_escaped) = (0, false, false);
+    json.bytes().any(|byte| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            b'[' | b'{' if !is_in_string => depth += 1,
+            b']' | b'}' if !is_in_string => depth -= 1,
+            _ => {}
+        }
+        depth > MAX_DEPTH
+    })
 }
 
 /// Works on the raw text, so that no number passes through a double on its way to a decimal.
-fn read(raw: &RawValue, ty: &Type, depth: usize) -> Result<Value<'static>, Error> {
+fn read(raw: &RawValue, ty: &Type) -> Result<Value<'static>, Error> {
     let json = raw.get();
     let misfit = || row_error(format!("the JSON {} does not fit the type {ty}", Cell::Text(json.as_bytes())));
     let first = json.as_bytes()[0];
-    if depth >= MAX_DEPTH && matches!(first, b'[' | b'{') {
-        return Err(row_error(format!("the JSON nests more than {MAX_DEPTH} deep")));
-    }
     let elements = || serde_json::from_str::<Vec<&RawValue>>(json).map_err(row_error);
     let entries = || serde_json::Deserializer::from_str(json).deserialize_map(Entries).map_err(row_error);
     let tuple = |fields: Vec<&RawValue>, schema: &Schema| {
@@ -28,16 +45,16 @@ fn read(raw: &RawValue, ty: &Type, depth: usize) -> Result<Value<'static>, Error
             return Err(misfit());
         }
         let types = schema.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Any));
-        fields.into_iter().zip(types).map(|(raw, ty)| read(raw, ty, depth + 1)).collect::<Result<_, _>>()
+        fields.into_iter().zip(types).map(|(raw, ty)| read(raw, ty)).collect::<Result<_, _>>()
     };
     let inside = ty.element().unwrap_or(Type::Any);
     Ok(match (first, ty) {
         (b'n', _) => Value::Null,
         (b'[', Type::Bag(_) | Type::Any) => {
-            Value::Bag(elements()?.into_iter().map(|raw| read(raw, &inside, depth + 1)).collect::<Result<_, _>>()?)
+            Value::Bag(elements()?.into_iter().map(|raw| read(raw, &inside)).collect::<Result<_, _>>()?)
         }
         (b'{', Type::Map(_) | Type::Any) => {
-            let entry = |(key, raw): (String, _)| Ok((key.into(), read(raw, &inside, depth + 1)?));
+            let entry = |(key, raw): (String, _)| Ok((key.into(), read(raw, &inside)?));
             Value::Map(entries()?.into_iter().map(entry).collect::<Result<_, Error>>()?)
         }
         (b'[', Type::Tuple(schema)) => Value::Tuple(tuple(elements()?, schema)?),
