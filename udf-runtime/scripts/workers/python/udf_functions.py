@@ -33,7 +33,7 @@ class Function:
         if not any(self.adapters):
             return columns
         adapters = chain(self.adapters, repeat(self.adapters[-1]))
-        return [map(adapter, column) if adapter else column for adapter, column in zip(adapters, columns)]
+        return [list(map(adapter, column)) if adapter else column for adapter, column in zip(adapters, columns)]
 
 
 def unwrapped(target: Any) -> Any:

@@ -7,7 +7,21 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-PIG_TYPES = "boolean int long float double biginteger bigdecimal chararray bytearray datetime tuple bag map".split()
+PIG_TYPES = [
+    "boolean",
+    "int",
+    "long",
+    "float",
+    "double",
+    "biginteger",
+    "bigdecimal",
+    "chararray",
+    "bytearray",
+    "datetime",
+    "tuple",
+    "bag",
+    "map",
+]
 
 
 class DataType:

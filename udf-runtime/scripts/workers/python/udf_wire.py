@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from functools import cache
@@ -20,7 +22,9 @@ SPAN = struct.Struct("<qi")
 EPOCH = datetime(1970, 1, 1)
 UTC_EPOCH = EPOCH.replace(tzinfo=timezone.utc)
 MAX_NESTING = 128
-INTEGER_TYPES = frozenset("tinyint smallint int long utinyint usmallint uint ulong biginteger".split())
+INTEGER_TYPES = frozenset(
+    ["tinyint", "smallint", "int", "long", "utinyint", "usmallint", "uint", "ulong", "biginteger"]
+)
 
 
 # Python's times stop at microseconds. These carry the rest, under pandas' names, so that a value passed on is whole.
@@ -140,7 +144,7 @@ READERS: dict[int, Callable[[Reader], Any]] = {
     ord("("): lambda reader: tuple(reader.values()),
     ord("{"): Reader.values,
     ord("["): Reader.values,
-    ord("M"): lambda reader: dict((reader.value(), reader.value()) for _ in range(reader.count())),
+    ord("M"): lambda reader: {reader.value(): reader.value() for _ in range(reader.count())},
     ord("P"): Reader.packed,
     ord("S"): Reader.texts,
     ord("H"): Reader.holes,
@@ -185,7 +189,7 @@ def encode(value: Any, depth: int = 0) -> bytes:
     if isinstance(value, Mapping):
         return sequence(b"M", [encode(key, depth + 1) + encode(item, depth + 1) for key, item in value.items()])
     # Python 2 gave lists for most of these.
-    if isinstance(value, (Iterator, Set, KeysView, ValuesView, Sequence)):
+    if isinstance(value, (Iterator, AbstractSet, ValuesView, Sequence)):
         return encode(list(value), depth + 1)
     if hasattr(value, "tolist"):
         return encode(value.tolist(), depth + 1)
@@ -260,9 +264,7 @@ def encode_column(values: list[Any], output: str) -> bytes:
             return pack(values)
         except Exception:
             holes = [row for row, value in enumerate(values) if value is None]
-        try:
+        with suppress(Exception):
             if holes:
                 return b"H" + pack_longs(holes) + pack([filler if value is None else value for value in values])
-        except Exception:
-            pass
     return sequence(b"[", [encode_result(value) for value in values])

@@ -10,7 +10,7 @@ if sys.version_info < (3, 9):  # noqa: UP036
 sys.dont_write_bytecode = True
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, repeat
+from itertools import islice, repeat, starmap
 from typing import Any
 
 import udf_pig as pig
@@ -98,7 +98,7 @@ class Worker:
 
     def call(self, function: Function, output: str, count: int, columns: Columns, is_try: bool) -> list[bytes]:
         target = function.target
-        calls = map(target, *function.adapted(columns)) if columns else map(lambda _: target(), range(count))
+        calls = map(target, *function.adapted(columns)) if columns else starmap(target, repeat((), count))
         results: list[Any] = []
         while len(results) < count:
             try:

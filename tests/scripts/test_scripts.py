@@ -1,0 +1,188 @@
+"""Scripts as a user of the `udf` command meets them."""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def run(udf, root):
+    def run(*arguments, stdin="", **variables):
+        environment = {**os.environ, "UDF_PYTHON": sys.executable, **variables}
+        command = [udf, *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=root, env=environment, input=stdin, capture_output=True, text=True, check=False
+        )
+
+    return run
+
+
+@pytest.fixture
+def query(run):
+    def query(*arguments, **options):
+        done = run("query", "--format", "json", *arguments, **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return query
+
+
+def test_three_languages_and_rust_share_a_grouped_query(query, root, dist):
+    languages = {"py": "jython", "rb": "jruby", "groovy": "groovy"}
+    registers = [
+        f"REGISTER 'examples/scripts/sample.{name}' USING {engine} AS {name};" for name, engine in languages.items()
+    ]
+    columns = [
+        f"""{name}.initials(species || ' penguin') as {name}_initials, sum({name}.square(flipper_length_mm)) as {name}_squares,
+        {name}.split_weight(max(body_mass_g)) as {name}_heaviest, {name}.tally(array_agg(island)) as {name}_islands,
+        {name}.spread(bill_length_mm) as {name}_spread"""
+        for name in languages
+    ]
+    rows = query(
+        *("--lib", next(dist.glob("lib*.so")), "--threads", 1),
+        f"""{" ".join(registers)} select species, sum(suite.divide(body_mass_g, 100)) as rust, {", ".join(columns)}
+        from 'examples/data/penguins.csv' group by species order by species""",
+    )
+
+    groups = defaultdict(list)
+    with open(root / "examples/data/penguins.csv") as file:
+        for penguin in csv.DictReader(file):
+            groups[penguin["species"]].append(penguin)
+    assert [row["species"] for row in rows] == sorted(groups)
+    for row in rows:
+        penguins = groups[row["species"]]
+        masses, flippers, bills = (
+            [float(penguin[name]) for penguin in penguins if penguin[name] != "NA"]
+            for name in ("body_mass_g", "flipper_length_mm", "bill_length_mm")
+        )
+        islands = sorted(Counter(penguin["island"] for penguin in penguins).items())
+        assert row["rust"] == sum(mass // 100 for mass in masses)
+        for name in languages:
+            assert row[f"{name}_initials"] == row["species"][0] + "P"
+            assert row[f"{name}_squares"] == sum(flipper**2 for flipper in flippers)
+            assert row[f"{name}_heaviest"] == {"kilos": max(masses) // 1000, "grams": max(masses) % 1000}
+            assert [(island["word"], island["n"]) for island in row[f"{name}_islands"]] == islands
+            assert row[f"{name}_spread"] == max(bills) - min(bills)
+
+
+def test_an_aggregate_merges_across_threads_with_the_environments_packages(query, flights):
+    source = """
+        import numpy
+
+        class Median:
+            def __init__(self): self.values = []
+            def update(self, x: float): self.values.append(x)
+            def merge(self, other): self.values += other.values
+            def finish(self) -> float: return numpy.median(self.values)
+    """
+    rows = query(
+        *("--threads", 2),
+        f"""REGISTER $${source}$$ USING python AS my;
+        select my.median(air_time) as ours, median(cast(air_time as double)) as theirs from '{flights}' group by carrier""",
+    )
+    assert len(rows) == 16
+    assert [row["ours"] for row in rows] == [row["theirs"] for row in rows]
+
+
+def test_a_script_that_prints_and_reads_leaves_the_output_alone(run):
+    source = "import sys\ndef f(x: int) -> int:\n print('noise'); return x + len(sys.stdin.read())"
+    done = run("query", "--format", "csv", f"REGISTER $${source}$$ USING python; select f(1) as n", stdin="input")
+    assert (done.stdout, "noise" in done.stderr) == ("n\n1\n", True)
+
+
+@pytest.mark.parametrize(
+    ("extension", "variables", "message"),
+    [
+        ("py", {"UDF_PYTHON": "/absent/python"}, "UDF_PYTHON is `/absent/python`, which is not a program"),
+        (
+            "py",
+            {"UDF_PYTHON": "", "PATH": "/absent"},
+            "`python3` is not on PATH; install Python 3.9 or later, or set UDF_PYTHON",
+        ),
+        (
+            "rb",
+            {"UDF_RUBY": "", "PATH": "/absent"},
+            "`ruby` is not on PATH; install Ruby 3.1 or later, or set UDF_RUBY",
+        ),
+        (
+            "groovy",
+            {"UDF_GROOVY": "", "PATH": "/absent"},
+            "`groovy` is not on PATH; install Groovy 2.4 or later, or set UDF_GROOVY",
+        ),
+        ("py", {"UDF_SCRIPT_TIMEOUT": "-1"}, "UDF_SCRIPT_TIMEOUT is `-1`; it must be a number of seconds"),
+    ],
+)
+def test_a_bad_setting_is_named(run, extension, variables, message):
+    done = run("list", "--script", f"examples/scripts/sample.{extension}", **variables)
+    assert done.returncode != 0
+    assert message in done.stderr
+
+
+def test_the_time_limit_comes_from_the_environment(run):
+    done = run(
+        "query", "REGISTER $$def spin(x):\n while True: pass$$ USING python; select spin(1)", UDF_SCRIPT_TIMEOUT="0.5"
+    )
+    assert done.returncode != 0
+    assert "gave no answer in 0.5 s" in done.stderr
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def test_no_worker_outlives_a_killed_host(udf):
+    source = """
+        import os, subprocess
+        def stuck(x):
+            print(os.getpid(), subprocess.Popen(["sleep", "100"]).pid, flush=True)
+            return sum(range(10**10))  # one call into C, which no Python thread could interrupt
+    """
+    statements = f"REGISTER $${source}$$ USING python; select stuck(1)"
+    with subprocess.Popen([udf, "query", statements], stderr=subprocess.PIPE, text=True) as host:
+        pids = [int(pid) for pid in host.stderr.readline().split()]
+        assert [is_running(pid) for pid in pids] == [True, True]
+        host.kill()
+    deadline = time.monotonic() + 10
+    while any(map(is_running, pids)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert not any(map(is_running, pids))
+
+
+def blocks(root, page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["scripts.md", "pig.md", "engines.md"])
+def test_the_commands_in_the_docs_print_what_they_show(udf, root, page):
+    [block] = blocks(root, page, "console")
+    command, expected = block.removeprefix("$ ").split("\n", 1)
+    environment = {**os.environ, "PATH": f"{udf.parent}:{os.environ['PATH']}"}
+    assert subprocess.check_output(command, shell=True, cwd=root, env=environment, text=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "more", "expected"),
+    [
+        ("python", "mean(4)", 4),
+        ("python", "words('a b')", ["a", "b"]),
+        ("ruby", "doc.rows(4)", 1),
+        ("groovy", "half(null)", None),
+    ],
+)
+def test_the_scripts_in_the_docs_run(query, root, language, more, expected):
+    [source] = blocks(root, "scripts.md", language)
+    rows = query(
+        f"REGISTER $${source}$$ USING {language} AS doc; select initial('Ada') as a, half(3) as b, {more} as c"
+    )
+    assert rows == [{"a": "A", "b": 1.5, "c": expected}]
