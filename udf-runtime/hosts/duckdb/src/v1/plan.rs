@@ -61,8 +61,8 @@ impl Plan {
         match (function.kind(), plan.add_overloads(function)) {
             (FunctionKind::Table, outcome) => {
                 plan.notes.extend(outcome.err().map(|why| format!("its list form is left out: {why}")));
-                let counts = counts(function, usize::MAX);
-                plan.table_arguments = counts.first().copied();
+                let counts = counts(function, 2);
+                plan.table_arguments = counts.iter().find(|count| **count > 0).or(counts.first()).copied();
                 if let (Some(count), 2..) = (plan.table_arguments, counts.len()) {
                     plan.notes.push(format!("in FROM, only calls with {count} argument(s) are there"));
                 }
@@ -94,7 +94,13 @@ impl Plan {
             Registered { function: function.clone(), parameters: vec![None; count], is_variadic, result }
         };
         if function.kind() != FunctionKind::Aggregate {
-            self.overloads.push(catch_all(0, true));
+            // DuckDB would rather call a variadic overload than cast a literal, so only a lone one may be variadic.
+            let most = self.overloads.iter().map(|overload| overload.parameters.len()).max();
+            let least = usize::from(self.overloads.iter().any(|overload| overload.parameters.is_empty()));
+            match most {
+                Some(most) => self.overloads.extend((least..=most + 1).map(|count| catch_all(count, false))),
+                None => self.overloads.push(catch_all(0, true)),
+            }
             return Ok(());
         }
         let mut counts = counts(function, MOST_AGGREGATE_ARGUMENTS);
@@ -113,14 +119,13 @@ impl Plan {
     }
 }
 
-/// The numbers of arguments that the function takes. A variadic overload goes up to `most`, or one past its least.
+/// The numbers of arguments that the function takes. A variadic overload goes up to `most`, or else one past its least.
 fn counts(function: &Function, most: usize) -> BTreeSet<usize> {
     let counts = |overload: &Overload| {
         let least = overload.signature().fixed().len();
         match overload.signature().rest() {
             None => least..=least,
-            Some(_) if most == usize::MAX => least.max(1)..=least + 2,
-            Some(_) => least..=most.max(least),
+            Some(_) => least..=most.max(least + 1),
         }
     };
     function.overloads().iter().flat_map(counts).collect()
@@ -179,7 +184,7 @@ fn by_plain_types(function: &Function) -> Result<Vec<Registered>> {
     }
     let registered = |list: Vec<Plain>| {
         let arguments = list.iter().map(|plain| logical(*plain).map(Argument::column)).collect::<Result<Vec<_>>>()?;
-        // An ambiguous call is registered too, to be refused when it is bound.
+        // A call that our resolver refuses is registered too, to be refused when it is bound.
         let overload =
             function.resolve(&arguments).map_or(function.overloads()[0].clone(), |call| call.overload().clone());
         let parameters = list.into_iter().map(Some).collect();
@@ -199,7 +204,12 @@ fn by_plain_types(function: &Function) -> Result<Vec<Registered>> {
 
 fn fitting(parameter: &Type) -> Vec<Plain> {
     let signature = [Signature::new(vec![parameter.clone()], None)];
-    let fits = |plain: &Plain| logical(*plain).is_ok_and(|ty| best_fit(&signature, &[ty]).is_ok());
+    // DuckDB casts a text literal to anything, and our resolver only to dates and times.
+    let refuses_text = !matches!(parameter, Type::Date | Type::Time(_) | Type::DateTime(_) | Type::Duration(_));
+    let fits = |plain: &Plain| {
+        (*plain == Plain::Varchar && refuses_text)
+            || logical(*plain).is_ok_and(|ty| best_fit(&signature, &[ty]).is_ok())
+    };
     PLAIN
         .iter()
         .map(|(plain, _)| *plain)

@@ -1,0 +1,116 @@
+"""Rust functions against DuckDB's own and against its Python functions: `duckdb_bench.py [EXTENSION]`.
+
+Without an extension, it makes one of duckdb_functions.rs with `udf new` and `udf build`.
+"""
+
+import math
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow.compute as pc  # type: ignore[import-untyped]
+from duckdb.func import PythonUDFType
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[2]
+NAME = "duckdb_race"
+ROWS, ROUNDS, TARGET = 10_000_000, 7, 1.5
+
+# The texts have 1 to 30 bytes, so that some lie in their 16-byte headers and some do not.
+TABLE = f"""
+CREATE TABLE t AS
+SELECT a, b, CASE WHEN b % 10 > 0 THEN a END AS gappy, a / 1e9 AS x, (b % 100000)::INT AS g, (b % 100)::INT AS few,
+       left(a || ' is a number of some size', b % 30 + 1) AS s, left(b || ' is another of the same', a % 30 + 1) AS r
+FROM (SELECT (hash(i) >> 34)::BIGINT AS a, (hash(-1 - i) >> 34)::BIGINT AS b FROM range({ROWS}) AS numbers(i))
+"""
+
+NUMBER, TEXT = "SELECT sum({}) FROM t", "SELECT sum(strlen({})) FROM t"
+GROUPED = "SELECT sum(m) FROM (SELECT {{}} AS m FROM t GROUP BY {})"
+
+# The race, its query, then the call of DuckDB's function, ours and Python's. Python has no aggregates.
+RACES = [
+    ("long + long", NUMBER, "a + b", "plus(a, b)", "py_plus(a, b)"),
+    ("long + long, 10% nulls", NUMBER, "gappy + b", "plus(gappy, b)", "py_plus(gappy, b)"),
+    ("double * constant", NUMBER, "x * 2.5", "times(x, 2.5)", "py_times(x, 2.5)"),
+    ("square root", NUMBER, "sqrt(x)", "root(x)", "py_root(x)"),
+    ("count characters", NUMBER, "length(s)", "characters(s)", "py_characters(s)"),
+    ("starts with", NUMBER, "starts_with(s, '10')::INT", "begins(s, '10')::INT", "py_begins(s, '10')::INT"),
+    ("trim", TEXT, "trim(s)", "trimmed(s)", "py_trimmed(s)"),
+    ("upper case", TEXT, "upper(s)", "shout(s)", "py_shout(s)"),
+    ("concatenate", TEXT, "s || r", "glue(s, r)", "py_glue(s, r)"),
+    ("mean, no groups", "SELECT {} FROM t", "avg(x)", "average(x)", None),
+    ("mean, 100 groups", GROUPED.format("few"), "avg(x)", "average(x)", None),
+    ("mean, 100,000 groups", GROUPED.format("g"), "avg(x)", "average(x)", None),
+]
+
+# Arrow functions, which are the faster of DuckDB's two kinds of Python function.
+PYTHON: dict[str, tuple[Any, list[Any], Any]] = {
+    "plus": (lambda a, b: pc.add_checked(a, b), ["BIGINT", "BIGINT"], "BIGINT"),
+    "times": (lambda a, b: pc.multiply(a, b), ["DOUBLE", "DOUBLE"], "DOUBLE"),
+    "root": (lambda x: pc.sqrt(x), ["DOUBLE"], "DOUBLE"),
+    "characters": (lambda s: pc.utf8_length(s), ["VARCHAR"], "BIGINT"),
+    "begins": (lambda s, start: pc.starts_with(s, start[0].as_py()), ["VARCHAR", "VARCHAR"], "BOOLEAN"),
+    "trimmed": (lambda s: pc.utf8_trim(s, " "), ["VARCHAR"], "VARCHAR"),
+    "shout": (lambda s: pc.utf8_upper(s), ["VARCHAR"], "VARCHAR"),
+    "glue": (lambda a, b: pc.binary_join_element_wise(a, b, ""), ["VARCHAR", "VARCHAR"], "VARCHAR"),
+}
+
+
+def build(folder: Path) -> Path:
+    udf = Path(os.environ.setdefault("CARGO_TARGET_DIR", str(ROOT / "target"))) / "debug" / "udf"
+    subprocess.run([udf, "new", NAME], cwd=folder, check=True, stdout=sys.stderr)
+    shutil.copy(HERE / "duckdb_functions.rs", folder / NAME / "src" / "lib.rs")
+    subprocess.run([udf, "build", folder / NAME], check=True, stdout=sys.stderr)
+    return folder / NAME / "dist" / f"{NAME}.duckdb_extension"
+
+
+def connect(extension: Path) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(
+        config={
+            "allow_unsigned_extensions": True,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+    )
+    connection.execute("LOAD '" + str(extension.resolve()).replace("'", "''") + "'")
+    for name, (function, parameters, result) in PYTHON.items():
+        connection.create_function(f"py_{name}", function, parameters, result, type=PythonUDFType.ARROW)
+    connection.execute(TABLE)
+    return connection
+
+
+def milliseconds(connection: duckdb.DuckDBPyConnection, sql: str, answer: float) -> float:
+    start = time.perf_counter()
+    [(result,)] = connection.execute(sql).fetchall()
+    elapsed = time.perf_counter() - start
+    if not math.isclose(result, answer, rel_tol=1e-9):
+        sys.exit(f"{sql} gave {result}, not {answer}")
+    return elapsed * 1000
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        connection = connect(Path(sys.argv[1]) if sys.argv[1:] else build(Path(folder)))
+    [(threads,)] = connection.execute("SELECT current_setting('threads')").fetchall()
+    print(f"DuckDB {duckdb.__version__}, {threads} threads, {ROWS:,} rows; the median of {ROUNDS} alternating runs")
+    print(f"{'':<24}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}{'Python ms':>11}  target {TARGET}")
+    for name, query, builtin, udf, python in RACES:
+        [(answer,)] = connection.execute(query.format(builtin)).fetchall()
+        rounds = [
+            [milliseconds(connection, query.format(call), answer) for call in (builtin, udf)] for _ in range(ROUNDS)
+        ]
+        theirs, ours = (statistics.median(side) for side in zip(*rounds, strict=True))
+        slow = f"{milliseconds(connection, query.format(python), answer):.0f}" if python else "none"
+        verdict = "met" if ours <= TARGET * theirs else "MISSED"
+        print(f"{name:<24}{theirs:>12.1f}{ours:>9.1f}{ours / theirs:>7.2f}{slow:>11}  {verdict}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
