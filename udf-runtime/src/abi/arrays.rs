@@ -1,19 +1,20 @@
 //! Arrays and single values, over the Arrow C Data Interface. No buffer is copied.
 
 use std::ptr::null;
+use std::sync::Arc;
 
 use arrow_array::ffi::from_ffi_and_data_type;
 use arrow_array::{ArrayRef, make_array};
-use arrow_data::ArrayData;
 use arrow_schema::DataType;
 
 use super::c::{ArrowArray, UdfArgument};
+use super::flat;
 use super::pointers::{Growing, Keeper, breach, parsed, required};
 use crate::{Error, Type, Value, to_arrow};
 
 #[inline]
 pub(super) fn give(array: &ArrayRef) -> ArrowArray {
-    ArrowArray::new(&array.to_data())
+    flat::give(array).unwrap_or_else(|| ArrowArray::new(&array.to_data()))
 }
 
 /// Moves an array out of the other side's memory.
@@ -23,7 +24,14 @@ pub(super) fn give(array: &ArrayRef) -> ArrowArray {
 #[inline]
 pub(super) unsafe fn take(array: *mut ArrowArray, data_type: &DataType) -> Result<ArrayRef, Error> {
     // SAFETY: the caller's promise.
-    Ok(make_array(unsafe { moved(array, data_type) }?))
+    unsafe {
+        let array = Arc::new(moved(array)?);
+        if let Some(flat) = flat::take(&array, data_type) {
+            return Ok(flat);
+        }
+        let array = Arc::into_inner(array).expect("`flat` keeps no buffer when it gives up");
+        Ok(make_array(from_ffi_and_data_type(array, data_type.clone()).map_err(breach)?))
+    }
 }
 
 /// As [`take`], for a maker whose offsets, text or null count may be wrong.
@@ -34,10 +42,9 @@ pub(super) unsafe fn take_checked(array: *mut ArrowArray, data_type: &DataType) 
     let invalid = |why: &dyn std::fmt::Display| breach(format_args!("an array is not a valid {data_type}: {why}"));
     // SAFETY: the caller's promise; nothing reads the values until they have been checked.
     let data = unsafe {
-        if let Some(array) = array.as_ref().filter(|array| !array.is_released()) {
-            check_parts(array, data_type).map_err(|why| invalid(&why))?;
-        }
-        moved(array, data_type)?
+        let array = moved(array)?;
+        check_parts(&array, data_type).map_err(|why| invalid(&why))?;
+        from_ffi_and_data_type(array, data_type.clone()).map_err(|error| invalid(&error))?
     };
     data.validate_full().map_err(|error| invalid(&error))?;
     Ok(make_array(data))
@@ -65,13 +72,13 @@ fn check_parts(array: &ArrowArray, data_type: &DataType) -> Result<(), String> {
 }
 
 #[inline]
-unsafe fn moved(array: *mut ArrowArray, data_type: &DataType) -> Result<ArrayData, Error> {
+unsafe fn moved(array: *mut ArrowArray) -> Result<ArrowArray, Error> {
     // SAFETY: as for `take`.
     unsafe {
         if array.as_ref().is_none_or(ArrowArray::is_released) {
             return Err(breach("an array is missing, or has no `release`"));
         }
-        from_ffi_and_data_type(ArrowArray::from_raw(array), data_type.clone()).map_err(breach)
+        Ok(ArrowArray::from_raw(array))
     }
 }
 

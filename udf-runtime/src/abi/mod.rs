@@ -6,6 +6,7 @@ mod arrays;
 mod batch;
 mod c;
 mod export;
+mod flat;
 mod groups;
 mod load;
 mod pointers;
