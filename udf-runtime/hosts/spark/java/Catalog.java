@@ -44,7 +44,7 @@ public final class Catalog implements FunctionCatalog {
     List<String> parts = new ArrayList<>(List.of(identifier.namespace()));
     parts.add(identifier.name());
     JsonNode found = Json.parse(Native.find(String.join(".", parts)));
-    if (found.has("missing")) {
+    if (found.isNull()) {
       throw new NoSuchFunctionException(identifier);
     }
     return new Overloads(found.get("name").asText(), found.get("description").asText());

@@ -78,10 +78,12 @@ impl AggregateSite {
 
     fn entries<'a>(&mut self, log: &'a [u8]) -> Result<Entries<'a>, Error> {
         let plan = &self.plan;
+        // Exact for numbers, and bounded for a log that is mostly one large state.
+        let likely_rows = (log.len() / (1 + 9 * plan.rows.len())).min(1024);
         let mut entries = Entries {
             constants: plan.constants.is_empty().then_some(&[]),
             rows: 0,
-            columns: vec![Vec::new(); plan.rows.len()],
+            columns: plan.rows.iter().map(|_| Vec::with_capacity(likely_rows)).collect(),
             partials: Vec::new(),
         };
         let mut reader = Reader(log);
@@ -89,7 +91,8 @@ impl AggregateSite {
             let is_partial = reader.flag()?;
             if !is_partial {
                 for (parameter, column) in plan.rows.iter().zip(&mut entries.columns) {
-                    column.push(parameter.read(&mut reader).map_err(|error| plan.blame(&error))?);
+                    let slot = column.push_mut(Value::Null);
+                    parameter.fill(&mut reader, slot).map_err(|error| plan.blame(&error))?;
                 }
                 entries.rows += 1;
             }

@@ -21,13 +21,21 @@ pub(crate) fn list(namespace: &str) -> Result<Json, Error> {
     Ok(names.collect())
 }
 
-/// A function's name and help, or why there is none.
+/// A function's name and help, or null.
 pub(crate) fn find(name: &str) -> Result<Json, Error> {
     let function = match registry()?.function(name) {
         Ok(function) => function,
-        Err(error) => return Ok(json!({ "missing": error.to_string() })),
+        // Spark would only say that there is no such function. Planning the call says which ones to choose from.
+        Err(error) if is_bare_name(name)? => return Ok(json!({ "name": name, "description": error.to_string() })),
+        Err(_) => return Ok(Json::Null),
     };
     let calls = function.overloads().iter().map(|overload| format!("{function}({})\n", overload.signature()));
     let description = calls.chain([function.docs()]).collect::<String>();
     Ok(json!({ "name": function.to_string(), "description": description.trim_end() }))
+}
+
+fn is_bare_name(name: &str) -> Result<bool, Error> {
+    let name = name.to_lowercase();
+    let plain = name.strip_prefix("try_").unwrap_or(&name);
+    Ok(registry()?.functions().any(|function| function.name().to_lowercase() == plain))
 }

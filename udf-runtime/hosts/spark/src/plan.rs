@@ -28,9 +28,15 @@ pub(crate) struct Parameter {
 }
 
 impl Parameter {
-    #[inline(always)]
     pub(crate) fn read<'a>(&self, reader: &mut Reader<'a>) -> Result<Value<'a>, Error> {
-        if self.is_narrowed { reader.value(&self.layout)?.cast(&self.ty) } else { reader.value(&self.layout) }
+        let value = reader.value(&self.layout)?;
+        if self.is_narrowed { value.cast(&self.ty) } else { Ok(value) }
+    }
+
+    /// As [`Reader::fill`] does.
+    #[inline(always)]
+    pub(crate) fn fill<'a>(&self, reader: &mut Reader<'a>, slot: &mut Value<'a>) -> Result<(), Error> {
+        if self.is_narrowed { self.read(reader).map(|value| *slot = value) } else { reader.fill(&self.layout, slot) }
     }
 
     /// Every signed integer is one word on the wire, as is every float, so these casts cost nothing.

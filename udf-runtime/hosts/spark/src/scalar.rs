@@ -20,38 +20,24 @@ impl ScalarSite {
     /// `input` is the row's arguments and then the constants.
     #[inline(always)]
     pub(crate) fn call(&mut self, input: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
-        let mut reader = Reader(input);
-        macro_rules! read {
-            ($result:expr) => {
-                match $result {
-                    Ok(value) => value,
-                    Err(error) => return caught(&self.plan, self.plan.blame(&error), output),
-                }
-            };
-        }
         // Short rows stay on the stack.
-        match self.plan.rows.as_slice() {
-            [a] => {
-                let row = [read!(a.read(&mut reader))];
-                self.run(&row, reader.0, output)
-            }
-            [a, b] => {
-                let row = [read!(a.read(&mut reader)), read!(b.read(&mut reader))];
-                self.run(&row, reader.0, output)
-            }
-            [a, b, c] => {
-                let row = [read!(a.read(&mut reader)), read!(b.read(&mut reader)), read!(c.read(&mut reader))];
-                self.run(&row, reader.0, output)
-            }
-            all => {
-                let row: Vec<_> = read!(all.iter().map(|parameter| parameter.read(&mut reader)).collect());
-                self.run(&row, reader.0, output)
-            }
+        match self.plan.rows.len() {
+            1 => self.run(&mut [const { Value::Null }; 1], input, output),
+            2 => self.run(&mut [const { Value::Null }; 2], input, output),
+            3 => self.run(&mut [const { Value::Null }; 3], input, output),
+            count => self.run(&mut vec![Value::Null; count], input, output),
         }
     }
 
     #[inline(always)]
-    fn run(&mut self, row: &[Value<'_>], constants: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
+    fn run<'a>(&mut self, row: &mut [Value<'a>], input: &'a [u8], output: &mut Vec<u8>) -> Result<(), Error> {
+        let mut reader = Reader(input);
+        for (slot, parameter) in row.iter_mut().zip(&self.plan.rows) {
+            if let Err(error) = parameter.fill(&mut reader, slot) {
+                return caught(&self.plan, self.plan.blame(&error), output);
+            }
+        }
+        let constants = reader.0;
         let scalar = self.bindings.get(constants, || self.plan.with_constants(constants)?.scalar())?;
         match &scalar.call_row(row, &mut self.buffer) {
             Ok(result) => self.plan.write_result(result, output).or_else(|error| caught(&self.plan, error, output)),

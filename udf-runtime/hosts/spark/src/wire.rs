@@ -4,8 +4,6 @@
 //! or a time, with a float as a double; two for a decimal; a length and the bytes of text; a count and the elements of
 //! a bag, or the keys and values of a map; a tuple's fields.
 
-use std::borrow::Cow;
-
 use udf_runtime::chrono::{NaiveDate, NaiveTime, TimeDelta, Timelike};
 use udf_runtime::{Decimal, Error, ErrorKind, Rounding, Timestamp, Value};
 
@@ -55,31 +53,41 @@ impl<'a> Reader<'a> {
 
     /// Spark does not check its strings.
     #[inline(always)]
-    fn text(&mut self) -> Result<Cow<'a, str>, Error> {
+    fn text(&mut self) -> Result<&'a str, Error> {
         let bytes = self.bytes()?;
         if bytes.is_ascii() {
             // SAFETY: ASCII is UTF-8.
-            return Ok(unsafe { str::from_utf8_unchecked(bytes) }.into());
+            return Ok(unsafe { str::from_utf8_unchecked(bytes) });
         }
-        str::from_utf8(bytes).map(Cow::from).map_err(|_| {
+        str::from_utf8(bytes).map_err(|_| {
             let start: String = String::from_utf8_lossy(bytes).chars().take(40).collect();
             bad_value(format!("the text {start:?} is not UTF-8; cast it to BINARY or use make_valid_utf8"))
         })
     }
 
-    #[inline(always)]
     pub(crate) fn value(&mut self, layout: &Layout) -> Result<Value<'a>, Error> {
+        let mut value = Value::Null;
+        self.fill(layout, &mut value)?;
+        Ok(value)
+    }
+
+    /// Reads into a slot that holds a null. Moving a value that has only just been made stalls the processor for
+    /// longer than most functions run.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, layout: &Layout, slot: &mut Value<'a>) -> Result<(), Error> {
         if !self.flag()? {
-            return Ok(Value::Null);
+            return Ok(());
         }
-        Ok(match layout {
-            Layout::Int => Value::Int(self.word()? as i32),
-            Layout::Long => Value::Long(self.word()?),
-            Layout::Double => Value::Double(f64::from_bits(self.word()? as u64)),
-            Layout::WholeAsDouble => Value::Double(self.word()? as f64),
-            Layout::Text => Value::CharArray(self.text()?),
-            _ => self.rarer(layout)?,
-        })
+        let mut set = |value| std::mem::forget(std::mem::replace(slot, value));
+        match layout {
+            Layout::Int => set(Value::Int(self.word()? as i32)),
+            Layout::Long => set(Value::Long(self.word()?)),
+            Layout::Double => set(Value::Double(f64::from_bits(self.word()? as u64))),
+            Layout::WholeAsDouble => set(Value::Double(self.word()? as f64)),
+            Layout::Text => set(Value::CharArray(self.text()?.into())),
+            _ => set(self.rarer(layout)?),
+        }
+        Ok(())
     }
 
     fn rarer(&mut self, layout: &Layout) -> Result<Value<'a>, Error> {
@@ -113,7 +121,7 @@ impl<'a> Reader<'a> {
             Layout::Bag(element) => Value::Bag(self.counted(|reader| reader.value(element))?),
             Layout::Map(value) => Value::Map(self.counted(|reader| {
                 reader.flag()?;
-                Ok((reader.text()?, reader.value(value)?))
+                Ok((reader.text()?.into(), reader.value(value)?))
             })?),
             _ => return Err(malformed()),
         })
@@ -131,9 +139,8 @@ impl<'a> Reader<'a> {
 
 #[inline(always)]
 fn write_word(word: i64, out: &mut Vec<u8>) {
-    let mut bytes = [1; 9];
-    bytes[1..].copy_from_slice(&word.to_le_bytes());
-    out.extend_from_slice(&bytes);
+    out.push(1);
+    out.extend_from_slice(&word.to_le_bytes());
 }
 
 #[inline]
