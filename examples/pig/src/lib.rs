@@ -6,3 +6,5 @@ mod aggregates;
 mod math;
 mod size;
 mod text;
+
+udf_runtime::export!();

@@ -1,9 +1,14 @@
 //! A short tour: one function for each thing that `#[udf]` can do.
 
-#![forbid(unsafe_code)]
-
 use regex::Regex;
 use udf_runtime::prelude::*;
+
+// A line for each way in.
+udf_runtime::export!();
+udf_duckdb::export!(tour);
+udf_sqlite::export!(tour);
+udf_polars::export!();
+udf_spark::export!(tour);
 
 /// The greatest common divisor.
 #[udf]

@@ -14,6 +14,5 @@ mod window;
 pub use aggregate::{Aggregate, GroupStates};
 pub(crate) use convert::conform;
 pub use scalar::Scalar;
-pub(crate) use site::row_values;
 pub use table::{Table, TableRows};
 pub use window::Window;

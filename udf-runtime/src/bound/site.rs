@@ -196,7 +196,7 @@ impl Site {
     }
 }
 
-pub(crate) fn row_values(inputs: &[Input], row: usize) -> Result<Vec<Value<'static>>, Error> {
+fn row_values(inputs: &[Input], row: usize) -> Result<Vec<Value<'static>>, Error> {
     let value = |input: &Input| {
         let row = if matches!(input, Input::Column(_)) { row } else { 0 };
         Ok(Value::from_array(&input.array().slice(row, 1))?.remove(0))

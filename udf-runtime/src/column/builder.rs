@@ -43,6 +43,7 @@ pub struct Builder {
 
 impl Builder {
     /// A builder of nulls, which allocates nothing.
+    #[inline]
     pub(crate) fn unused() -> Self {
         Self {
             kind: Kind::Null,
@@ -160,7 +161,7 @@ impl Builder {
             }
             Some(_) => Err(too_large()),
             None if self.kind == Kind::CharArray => {
-                self.bytes.extend_from_slice(text.as_bytes());
+                super::append(&mut self.bytes, text.as_bytes());
                 self.close_bytes()
             }
             None => self.push_converted(text.into()),
@@ -172,7 +173,7 @@ impl Builder {
         if self.kind != Kind::ByteArray {
             return Err(self.misfit(&bytes.into()));
         }
-        self.bytes.extend_from_slice(bytes);
+        super::append(&mut self.bytes, bytes);
         self.close_bytes()
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
+use arrow_array::types::{Date32Type, Date64Type};
 use arrow_array::{
     Array, ArrayRef, ListArray, MapArray, StructArray, UInt32Array, UInt64Array, downcast_run_array, make_array,
     new_null_array,
@@ -69,7 +70,11 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
         DataType::Decimal32(precision, scale) | DataType::Decimal64(precision, scale) => {
             DataType::Decimal128(*precision, *scale)
         }
-        DataType::Date64 => DataType::Date32,
+        // Not `cast`, which fails the batch for a date that no row may use.
+        DataType::Date64 => {
+            let days = |millis: i64| millis.div_euclid(86_400_000).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+            return Ok(Arc::new(array.as_primitive::<Date64Type>().unary::<_, Date32Type>(days)));
+        }
         DataType::Time32(_) => DataType::Time64(TimeUnit::Microsecond),
         DataType::LargeList(item)
         | DataType::ListView(item)

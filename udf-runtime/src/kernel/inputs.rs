@@ -45,6 +45,9 @@ impl Live {
     }
 
     fn exclude(&mut self, nulls: &NullBuffer, is_constant: bool) {
+        if nulls.null_count() == 0 {
+            return;
+        }
         if is_constant {
             self.words = vec![0; self.blocks()];
             return;
@@ -72,7 +75,10 @@ impl Opened {
             if !is_constant && column.len() != batch.rows {
                 return Err(Error::execution("a column is not as long as its batch"));
             }
-            if let Some(nulls) = column.nulls.as_ref().filter(|nulls| !shape.takes_null() && nulls.null_count() > 0) {
+            let is_excluded = |nulls: &NullBuffer| {
+                !is_constant && batch.live.as_ref().is_some_and(|live| live.inner().ptr_eq(nulls.inner()))
+            };
+            if let Some(nulls) = column.nulls.as_ref().filter(|nulls| !shape.takes_null() && !is_excluded(nulls)) {
                 live.exclude(nulls, is_constant);
             }
             Ok(column)

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::Display;
 use std::marker::PhantomData;
-use std::mem::{MaybeUninit, needs_drop};
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::inputs::{Live, at_row};
 use super::simd::Loop;
@@ -21,56 +21,64 @@ pub(super) struct Rows<'j, A, F> {
 }
 
 /// The loop for numbers and booleans. It writes to reserved memory, which must have room for whole blocks.
-pub(super) struct Fixed<'j, A, F, const VOLATILE: bool> {
-    pub(super) rows: Rows<'j, A, F>,
+///
+/// Unless it is `CAREFUL`, an error is only a flag, so that the loop has no branch. It then stops at that block.
+pub(super) struct Fixed<'j, 'v, A, F, const CAREFUL: bool> {
+    pub(super) rows: &'v Rows<'j, A, F>,
+    pub(super) first_block: usize,
     /// Left empty while every row is valid.
-    pub(super) validity: &'j mut Vec<u64>,
+    pub(super) validity: &'v mut Vec<u64>,
 }
 
-/// The first row that failed. Without an error, the row is run again for its message.
-pub(super) type Failure = (usize, Option<Error>);
+/// Why a [`Fixed`] loop did not reach the end.
+pub(super) enum Stop {
+    AtBlock(usize),
+    Failed(Error),
+}
 
-impl<A, R, E, F, const VOLATILE: bool> Loop<[Column], [MaybeUninit<u8>]> for Fixed<'_, A, F, VOLATILE>
+impl<A, R, E, F, const CAREFUL: bool> Loop<[Column], [MaybeUninit<u64>]> for Fixed<'_, '_, A, F, CAREFUL>
 where
     A: Args,
     R: Output,
     E: Display,
     F: Fn(A, &mut Builder) -> Result<R, E>,
 {
-    type Result = Result<(), Failure>;
+    type Result = Result<(), Stop>;
 
     #[inline(always)]
-    unsafe fn run(self, columns: &[Column], output: &mut [MaybeUninit<u8>]) -> Self::Result {
-        let Rows { body, live, is_try, unwound_at, .. } = self.rows;
+    unsafe fn run(self, columns: &[Column], output: &mut [MaybeUninit<u64>]) -> Self::Result {
+        let Rows { ref body, live, is_try, unwound_at, .. } = *self.rows;
         let width = const { R::STORAGE.width() };
+        let has_nulls = const { CAREFUL || R::SHAPE.holds_null() };
         let output = output.as_mut_ptr().cast::<u8>();
-        let mut unused = Builder::unused();
-        let mut kept = None;
-        for block in 0..live.blocks() {
-            let (start, wanted) = (block * BLOCK, live.word(block));
-            let (mut nulls, mut failed, mut trues) = (0u64, 0u64, 0u64);
+        // The body of a fixed-width result never writes to it, so it owns nothing.
+        let mut unused = ManuallyDrop::new(Builder::unused());
+        let (blocks, is_all) = (live.blocks(), live.is_all());
+        let whole_blocks = if is_all { live.rows / BLOCK } else { 0 };
+        for block in self.first_block..blocks {
+            let (start, wanted) = (block * BLOCK, if block < whole_blocks { u64::MAX } else { live.word(block) });
+            let (mut nulls, mut trues, mut has_failed) = (0u64, 0u64, false);
             macro_rules! step {
                 ($offset:expr) => {{
                     let offset: usize = $offset;
+                    let row = start + offset;
                     // SAFETY: the row is live, and the output has room for its block.
-                    let (valid, is_true) = at_row(
-                        start + offset,
+                    let stored = at_row(
+                        row,
                         unwound_at,
                         #[inline(always)]
                         || unsafe {
-                            let result = body(A::read(columns, start, offset), &mut unused);
-                            failed |= u64::from(result.is_err()) << offset;
-                            // An error that costs nothing to drop is only a flag here, so that the loop has no branch.
-                            if let (true, Err(error)) = (VOLATILE || needs_drop::<E>(), &result)
-                                && !is_try
-                                && kept.is_none()
-                            {
-                                kept = Some(Error::value(error));
+                            match body(A::read(columns, start, offset), &mut unused) {
+                                Err(error) if CAREFUL && !is_try => Err(Error::value(error)),
+                                result => {
+                                    has_failed |= result.is_err();
+                                    Ok(result.ok().store(output.add(row * width)))
+                                }
                             }
-                            result.ok().store(output.add((start + offset) * width))
                         },
                     );
-                    nulls |= u64::from(!valid) << offset;
+                    let (is_valid, is_true) = stored.map_err(|error| Stop::Failed(error.at_row(row)))?;
+                    nulls |= u64::from(has_nulls && !is_valid) << offset;
                     trues |= u64::from(is_true) << offset;
                 }};
             }
@@ -87,16 +95,16 @@ where
                     left &= left - 1;
                 }
             }
+            if has_failed && !CAREFUL {
+                return Err(Stop::AtBlock(block));
+            }
             if width == 0 {
                 // SAFETY: booleans have a word for each block.
                 unsafe { output.cast::<u64>().add(block).write(trues.to_le()) };
             }
-            if nulls != 0 || !live.is_all() {
-                if failed != 0 && !is_try {
-                    return Err((start + failed.trailing_zeros() as usize, kept));
-                }
+            if nulls != 0 || !is_all {
                 if self.validity.is_empty() {
-                    self.validity.resize(live.blocks(), u64::MAX);
+                    self.validity.resize(blocks, u64::MAX);
                 }
                 self.validity[block] = (wanted & !nulls).to_le();
             }

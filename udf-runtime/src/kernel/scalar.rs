@@ -6,20 +6,20 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, PrimitiveArray, downcast_primitive};
-use arrow_buffer::{BooleanBuffer, MutableBuffer, NullBuffer, ScalarBuffer};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::DataType;
 
 use super::bind::output_field;
 use super::inputs::Opened;
-use super::row_loop::{Appended, Failure, Fixed, Rows};
-use super::simd::dispatch;
+use super::row_loop::{Appended, Fixed, Rows, Stop};
+use super::simd::{baseline, dispatch};
 use crate::column::{BLOCK, Builder};
 use crate::registry::linked::Definition;
 use crate::typed::{AllBorrow, Args, Output, Storage, Unfit};
 use crate::types::{Kind, Shape};
 use crate::{Batch, Completed, Contract, Error, Field, Result, Row, RowBuffer, ScalarKernel, Type, Value, to_arrow};
 
-type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Failure>;
+type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Error>;
 type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a>) -> Result<Value<'a>, Error>;
 
 /// Completes a scalar's contract.
@@ -54,35 +54,13 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
     fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
         let opened = Opened::new(batch, self.plan.definition.body.parameters)?;
         let job = BatchJob { opened: &opened, batch, plan: &self.plan };
-        (self.batch)(&self.context, job).map_err(|failure| explain(self, batch, failure).into())
+        Ok((self.batch)(&self.context, job)?)
     }
 
     #[inline]
     fn call_row<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer) -> Result<Value<'a>> {
         Ok((self.row)(&self.context, RowJob { values: row.values, builder: &mut buffer.builder, ty: &self.plan.ty })?)
     }
-}
-
-/// Runs a failed row again for the error that the loop did not keep.
-#[cold]
-fn explain(kernel: &dyn ScalarKernel, batch: &Batch<'_>, (row, kept): Failure) -> Error {
-    let again = || {
-        let values = crate::bound::row_values(batch.inputs, row)?;
-        let mut buffer = RowBuffer::default();
-        crate::guard(|| kernel.call_row(Row { values: &values, types: batch.types }, &mut buffer).map(drop))?;
-        Err(Error::execution("it failed, but not when it was called again; mark it `volatile`"))
-    };
-    match kept {
-        Some(error) if row == NO_ROW => error,
-        Some(error) => error.at_row(row),
-        None => again().unwrap_or_else(|error: Error| error).at_row(row),
-    }
-}
-
-const NO_ROW: usize = usize::MAX;
-
-fn failure(error: Error) -> Failure {
-    (error.row().unwrap_or(NO_ROW), Some(error))
 }
 
 /// One batch to run a function's body on.
@@ -98,7 +76,7 @@ impl<'a> BatchJob<'a> {
     pub fn run<const VOLATILE: bool, A, R, E>(
         self,
         body: impl Fn(A, &mut Builder) -> Result<R, E>,
-    ) -> Result<ArrayRef, Failure>
+    ) -> Result<ArrayRef, Error>
     where
         A: Args + AllBorrow<'a>,
         R: Output,
@@ -113,25 +91,36 @@ impl<'a> BatchJob<'a> {
             arguments: PhantomData,
         };
         if const { matches!(R::STORAGE, Storage::Fixed(_)) } {
-            let bytes = opened.live.blocks()
-                * const { if R::STORAGE.width() == 0 { BLOCK / 8 } else { BLOCK * R::STORAGE.width() } };
-            let (mut values, mut validity) = (MutableBuffer::with_capacity(bytes), Vec::new());
+            let words_a_block = const { if R::STORAGE.width() == 0 { 1 } else { BLOCK * R::STORAGE.width() / 8 } };
+            let (mut values, mut validity) = (Reserved::new(opened.live.blocks() * words_a_block), Vec::new());
             // SAFETY: the columns were opened for the body's parameters and live for `'a`. The loop writes every byte.
-            unsafe {
-                let reserved = std::slice::from_raw_parts_mut(values.as_mut_ptr().cast::<MaybeUninit<u8>>(), bytes);
-                dispatch(
-                    Fixed::<A, _, VOLATILE> { rows, validity: &mut validity },
-                    opened.columns.as_slice(),
-                    reserved,
-                )?;
-                values.set_len(bytes);
-            }
+            let values = unsafe {
+                let (rows, columns, validity, room) = (&rows, opened.columns.as_slice(), &mut validity, values.room());
+                // An error that costs nothing to make is found by running its block again.
+                let outcome = if const { VOLATILE || std::mem::needs_drop::<E>() } {
+                    dispatch(Fixed::<A, _, true> { rows, first_block: 0, validity }, columns, room)
+                } else {
+                    let outcome = dispatch(Fixed::<A, _, false> { rows, first_block: 0, validity }, columns, room);
+                    if const { size_of::<Option<E>>() > 0 }
+                        && let Err(Stop::AtBlock(first_block)) = outcome
+                    {
+                        baseline(Fixed::<A, _, true> { rows, first_block, validity }, columns, room)
+                    } else {
+                        outcome
+                    }
+                };
+                match outcome {
+                    Ok(()) => values.filled(),
+                    Err(Stop::Failed(error)) => return Err(error),
+                    Err(Stop::AtBlock(_)) => unreachable!("a careful loop has no such stop"),
+                }
+            };
             Ok(fixed_array(&plan.data_type, values, validity, batch.rows))
         } else {
-            let mut builder = builder(opened, plan).map_err(failure)?;
+            let mut builder = builder(opened, plan)?;
             // SAFETY: the columns were opened for the body's parameters and live for `'a`.
-            unsafe { dispatch(Appended(rows), opened.columns.as_slice(), &mut builder) }.map_err(failure)?;
-            builder.finish().map_err(failure)
+            unsafe { dispatch(Appended(rows), opened.columns.as_slice(), &mut builder) }?;
+            builder.finish()
         }
     }
 }
@@ -150,17 +139,48 @@ fn builder(opened: &Opened, plan: &Plan) -> Result<Builder, Error> {
     Ok(builder)
 }
 
-fn fixed_array(data_type: &DataType, values: MutableBuffer, validity: Vec<u64>, rows: usize) -> ArrayRef {
-    let nulls = (!validity.is_empty())
-        .then(|| NullBuffer::new(BooleanBuffer::new(arrow_buffer::Buffer::from_vec(validity), 0, rows)));
+/// Memory for results that starts on a cache line. Asking the allocator for that alignment takes several times as long.
+struct Reserved {
+    /// Holds only the padding until it is filled.
+    memory: Vec<u64>,
+    words: usize,
+}
+
+impl Reserved {
+    fn new(words: usize) -> Self {
+        const LINE: usize = 64;
+        let mut memory: Vec<u64> = Vec::with_capacity(words + LINE / 8);
+        memory.resize(memory.as_ptr().addr().wrapping_neg() % LINE / 8, 0);
+        Self { memory, words }
+    }
+
+    fn room(&mut self) -> &mut [MaybeUninit<u64>] {
+        &mut self.memory.spare_capacity_mut()[..self.words]
+    }
+
+    /// # Safety
+    /// All the room has been written.
+    unsafe fn filled(mut self) -> Buffer {
+        let padding = self.memory.len();
+        // SAFETY: the caller's promise.
+        unsafe { self.memory.set_len(padding + self.words) };
+        let mut buffer = Buffer::from_vec(self.memory);
+        buffer.advance(padding * 8);
+        buffer
+    }
+}
+
+fn fixed_array(data_type: &DataType, values: Buffer, validity: Vec<u64>, rows: usize) -> ArrayRef {
+    let nulls =
+        (!validity.is_empty()).then(|| NullBuffer::new(BooleanBuffer::new(Buffer::from_vec(validity), 0, rows)));
     macro_rules! numbers {
         ($arrow:ty) => {
-            Arc::new(PrimitiveArray::<$arrow>::new(ScalarBuffer::new(values.into(), 0, rows), nulls))
+            Arc::new(PrimitiveArray::<$arrow>::new(ScalarBuffer::new(values, 0, rows), nulls))
         };
     }
     downcast_primitive! {
         data_type => (numbers),
-        _ => Arc::new(BooleanArray::new(BooleanBuffer::new(values.into(), 0, rows), nulls)),
+        _ => Arc::new(BooleanArray::new(BooleanBuffer::new(values, 0, rows), nulls)),
     }
 }
 

@@ -3,38 +3,58 @@
 use std::marker::PhantomData;
 use std::{fmt, io};
 
-use super::{Gate, Output, Storage};
-use crate::column::Builder;
+use super::gate::{Decoy, Never};
+use super::{Output, Storage};
+use crate::column::{Builder, append};
 use crate::types::{Kind, Shape, closed};
 use crate::{Error, Type, Value};
 
 /// The trailing `&mut` parameter of a function.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a writer",
-    label = "a trailing `&mut` parameter is where the result is written",
-    note = "use `&mut StrWriter`, `&mut BytesWriter` or `&mut BagWriter<T>`, or return the result"
-)]
 pub trait Writer {
     /// What it writes.
     const SHAPE: Shape;
-    /// See [`Gate`].
-    type Gate: Gate;
 
     /// The builder as a writer.
     fn wrap(builder: &mut Builder) -> &mut Self;
 }
 
+/// [`Writer`], in a form that gives one error: see [`Never`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a writer",
+    label = "a trailing `&mut` parameter is where the result is written",
+    note = "use `&mut StrWriter`, `&mut BytesWriter` or `&mut BagWriter<T>`, or return the result",
+    note = "the `T` of a `BagWriter` is a type that a function could return"
+)]
+pub trait Writes<Form, Marker> {
+    /// The builder as a writer.
+    fn over(builder: &mut Builder) -> &mut Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<W: Writer> Writes<(), PhantomData<W>> for W {
+    #[inline(always)]
+    fn over(builder: &mut Builder) -> &mut W {
+        W::wrap(builder)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<W: Never> Writes<Decoy, PhantomData<Decoy>> for W {
+    fn over(_: &mut Builder) -> &mut W {
+        unreachable!("nothing is `Never`")
+    }
+}
+
 /// Hands a writer to the author's function; the bound is reported on the parameter's type.
 #[inline(always)]
-pub fn writer<'w, W: Writer>(builder: &'w mut Builder, _: &<W::Gate as Gate>::Pass<PhantomData<W>>) -> &'w mut W {
-    W::wrap(builder)
+pub fn writer<'w, W: Writes<Form, Marker>, Form, Marker>(builder: &'w mut Builder, _: &Marker) -> &'w mut W {
+    W::over(builder)
 }
 
 macro_rules! writers {
     ($([$($generics:tt)*] $writer:ty, $shape:expr;)*) => {$(
         impl<$($generics)*> Writer for $writer {
             const SHAPE: Shape = $shape;
-            type Gate = ();
 
             #[inline(always)]
             fn wrap(builder: &mut Builder) -> &mut Self {
@@ -78,7 +98,7 @@ impl StrWriter {
     /// Appends text.
     #[inline(always)]
     pub fn push_str(&mut self, text: &str) {
-        self.0.bytes.extend_from_slice(text.as_bytes());
+        append(&mut self.0.bytes, text.as_bytes());
     }
 
     /// Appends a character.
@@ -127,7 +147,7 @@ impl BytesWriter {
     /// Appends bytes.
     #[inline(always)]
     pub fn extend_from_slice(&mut self, bytes: &[u8]) {
-        self.0.bytes.extend_from_slice(bytes);
+        append(&mut self.0.bytes, bytes);
     }
 
     /// Appends a byte.

@@ -45,6 +45,25 @@ pub enum Rounding {
     Ceiling,
 }
 
+/// Parses `half_even`, `ceiling` and so on, in any letter case, so that a call can name a mode.
+impl FromStr for Rounding {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        const MODES: [(&str, Rounding); 7] = [
+            ("half_even", Rounding::HalfEven),
+            ("half_up", Rounding::HalfUp),
+            ("half_down", Rounding::HalfDown),
+            ("up", Rounding::Up),
+            ("down", Rounding::Down),
+            ("floor", Rounding::Floor),
+            ("ceiling", Rounding::Ceiling),
+        ];
+        let named = MODES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, mode)| *mode);
+        named.ok_or_else(|| Error::value(format!("the mode must be one of {}", MODES.map(|(name, _)| name).join(", "))))
+    }
+}
+
 const POWERS: [i128; 39] = {
     let mut powers = [1; 39];
     let mut exponent = 1;

@@ -1,0 +1,41 @@
+//! Appends short runs of bytes.
+
+/// `extend_from_slice`, with one branch on the length where `memcpy` has several. The lengths of real text vary, so
+/// each such branch is often mispredicted, and that costs more than the copy.
+#[inline(always)]
+pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8]) {
+    let len = bytes.len();
+    all.reserve(len);
+    // SAFETY: there is room for `len` more bytes, and each piece lies within the first `len` of both.
+    unsafe {
+        let (from, to) = (bytes.as_ptr(), all.as_mut_ptr().add(all.len()));
+        match len {
+            16..=64 => in_four_pieces::<16>(from, to, len),
+            4..16 => in_four_pieces::<4>(from, to, len),
+            1..4 => in_four_pieces::<1>(from, to, len),
+            _ => to.copy_from_nonoverlapping(from, len),
+        }
+        all.set_len(all.len() + len);
+    }
+}
+
+/// # Safety
+/// As for `copy_nonoverlapping`, and `len` is one to four times `PIECE`. Pieces overlap where it is less.
+#[inline(always)]
+unsafe fn in_four_pieces<const PIECE: usize>(from: *const u8, to: *mut u8, len: usize) {
+    let last = len - PIECE;
+    for start in [0, PIECE.min(last), (2 * PIECE).min(last), last] {
+        // SAFETY: the caller's promise, and no piece starts after the last.
+        unsafe { to.add(start).copy_from_nonoverlapping(from.add(start), PIECE) };
+    }
+}
+
+#[test]
+fn every_length_is_copied_whole() {
+    let (source, mut ours, mut plain): (Vec<u8>, _, _) = ((0..=200).collect(), Vec::new(), Vec::new());
+    for len in 0..100 {
+        append(&mut ours, &source[len..2 * len]);
+        plain.extend_from_slice(&source[len..2 * len]);
+    }
+    assert_eq!(ours, plain);
+}
