@@ -95,7 +95,7 @@ impl Options {
             "name" => self.name.replace(text(input, &word)?).is_some(),
             "namespace" => self.namespace.replace(text(input, &word)?).is_some(),
             "output" => self.output.replace(output(input)?).is_some(),
-            "factory" => self.factory.replace(factory(input)?).is_some(),
+            "factory" => self.factory.replace(factory(input, &word)?).is_some(),
             "for" => {
                 self.lists.push(type_list(input)?);
                 false
@@ -141,7 +141,11 @@ fn output(input: ParseStream) -> syn::Result<Output> {
     const USAGE: &str = "expected `output = \"schema\"` or `output = same_as(parameter)`";
     expect::<Token![=]>(input, USAGE)?;
     if input.peek(LitStr) {
-        return input.parse().map(Output::Schema);
+        let text: LitStr = input.parse()?;
+        if text.value().trim().is_empty() {
+            return Err(Error::new(text.span(), "an output needs at least one field, as in `\"total:long\"`"));
+        }
+        return Ok(Output::Schema(text));
     }
     let word: Ident = expect(input, USAGE)?;
     if word != "same_as" || !input.peek(syn::token::Paren) {
@@ -152,10 +156,10 @@ fn output(input: ParseStream) -> syn::Result<Output> {
     expect(&inside, USAGE).map(Output::SameAs)
 }
 
-fn factory(input: ParseStream) -> syn::Result<LitStr> {
+fn factory(input: ParseStream, word: &Ident) -> syn::Result<LitStr> {
     const USAGE: &str = "expected a signature, as in `factory(\"chararray,long\")`";
     if !input.peek(syn::token::Paren) {
-        return Err(input.error(USAGE));
+        return Err(Error::new(word.span(), USAGE));
     }
     let inside;
     parenthesized!(inside in input);
@@ -187,7 +191,7 @@ fn overload(input: ParseStream, errors: &mut Errors) -> syn::Result<Option<Overl
     let inside;
     let parentheses = parenthesized!(inside in input);
     let key = errors.keep(Key::parse(inside.parse()?, parentheses.span));
-    expect::<Token![=>]>(input, USAGE)?;
+    input.parse::<Token![=>]>().map_err(|_| Error::new(parentheses.span.join(), USAGE))?;
     let target = expect(input, USAGE)?;
     let mut arguments = Vec::new();
     if input.peek(syn::token::Paren) {

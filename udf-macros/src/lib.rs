@@ -43,8 +43,10 @@ pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     let generated = attribute::Options::gather(options.into(), &mut item).and_then(|options| {
         let model = model::lower(options, &item)?;
-        check::check(&model)?;
-        Ok(expand::expand(&model))
+        Ok(match check::check(&model) {
+            Ok(()) => expand::expand(&model),
+            Err(errors) => expand::refused(&model, errors.into_compile_error()),
+        })
     });
     // The item is emitted even when it is refused, so that one mistake gives one error.
     let generated = generated.unwrap_or_else(syn::Error::into_compile_error);

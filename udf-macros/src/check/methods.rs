@@ -94,6 +94,13 @@ fn qualifiers(method: &Method<'_>, is_function: bool, errors: &mut Errors) {
     {
         errors.add(parameter.ty, "name the type, or take a type parameter and list its types with `for T in [..]`");
     }
+    for parameter in &method.parameters {
+        if let Type::Reference(reference) = ungrouped(parameter.ty)
+            && let Some(lifetime) = reference.lifetime.as_ref().filter(|lifetime| lifetime.ident == "static")
+        {
+            errors.add(lifetime, "an argument is only lent for the call; remove `'static`, and copy what must be kept");
+        }
+    }
     match signature.receiver() {
         Some(receiver) if is_function => {
             errors.add(receiver, "put `#[udf]` on the `impl` block, and name this method `eval`")

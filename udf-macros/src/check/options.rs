@@ -122,9 +122,6 @@ fn output(model: &Model<'_>, errors: &mut Errors) {
     if model.method("output").is_some() {
         errors.add(output_tokens(output), "the method `output` also gives the result's type; keep one of the two");
     }
-    if model.schema.as_ref().is_some_and(|schema| schema.fields().is_empty()) {
-        errors.add(output_tokens(output), "an output needs at least one field");
-    }
     let main = if model.kind == Kind::Aggregate { "update" } else { "eval" };
     if let (Output::SameAs(name), Some(_)) = (output, model.method(main)) {
         let names = || model.row_parameters().iter().map(|parameter| parameter.name.as_str());

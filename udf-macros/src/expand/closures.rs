@@ -19,6 +19,13 @@ fn located(name: &str, at: Extent) -> TokenStream {
     variable.into_token_stream()
 }
 
+/// The expression, stretched so that errors underline all of `at`. rustc merges those that have one cause and one span.
+pub fn stretched(expression: impl ToTokens, Extent(first, last): Extent) -> TokenStream {
+    let (identity, argument) =
+        (quote_spanned!(first=> ::core::convert::identity), quote_spanned!(last=> (#expression)));
+    quote!(#identity #argument)
+}
+
 /// A pattern of nested pairs, and the expressions that hand each on through `gate`.
 pub struct Unpacked {
     pub pattern: TokenStream,
@@ -31,7 +38,7 @@ impl Instance<'_> {
         let pattern =
             names.iter().rev().map(|name| local(name)).fold(quote!(()), |later, name| quote!((#name, #later)));
         let argument = |(name, parameter): (&String, &Parameter<'_>)| {
-            self.rt.call(parameter.extent(), gate, located(name, parameter.extent()))
+            self.rt.call(parameter.extent(), gate, stretched(local(name), parameter.extent()))
         };
         Unpacked { pattern, arguments: names.iter().zip(parameters).map(argument).collect() }
     }
@@ -52,18 +59,16 @@ impl Instance<'_> {
         call: TokenStream,
         wrap: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {
-        let Extent(first, last) = method.result();
         let result = local("result");
-        let (identity, argument) =
-            (quote_spanned!(first=> ::core::convert::identity), quote_spanned!(last=> (#result)));
-        let wrapped = wrap(quote!(#identity #argument));
+        let wrapped = wrap(stretched(&result, method.result()));
         quote!(match #call { #result => #wrapped })
     }
 
     /// A method that gives a `ty`, or a `Result` of one.
     pub fn outcome(&self, method: &Method<'_>, ty: TokenStream, call: TokenStream) -> TokenStream {
-        let done = self.rt.path(method.result(), "done");
-        self.result_of(method, call, |result| quote!(#done::<#ty, _>(#result)))
+        self.result_of(method, call, |result| {
+            self.rt.call(method.result(), "done", quote!(::core::marker::PhantomData::<#ty>, #result))
+        })
     }
 
     /// `new`, on nested pairs of constants.

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::closures::local;
+use super::closures::{local, stretched};
 use super::instance::Instance;
 use super::{constant_check, function_kind, shapes};
 use crate::attribute::Output;
@@ -146,10 +146,14 @@ impl Instance<'_> {
         };
         let finish = self.producer(model.method("finish")?, &["state"], None);
         let described_update = described(self.step(update));
-        let same_arguments = model
-            .method("retract")
-            .map(|retract| described(self.step(retract)))
-            .map(|retract| quote!(#rt::same_arguments(#described_update, #retract);));
+        let same_arguments = model.method("retract").map(|retract| {
+            let (described, taken) = (described(self.step(retract)), local("taken"));
+            let compared = stretched(&taken, Extent::of(retract.ident()));
+            quote! {
+                let #taken = #rt::same_arguments(#described);
+                #rt::same_arguments(#described_update).compare(#compared);
+            }
+        });
         let body = quote!({
             #same_arguments
             #rt::describe_aggregate(#described_update, |#typed_context, #state, #builder| #finish, #codec)

@@ -70,7 +70,9 @@ fn supplied(rt: &Runtime, argument: &Expr) -> TokenStream {
     };
     let (new, value) =
         (rt.path(Extent::of(argument), "Supplied"), rt.call(Extent::of(argument), "supplied_value", &expression));
-    quote!(#new::new(|| #expression, #integer, || #value))
+    let Extent(first, last) = Extent::of(argument);
+    let typed = quote_spanned!(first=> || #expression);
+    quote_spanned!(last=> #new::new(#typed, #integer, || #value))
 }
 
 /// The value of an integer literal with no suffix, which takes the type of its parameter as it would in Rust.

@@ -50,6 +50,26 @@ pub fn expand(model: &Model<'_>) -> TokenStream {
     }
 }
 
+/// The errors of a refused model. It is still a target, so that the tables that name it add no errors of their own.
+pub fn refused(model: &Model<'_>, errors: TokenStream) -> TokenStream {
+    let (rt, mut beside) = (Runtime::find(), TokenStream::new());
+    let targets = match model.form {
+        Form::Block(ty, generics) if generics.params.is_empty() => vec![ty.clone()],
+        _ => new_targets(model, &mut beside),
+    };
+    if targets.is_empty() {
+        return errors;
+    }
+    // rustc evaluates no check that depends on a constant with an error in it.
+    quote! {
+        #beside
+        const _: () = {
+            const __UDF_REFUSED: &[#rt::Definition] = { #errors };
+            #(impl #rt::Target for #targets { const DEFINITIONS: &'static [#rt::Definition] = __UDF_REFUSED; })*
+        };
+    }
+}
+
 /// Defines the targets that the keys on a function name.
 fn new_targets(model: &Model<'_>, items: &mut TokenStream) -> Vec<Type> {
     let Form::Function(visibility) = model.form else { return Vec::new() };

@@ -1,6 +1,7 @@
 //! What the compiler infers about a function's body, and the output type that follows from it for one call.
 
 use std::fmt::Display;
+use std::marker::PhantomData;
 
 use crate::column::Builder;
 use crate::registry::linked::{Definition, OutputRule};
@@ -47,11 +48,29 @@ pub const fn describe_aggregate<'a, C: 'a, S: 'a, A: Args, R: Output, E: Display
     Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: Some(codec.shape) }
 }
 
-/// Makes rustc check that `retract` takes what `update` does, since it reads the columns that were opened for those.
+/// The types of the state and the arguments that `update` or `retract` takes.
+pub struct Taken<T>(PhantomData<T>);
+
+/// Reads them off a method, to compare with the other's.
 pub const fn same_arguments<'a, C: 'a, S, A>(
-    _update: impl Fn(&'a C, &mut S, A) -> Result<(), Error> + Copy,
-    _retract: impl Fn(&'a C, &mut S, A) -> Result<(), Error> + Copy,
-) {
+    _: impl Fn(&'a C, &mut S, A) -> Result<(), Error> + Copy,
+) -> Taken<(S, A)> {
+    Taken(PhantomData)
+}
+
+/// `retract` reads the columns that were opened for `update`.
+#[diagnostic::on_unimplemented(
+    message = "`retract` must have the same parameters as `update`",
+    label = "their types differ from those of `update`"
+)]
+pub trait SameAs<Update> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> SameAs<T> for T {}
+
+impl<Update> Taken<Update> {
+    /// Makes rustc compare the two.
+    pub const fn compare<Retract: SameAs<Update>>(&self, _: Taken<Retract>) {}
 }
 
 /// The output of one call: as the method `output` computed it, as the attribute says, or as the Rust type implies.

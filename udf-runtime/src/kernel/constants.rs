@@ -4,12 +4,7 @@ use crate::typed::{Arg, Borrows, Gate, Unfit};
 use crate::types::{Shape, Shapes};
 use crate::{Contract, Error, Value};
 
-/// A parameter of `new`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a parameter of `new`",
-    label = "not a supported type",
-    note = "`new` takes the call's constants, which have the same types as other arguments, and optionally `&Contract`"
-)]
+/// A parameter of `new`. An unsupported one is reported as an unsupported [`Arg`].
 pub trait Constant: Sized {
     /// What it takes from the call.
     const SHAPE: Shape;

@@ -14,8 +14,8 @@ use crate::{Decimal, Timestamp, Value};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an argument of a udf",
     label = "not a supported type",
-    note = "use `bool`, a number such as `i64` or `f64`, `&str`, `&[u8]`, `Decimal`, a date or time, a tuple, `Bag<T>`, `Map<T>`, `Any` or `Option<T>`",
-    note = "for a type of your own, derive `Record` or implement `FromArg`"
+    note = "use `bool`, a number such as `i64` or `f64` (not `usize`), `&str`, `&[u8]`, `Decimal`, a date or time, `Any`, or a tuple, `Bag`, `Map` or `Option` of those",
+    note = "for a type of your own, derive `Record`, with fields of those types, or implement `FromArg`"
 )]
 pub trait Arg: Sized {
     #[doc(hidden)]

@@ -12,7 +12,7 @@ use crate::{Decimal, Error, Timestamp, Value};
 
 /// A type that a function can return. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`IntoOutput`].
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a result of a udf",
+    message = "`{Self}` cannot be a constructor argument or a result of a udf",
     label = "not a supported type",
     note = "use `bool`, a number such as `i64` or `f64`, text, bytes, `Decimal`, a date or time, a tuple, `Vec<T>`, a map or `Option<T>`",
     note = "for a type of your own, derive `Record` or implement `IntoOutput`"

@@ -6,17 +6,12 @@ use std::convert::Infallible;
 use std::fmt::Display;
 use std::marker::PhantomData;
 
+use super::gate::{Decoy, Never};
 use super::writer::Written;
 use super::{Output, Writer};
 use crate::{DecimalType, Error, Field, Schema, Type};
 
 /// An [`Output`], or a `Result` of one.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be the result of a udf",
-    label = "not a supported type",
-    note = "return `bool`, a number such as `i64` or `f64`, text, bytes, `Decimal`, a date or time, a tuple, `Vec<T>`, a map or `Option<T>`, or a `Result` of one whose error is `Display`",
-    note = "for a type of your own, derive `Record` or implement `IntoOutput`; for an iterator, wrap it in `BagOf` or write `#[udf(table)]`"
-)]
 pub trait Returned {
     /// The value.
     type Value: Output;
@@ -49,10 +44,39 @@ impl<T: Output, E: Display> Returned for Result<T, E> {
     }
 }
 
+/// [`Returned`], in a form that gives one error: see [`Never`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the result of a udf",
+    label = "not a supported type",
+    note = "return `bool`, a number such as `i64` or `f64` (not `usize`), text, bytes, `Decimal`, a date or time, or a tuple, `Vec`, map or `Option` of those",
+    note = "a `Result` of one is allowed if its error is `Display`",
+    note = "for a type of your own, derive `Record`, with fields of those types, or implement `IntoOutput`",
+    note = "for an iterator, wrap it in `BagOf` or write `#[udf(table)]`"
+)]
+pub trait Returns<Form, T, E> {
+    /// As a `Result`.
+    fn result(self) -> Result<T, E>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<R: Returned> Returns<(), R::Value, R::Error> for R {
+    #[inline(always)]
+    fn result(self) -> Result<R::Value, R::Error> {
+        self.split()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<R: Never> Returns<Decoy, R, R> for R {
+    fn result(self) -> Result<R, R> {
+        Ok(self)
+    }
+}
+
 /// The result of `eval` or `finish`.
 #[inline(always)]
-pub fn returned<R: Returned>(result: R) -> Result<R::Value, R::Error> {
-    result.split()
+pub fn returned<R: Returns<Form, T, E>, Form, T, E>(result: R) -> Result<T, E> {
+    result.result()
 }
 
 /// What a function that writes its result returns.
@@ -119,7 +143,7 @@ impl<T, E: Display> Outcome<T> for Result<T, E> {
 
 /// The result of a method whose type is known.
 #[inline(always)]
-pub fn done<T, R: Outcome<T>>(result: R) -> Result<T, Error> {
+pub fn done<R: Outcome<T>, T>(_: PhantomData<T>, result: R) -> Result<T, Error> {
     result.outcome()
 }
 
@@ -162,7 +186,7 @@ impl<T: OutputType, E: Display> OutputType for Result<T, E> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the rows of a table function",
     label = "not an iterator of supported rows",
-    note = "return a `Send` iterator or a `Vec`, or an `Option` or a `Result` of one; each item is a result, or a `Result` of one"
+    note = "return a `Send` iterator or a `Vec`, or an `Option` or a `Result` of one; each item is of a type that a scalar function could return"
 )]
 pub trait Rows<Form, Iter> {
     /// The rows of one call, if it has any.
@@ -194,6 +218,13 @@ impl<Form, Iter, R: Rows<Form, Iter>> Rows<Option<Form>, Iter> for Option<R> {
 impl<Form, Iter, R: Rows<Form, Iter>, E: Display> Rows<Result<Form, ()>, Iter> for Result<R, E> {
     fn open(self) -> Result<Option<Iter>, Error> {
         self.map_err(Error::value)?.open()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<R: Never> Rows<Decoy, R> for R {
+    fn open(self) -> Result<Option<R>, Error> {
+        Ok(Some(self))
     }
 }
 

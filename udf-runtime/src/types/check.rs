@@ -106,7 +106,7 @@ pub const fn kind(table: FunctionKind, target: &[Definition], name: &str) -> Com
         return Complaint::NONE;
     }
     let (is, wanted) = (kind.with_article(), table.with_article());
-    Complaint::NONE.say(&["`", name, "` is ", is, ", but this table is of ", wanted, "; give it a table of its own"])
+    Complaint::NONE.say(&["`", name, "` is ", is, ", but these overloads make ", wanted, "; give it a name of its own"])
 }
 
 /// Checks one constructor argument of a FuncSpec against `new`.
@@ -118,7 +118,9 @@ pub const fn supplied(argument: &Supplied, position: usize, target: &[Definition
         let start = Complaint::NONE.say(&["`", name]);
         complaint = match constants.slot(position) {
             Some(shape) if argument.fits(shape) => return Complaint::NONE,
-            Some(shape) => start.say(&["::new` takes a `"]).shape(shape).say(&["` here, which this is not"]),
+            Some(shape) => {
+                start.say(&["::new` takes `"]).shape(shape).say(&["` here, and this does not fit that type"])
+            }
             None if position > constants.slots() => return Complaint::NONE,
             None if position == 0 => {
                 start.say(&["` takes no constructor arguments; remove them, or take them in `new`"])
