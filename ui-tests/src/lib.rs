@@ -1,1 +1,6 @@
-//! The compile-time messages of udf, one mistake a file.
+//! What the compiler accepts from authors, and what it says when it does not.
+
+#![cfg(test)]
+
+mod accepted;
+mod refused;

@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf(factory("any"), overload(int) => Anything)]
+fn anything(_contract: &Contract) -> Result<udf_runtime::Completed> {
+    Err("never".into())
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf(for T in [i32, usize])]
+fn is_zero<T: Default + PartialEq>(x: T) -> bool {
+    x == T::default()
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf]
+enum Colour {
+    Red,
+}
+
+fn main() {}

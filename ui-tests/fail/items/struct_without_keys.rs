@@ -1,0 +1,6 @@
+use udf_runtime::prelude::*;
+
+#[udf]
+struct Twice;
+
+fn main() {}

@@ -1,0 +1,9 @@
+use udf_runtime::prelude::*;
+
+#[udf]
+#[udf = "exact"]
+fn twice(x: f64) -> f64 {
+    x * 2.0
+}
+
+fn main() {}

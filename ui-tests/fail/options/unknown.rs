@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf(volatle)]
+fn twice(x: f64) -> f64 {
+    x * 2.0
+}
+
+fn main() {}

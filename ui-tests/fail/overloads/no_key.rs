@@ -1,0 +1,6 @@
+use udf_runtime::prelude::*;
+
+#[udf(overload => TextSize)]
+struct Size;
+
+fn main() {}

@@ -1,0 +1,6 @@
+use udf_runtime::prelude::*;
+
+#[udf(overload(chararray))]
+struct Size;
+
+fn main() {}

@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[derive(Record)]
+enum Colour {
+    Red,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use udf_runtime::prelude::*;
+
+#[derive(Record)]
+struct Nothing;
+
+fn main() {}

@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf]
+fn one(_text: &str) -> Value<'static> {
+    Value::Long(1)
+}
+
+fn main() {}

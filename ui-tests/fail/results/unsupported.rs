@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf]
+fn length(text: &str) -> usize {
+    text.len()
+}
+
+fn main() {}

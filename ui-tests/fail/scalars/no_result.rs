@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf]
+fn log(text: &str) {
+    println!("{text}");
+}
+
+fn main() {}

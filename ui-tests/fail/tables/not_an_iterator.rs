@@ -1,0 +1,8 @@
+use udf_runtime::prelude::*;
+
+#[udf(table)]
+fn words(text: &str) -> &str {
+    text
+}
+
+fn main() {}
