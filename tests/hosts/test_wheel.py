@@ -111,6 +111,7 @@ def test_polars_and_duckdb_agree_with_pandas_on_the_flights(installed, flights):
         assert suite.__file__.startswith({str(installed.folder)!r})
         connection = duckdb.connect(config={{"allow_unsigned_extensions": "true"}})
         suite.register(connection)
+        connection.execute("SET enable_progress_bar = false")
         connection.read_parquet({str(flights)!r}).create_view("flights")
         by_duckdb = connection.sql(wheels.flights_sql("suite_", "flights")).fetchall()
         print([wheels.flights_by_polars(suite, {str(flights)!r}), by_duckdb])
