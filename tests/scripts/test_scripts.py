@@ -141,7 +141,7 @@ def is_running(pid):
         return False
 
 
-def test_no_worker_outlives_a_killed_host(udf):
+def test_no_worker_outlives_a_killed_host(udf, tmp_path):
     source = """
         import os, subprocess
         def stuck(x):
@@ -149,14 +149,17 @@ def test_no_worker_outlives_a_killed_host(udf):
             return sum(range(10**10))  # one call into C, which no Python thread could interrupt
     """
     statements = f"REGISTER $${source}$$ USING python; select stuck(1)"
-    with subprocess.Popen([udf, "query", statements], stderr=subprocess.PIPE, text=True) as host:
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen([udf, "query", statements], env=environment, stderr=subprocess.PIPE, text=True) as host:
         pids = [int(pid) for pid in host.stderr.readline().split()]
         assert [is_running(pid) for pid in pids] == [True, True]
+        assert list(tmp_path.glob("udf-worker-*"))
         host.kill()
     deadline = time.monotonic() + 10
     while any(map(is_running, pids)) and time.monotonic() < deadline:
         time.sleep(0.02)
     assert not any(map(is_running, pids))
+    assert not list(tmp_path.glob("udf-worker-*"))
 
 
 def blocks(root, page, language):

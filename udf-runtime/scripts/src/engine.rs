@@ -40,7 +40,7 @@ pub trait Engine: Send + Sync + 'static {
 
     /// The command that starts one worker. Its program, arguments, added or removed variables and directory count.
     ///
-    /// `folder` is empty, for any files that the worker needs. It is removed once the worker has loaded the script.
+    /// `folder` is empty, for any files that the worker needs. It is removed when the worker ends.
     ///
     /// # Errors
     /// The engine cannot run here. Say how to put that right.

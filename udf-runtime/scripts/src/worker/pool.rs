@@ -76,7 +76,7 @@ impl Pool {
             return Err(cannot_start(&format_args!("there is no program `{}`", program.display())));
         }
         let started = Instant::now();
-        let mut process = Process::spawn(&command).map_err(|error| cannot_start(&error))?;
+        let mut process = Process::spawn(&command, folder).map_err(|error| cannot_start(&error))?;
         let greeting =
             process.exchange(&[], START_TIMEOUT.max(self.timeout)).and_then(|greeting| check_greeting(&greeting));
         greeting.map_err(|why| cannot_start(&format_args!("`{}` {why}", program.display())))?;

@@ -8,15 +8,17 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use tempfile::TempDir;
+
 use super::pipes::{Break, Limit, Pipes};
 use crate::wire::MAX_MESSAGE;
 
 /// Moves the protocol to descriptors 3 and 4, and leaves the script no input and our standard error to print to.
 const LAUNCH: &str = r#"exec "$@" 3<&0 4>&1 </dev/null >&2"#;
 
-/// Waits on a pipe that only the host holds, then kills its own process group. So however the host ends, a worker
-/// that is busy or stuck ends too, with whatever it started, and no engine has to see to that.
-const WATCH: &str = "read _; kill -s KILL 0";
+/// Waits on a pipe that only the host holds, then removes the worker's folder and kills its own process group. So
+/// however the host ends, a busy or stuck worker ends too, with whatever it started, and no engine has to see to that.
+const WATCH: &str = r#"read _; command -p rm -rf -- "$1"; kill -s KILL 0"#;
 
 /// The time that a worker gets to end by itself, and so flush the script's files.
 const GRACE: Duration = Duration::from_millis(500);
@@ -26,6 +28,8 @@ pub(super) struct Process {
     worker: Child,
     /// The leader of the worker's process group.
     watcher: Child,
+    /// It is on the interpreter's search path, so its name must not be free for others while the worker lives.
+    folder: TempDir,
     /// A fork of the host inherits this value, but not the processes.
     host: u32,
     is_broken: bool,
@@ -48,7 +52,7 @@ fn shell(script: &str) -> Command {
 }
 
 impl Process {
-    pub(super) fn spawn(command: &Command) -> io::Result<Self> {
+    pub(super) fn spawn(command: &Command, folder: TempDir) -> io::Result<Self> {
         let (pipes, requests, replies) = Pipes::new()?;
         let mut launch = shell(LAUNCH);
         launch.arg(command.get_program()).args(command.get_args()).stdin(requests).stdout(replies);
@@ -61,10 +65,15 @@ impl Process {
         if let Some(directory) = command.get_current_dir() {
             launch.current_dir(directory);
         }
-        let mut watcher =
-            shell(WATCH).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+        let mut watcher = shell(WATCH)
+            .arg(folder.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
         match launch.process_group(watcher.id().cast_signed()).spawn() {
-            Ok(worker) => Ok(Self { pipes, worker, watcher, host: std::process::id(), is_broken: false }),
+            Ok(worker) => Ok(Self { pipes, worker, watcher, folder, host: std::process::id(), is_broken: false }),
             Err(error) => watcher.wait().and(Err(error)),
         }
     }
@@ -118,6 +127,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.host != std::process::id() {
+            self.folder.disable_cleanup(true);
             return;
         }
         if !self.is_broken {

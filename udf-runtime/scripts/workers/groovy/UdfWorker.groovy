@@ -50,7 +50,9 @@ class UdfWorker {
         if (word.equals('load')) {
             shown = (String) request.get(2)
             functions = new UdfLoader().functions((byte[]) request.get(4), (String) request.get(3))
-            return answer.write(functions*.listing)
+            List listings = new ArrayList()
+            for (UdfFunction function : functions) listings.add(function.listing)
+            return answer.write(listings)
         }
         UdfFunction function = functions.get((int) request.get(1))
         if (word.equals('schema')) return answer.write(function.schema((String) request.get(2)))
