@@ -66,7 +66,10 @@ class Adapter(SqlHost):
 
     def view(self, table):
         if id(table) not in self.views:
-            plain = [column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column for column in table.columns]
+            plain = [
+                column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+                for column in table.columns
+            ]
             held = pa.table(list(map(self.holds, plain)), names=table.column_names)
             schema = from_arrow_schema(held.schema, prefer_timestamp_ntz=True)
             if table.num_rows > 10_000:

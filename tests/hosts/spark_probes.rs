@@ -45,6 +45,16 @@ fn add(a: i64, b: i64) -> String {
     format!("{a} and {b}")
 }
 
+#[udf(namespace = "left", name = "side")]
+fn left() -> i64 {
+    -1
+}
+
+#[udf(namespace = "right", name = "side")]
+fn right() -> i64 {
+    1
+}
+
 #[udf(output = same_as(value))]
 fn same(value: Any) -> Any {
     value

@@ -40,9 +40,12 @@ def probes_crate(udf, root, tmp_path_factory):
 def probed(spark, probes_crate):
     """The running session, once the wheel of spark_probes.rs has registered itself there."""
     with zipfile.ZipFile(next((probes_crate / "dist").glob("*.whl"))) as wheel:
-        wheel.extractall(probes_crate / "site")
-    sys.path.insert(0, str(probes_crate / "site"))
-    importlib.import_module("native").register(spark)
+        wheel.extractall(probes_crate / "a site")
+    sys.path.insert(0, str(probes_crate / "a site"))
+    # Any thread may register, and doing so twice does no harm.
+    with ThreadPoolExecutor() as pool:
+        for _ in range(2):
+            pool.submit(importlib.import_module("native").register, spark).result()
     return spark
 
 
@@ -97,8 +100,11 @@ def test_every_form_of_name_reaches_a_function(spark):
         spark.sql("SELECT suite.sevn()")
 
 
-def test_help_text_is_shown(spark):
-    assert "The first `count` characters" in str(rows(spark, "DESCRIBE FUNCTION suite.first_characters"))
+def test_the_catalog_lists_and_describes_its_functions(spark):
+    catalog = spark._jsparkSession.sessionState().catalogManager().catalog("suite")
+    top = spark.sparkContext._gateway.new_array(spark._jvm.String, 0)
+    names = {identifier.name(): identifier for identifier in catalog.listFunctions(top)}
+    assert "The first `count` characters" in catalog.loadFunction(names["first_characters"]).description()
 
 
 def test_the_session_zone_is_a_timestamps_zone(spark):
@@ -146,7 +152,7 @@ def test_the_wheel_gives_the_answers_that_polars_does(spark, dist, flights):
 
 
 def test_the_examples_in_the_docs(spark, root):
-    page = (root / "docs" / "spark.md").read_text().replace("mine.", "suite.")
+    page = re.sub(r"\bmine\b", "suite", (root / "docs" / "spark.md").read_text())
     examples = re.findall(r"^([A-Z][^;`]*);\n(?:-- (.*))?", "".join(re.findall(r"```sql\n(.*?)```", page, re.S)), re.M)
     assert len(examples) >= 4
     for sql, answer in examples:
@@ -162,6 +168,12 @@ def test_two_libraries_share_each_jvm(probed):
     for call in ("native.seven()", "suite.process_id()"):
         with pytest.raises(AnalysisException, match="UNRESOLVED_ROUTINE"):
             probed.sql(f"SELECT {call}")
+
+
+def test_a_name_in_two_namespaces_needs_one(probed):
+    assert rows(probed, "SELECT native.left.side(), native.right_side()") == [(-1, 1)]
+    with pytest.raises(AnalysisException, match="call left_side or right_side"):
+        probed.sql("SELECT native.side()")
 
 
 def test_sparks_types_come_back_unchanged(probed):

@@ -44,7 +44,14 @@ def _sqlite(connection: Any) -> None:
 
 
 def _spark(session: Any) -> None:
-    session.addArtifact(str(_library.file("Spark")))
+    jar = _library.file("Spark")
+    if type(session).__module__.startswith("pyspark.sql.connect"):
+        session.addArtifact(str(jar))
+    else:
+        # Where `--jars` would have put it. After ADD JAR, only the thread that ran it finds a catalog's class.
+        loader = session._jsparkSession.sharedState().jarClassLoader().getParent()
+        loader.addURL(session._jvm.java.net.URL(jar.as_uri()))
+        session._jsc.addJar(jar.as_uri())
     session.conf.set(f"spark.sql.catalog.{_library.NAME}", _library.SPARK_CATALOG)
 
 
