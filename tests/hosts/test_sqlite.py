@@ -1,7 +1,6 @@
 """What is particular to SQLite. Queries run in the `sqlite3` command, which may be old, and in apsw, which is new."""
 
 import itertools
-import json
 import random
 import re
 import shutil
@@ -19,14 +18,6 @@ from adapter_sqlite import connect, library
 @pytest.fixture(scope="module")
 def extension(dist):
     return library(dist)
-
-
-@pytest.fixture(scope="module")
-def other_extension(root):
-    """A library of another namespace, which also has an `add` and a `mean`."""
-    build = ["cargo", "build", "--quiet", "--example", "side_by_side", "--message-format", "json"]
-    messages = subprocess.run(build, cwd=root, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    return next(name for line in messages for name in json.loads(line).get("filenames", ()) if "side_by_side" in name)
 
 
 @pytest.fixture
@@ -241,14 +232,14 @@ def test_loading_twice_changes_nothing(extension, db):
     assert db.execute("SELECT load_extension(?), seven()", (str(extension),)).get == (None, 7)
 
 
-def test_two_libraries_keep_their_own_functions(extension, other_extension):
-    db = connect(other_extension, extension)
-    assert db.execute("SELECT capitals('a'), seven(), side_by_side_add(9223372036854775807, 1) < 0").get == ("A", 7, 1)
+def test_two_libraries_keep_their_own_functions(extension, udf):
+    # Cargo made examples/tour for the Rust tests. Its `parse_long` trims, and the suite's does not.
+    db = connect(udf.parent / "deps" / f"libtour{extension.suffix}", extension)
+    calls = "kilograms(500), seven(), parse_long(' 1'), tour_parse_long(' 1'), try_suite_parse_long(' 1')"
+    assert db.execute(f"SELECT {calls}").get == (0.5, 7, 1, 1, None)
     names = {name for name, *_ in db.execute("PRAGMA function_list")}
-    assert {"suite_mean", "side_by_side_mean"} <= names
-    assert not {"suite_capitals", "side_by_side_seven"} & names
-    with pytest.raises(apsw.SQLError, match="overflow"):
-        db.execute("SELECT suite_add(9223372036854775807, 1)").fetchall()
+    assert {"suite_mean", "tour_mean"} <= names
+    assert not {"suite_kilograms", "tour_seven"} & names
 
 
 def test_another_file_of_the_same_namespace_is_refused(extension, db, tmp_path):

@@ -1,26 +1,31 @@
 """Functions of a udf library in SQLite, beside the same ones written directly on rusqlite, the built-in and Python.
 
-Each figure is the best of several interleaved runs over a table in memory. An argument sets the number of rows.
+Each figure is the best of several interleaved runs over a table in memory.
+Usage: `sqlite_bench.py [ROWS [LIBRARY]]`. Without a library, it builds sqlite_functions.rs with `udf build`.
 """
 
 import math
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import apsw
 
-ROOT = Path(__file__).resolve().parents[3]
-TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
+HERE = Path(__file__).resolve().parent
+TARGET = Path(os.environ.setdefault("CARGO_TARGET_DIR", str(HERE.parents[2] / "target")))
+NAME = "sqlite_race"
+RUSQLITE = 'rusqlite = { version = "=0.40.2", default-features = false, features = ["functions"] }'
 ROUNDS = 5
 GROUPS = 100_000
 
 # The query, then the call through udf, directly on rusqlite, built in, and in Python.
-ADD = ("side_by_side_add(n, g)", "direct_add(n, g)", "n + g", "python_add(n, g)")
-CAPITALS = ("side_by_side_capitals(s)", "direct_capitals(s)", "upper(s)", "python_capitals(s)")
-MEAN = ("side_by_side_mean(x)", "direct_mean(x)", "avg(x)", "python_mean(x)")
+ADD = ("sqlite_race_add(n, g)", "direct_add(n, g)", "n + g", "python_add(n, g)")
+CAPITALS = ("sqlite_race_capitals(s)", "direct_capitals(s)", "upper(s)", "python_capitals(s)")
+MEAN = ("sqlite_race_mean(x)", "direct_mean(x)", "avg(x)", "python_mean(x)")
 BENCHMARKS = {
     "numeric scalar": ("SELECT sum({}) FROM t", ADD),
     "text scalar": ("SELECT count({}) FROM t", CAPITALS),
@@ -42,12 +47,17 @@ class Mean:
         return self.sum / self.rows if self.rows else None
 
 
-def connect(rows: int) -> apsw.Connection:
-    build = ["cargo", "build", "--quiet", "--release", "--package", "udf-sqlite", "--example", "side_by_side"]
-    library = os.environ.get("UDF_BENCH_LIBRARY")
-    if library is None:
-        subprocess.run(build, cwd=ROOT, check=True)
-        library = str(TARGET / "release" / "examples" / "libside_by_side")
+def build(folder: Path) -> str:
+    udf, crate = TARGET / "debug" / "udf", folder / NAME
+    subprocess.run([udf, "new", NAME], cwd=folder, check=True, stdout=sys.stderr)
+    shutil.copy(HERE / "sqlite_functions.rs", crate / "src" / "lib.rs")
+    manifest = crate / "Cargo.toml"
+    manifest.write_text(manifest.read_text().replace("[dependencies]\n", f"[dependencies]\n{RUSQLITE}\n"))
+    subprocess.run([udf, "build", crate], check=True, stdout=sys.stderr)
+    return str(crate / "dist" / f"lib{NAME}")
+
+
+def connect(library: str, rows: int) -> apsw.Connection:
     connection = apsw.Connection(":memory:")
     connection.enable_load_extension(True)
     connection.load_extension(library)
@@ -73,7 +83,8 @@ def timed(connection: apsw.Connection, sql: str) -> tuple[float, float]:
 
 def main() -> None:
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
-    connection = connect(rows)
+    with tempfile.TemporaryDirectory() as folder:
+        connection = connect(sys.argv[2] if len(sys.argv) > 2 else build(Path(folder)), rows)
     print(f"SQLite {apsw.sqlite_lib_version()}, {rows:,} rows, ns a row; the target is 1.2 times rusqlite")
     print(f"{'':16}{'udf':>10}{'rusqlite':>10}{'built-in':>10}{'Python':>10}{'udf/rusqlite':>14}")
     for name, (query, (*native, python)) in BENCHMARKS.items():

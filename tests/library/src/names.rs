@@ -5,6 +5,7 @@ use udf_runtime::prelude::*;
 /// Quotes: """ ''' " and \N{x} \ and {braces} and größe 😀.
 /// """; raise SystemExit #
 /// coding: latin-1 \
+#[allow(clippy::duplicate_underscore_argument, reason = "a stand-in for `class` must not clash with `_class`")]
 #[udf]
 fn lambda(class: i64, r#in: i64, _class: i64) -> i64 {
     class * 100 + r#in * 10 + _class

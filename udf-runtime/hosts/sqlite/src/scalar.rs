@@ -1,9 +1,10 @@
 //! Scalar functions.
 
 use std::ffi::c_int;
+use std::mem::ManuallyDrop;
 
 use rusqlite::ffi;
-use udf_runtime::{Call, Error, ErrorKind, RowBuffer, Scalar};
+use udf_runtime::{Call, Error, ErrorKind, RowBuffer, Scalar, Value};
 
 use crate::callback::{Arguments, Context, attempt, destroy, for_count, with_cells};
 use crate::load::Registration;
@@ -71,8 +72,12 @@ unsafe fn run(
         &binding.readings,
         cells,
         #[inline(always)]
-        // SAFETY: the context is live.
-        |values| unsafe { write(context, scalar.call_row(values, buffer)?, &scalar.output().ty) },
+        |values| {
+            let mut result = ManuallyDrop::new(Value::Null);
+            scalar.call_row_into(values, buffer, &mut result)?;
+            // SAFETY: the context is live.
+            unsafe { write(context, &mut result, &scalar.output().ty) }
+        },
     );
     outcome.unwrap_or_else(|(position, error)| {
         let function = scalar.resolved().function();

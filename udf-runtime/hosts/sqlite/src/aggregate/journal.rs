@@ -23,17 +23,13 @@ impl Journal {
         }
         self.rows += 1;
         for cell in cells {
-            let mut head = [cell.class() as u8; 9];
-            let mut push_head = |word: u64| {
-                head[1..].copy_from_slice(&word.to_ne_bytes());
-                self.bytes.extend_from_slice(&head);
-            };
+            self.bytes.push(cell.class() as u8);
             match *cell {
-                Cell::Null => self.bytes.push(Class::Null as u8),
-                Cell::Integer(whole) => push_head(whole as u64),
-                Cell::Real(bits) => push_head(bits),
+                Cell::Null => {}
+                Cell::Integer(whole) => self.bytes.extend_from_slice(&whole.to_ne_bytes()),
+                Cell::Real(bits) => self.bytes.extend_from_slice(&bits.to_ne_bytes()),
                 Cell::Text(bytes) | Cell::Blob(bytes) => {
-                    push_head(bytes.len() as u64);
+                    self.bytes.extend_from_slice(&(bytes.len() as u64).to_ne_bytes());
                     self.bytes.extend_from_slice(bytes);
                 }
             }

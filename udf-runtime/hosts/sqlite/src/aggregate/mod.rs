@@ -110,7 +110,7 @@ unsafe extern "C" fn inverse(context: Context, count: c_int, arguments: Argument
 
 unsafe extern "C" fn value(context: Context) {
     // SAFETY: SQLite calls this with a live context.
-    unsafe { change(context, |group| group.result(shared(context), |value, ty| write(context, value, ty))) }
+    unsafe { change(context, |group| group.result(shared(context), |mut value, ty| write(context, &mut value, ty))) }
 }
 
 unsafe extern "C" fn last(context: Context) {

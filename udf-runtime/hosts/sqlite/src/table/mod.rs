@@ -181,7 +181,7 @@ unsafe extern "C" fn column(cursor: *mut ffi::sqlite3_vtab_cursor, context: Cont
             let cell = match (column as usize).checked_sub(table.columns.visible()) {
                 Some(argument) => scan.arguments.get(argument).map_or(Cell::Null, Cell::borrowed),
                 None => match scan.value(column as usize) {
-                    Some((value, ty)) => return write(context, value.borrowed(), ty),
+                    Some((value, ty)) => return write(context, &mut value.borrowed(), ty),
                     None => Cell::Null,
                 },
             };

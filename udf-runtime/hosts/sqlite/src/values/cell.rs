@@ -54,12 +54,19 @@ impl<'a> Cell<&'a [u8]> {
                 _ if start.is_null() => Err(failure("SQLite is out of memory")),
                 length => Ok(std::slice::from_raw_parts(start, length as usize)),
             };
-            Ok(match ffi::sqlite3_value_type(value) {
-                ffi::SQLITE_INTEGER => Cell::Integer(ffi::sqlite3_value_int64(value)),
-                ffi::SQLITE_FLOAT => Cell::Real(ffi::sqlite3_value_double(value).to_bits()),
-                ffi::SQLITE_TEXT => Cell::Text(bytes(ffi::sqlite3_value_text(value))?),
-                ffi::SQLITE_BLOB => Cell::Blob(bytes(ffi::sqlite3_value_blob(value).cast())?),
-                _ => Cell::Null,
+            // Two predictable branches are quicker than a jump through a table.
+            let class = ffi::sqlite3_value_type(value);
+            Ok(if class < ffi::SQLITE_TEXT {
+                match class {
+                    ffi::SQLITE_INTEGER => Cell::Integer(ffi::sqlite3_value_int64(value)),
+                    _ => Cell::Real(ffi::sqlite3_value_double(value).to_bits()),
+                }
+            } else {
+                match class {
+                    ffi::SQLITE_TEXT => Cell::Text(bytes(ffi::sqlite3_value_text(value))?),
+                    ffi::SQLITE_BLOB => Cell::Blob(bytes(ffi::sqlite3_value_blob(value).cast())?),
+                    _ => Cell::Null,
+                }
             })
         }
     }

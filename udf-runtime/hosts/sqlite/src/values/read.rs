@@ -11,6 +11,9 @@ use super::{Cell, Class, is_closed, json, row_error, text, type_of};
 pub(crate) struct Reading {
     pub(crate) parameter: Type,
     is_exact: bool,
+    takes_long: bool,
+    takes_double: bool,
+    takes_text: bool,
 }
 
 impl Reading {
@@ -21,7 +24,9 @@ impl Reading {
             Some(_) if class == Class::Blob => Type::ByteArray,
             Some(parameter) => parameter.clone(),
         };
-        Self { parameter, is_exact: overload.is_exact() }
+        let [takes_long, takes_double, takes_text] =
+            [Type::Long, Type::Double, Type::CharArray].map(|ty| parameter == ty || parameter == Type::Any);
+        Self { parameter, is_exact: overload.is_exact(), takes_long, takes_double, takes_text }
     }
 
     /// Whether the values that it reads can differ in more than their class says: a scale, a zone, an element's type.
@@ -39,15 +44,23 @@ impl Reading {
     /// The common cases, in which the value owns nothing. Says whether this is one.
     #[inline(always)]
     fn borrow<'a>(&self, cell: Cell<&'a [u8]>, slot: &mut MaybeUninit<Value<'a>>) -> bool {
+        match cell {
+            Cell::Integer(whole) if self.takes_long => slot.write(Value::Long(whole)),
+            Cell::Real(bits) if self.takes_double => slot.write(Value::Double(f64::from_bits(bits))),
+            Cell::Text(bytes) if self.takes_text => match utf8(bytes) {
+                Some(text) => slot.write(Value::CharArray(text.into())),
+                None => return false,
+            },
+            _ => return self.borrow_rare(cell, slot),
+        };
+        true
+    }
+
+    #[inline(never)]
+    fn borrow_rare<'a>(&self, cell: Cell<&'a [u8]>, slot: &mut MaybeUninit<Value<'a>>) -> bool {
         match (cell, &self.parameter) {
-            (Cell::Integer(whole), Type::Long | Type::Any) => slot.write(Value::Long(whole)),
-            (Cell::Real(bits), Type::Double | Type::Any) => slot.write(Value::Double(f64::from_bits(bits))),
             (Cell::Integer(whole), Type::Double) if !self.is_exact => slot.write(Value::Double(whole as f64)),
             (Cell::Integer(whole), Type::Int) if whole as i32 as i64 == whole => slot.write(Value::Int(whole as i32)),
-            (Cell::Text(bytes), Type::CharArray | Type::Any) => match std::str::from_utf8(bytes) {
-                Ok(text) => slot.write(text.into()),
-                Err(_) => return false,
-            },
             (Cell::Blob(bytes), Type::ByteArray | Type::Any) => slot.write(bytes.into()),
             (Cell::Null, _) => slot.write(Value::Null),
             _ => return false,
@@ -74,6 +87,17 @@ impl Reading {
             }
             _ => cell.sample().cast(ty).map(Value::into_owned),
         }
+    }
+}
+
+/// The test for ASCII is inlined, and several times quicker on short text.
+#[inline(always)]
+fn utf8(bytes: &[u8]) -> Option<&str> {
+    // SAFETY: ASCII is UTF-8.
+    if bytes.is_ascii() {
+        Some(unsafe { std::str::from_utf8_unchecked(bytes) })
+    } else {
+        std::str::from_utf8(bytes).ok()
     }
 }
 
@@ -108,12 +132,13 @@ pub(crate) fn with_values<T>(
     for position in 0..cells.len() {
         is_borrowed = is_borrowed && readings[position].borrow(cells[position], &mut few[position]);
     }
-    let mut converted = None;
+    let converted;
     let values = if is_borrowed {
         // SAFETY: each has been written. None owns anything, so none needs dropping.
         unsafe { few[..cells.len()].assume_init_ref() }
     } else {
-        converted.insert(read_all(readings, cells)?).as_slice()
+        converted = read_all(readings, cells)?;
+        converted.as_slice()
     };
     Ok(work(values))
 }

@@ -6,22 +6,24 @@ use udf_runtime::{Error, Type, Value};
 use super::{Cell, json, row_error, text};
 use crate::callback::Context;
 
+/// Leaves the value owning nothing, so that it need not be dropped, which would be a call.
+///
 /// # Safety
 /// The context is that of a callback in progress.
 #[inline(always)]
-pub(crate) unsafe fn write(context: Context, value: Value<'_>, ty: &Type) -> Result<(), Error> {
-    let cell = match value {
-        Value::Long(whole) => Cell::Integer(whole),
-        Value::Double(x) => Cell::Real(x.to_bits()),
-        Value::Boolean(truth) => Cell::Integer(truth.into()),
-        Value::Null => Cell::Null,
-        // SAFETY: as the caller promises.
-        _ => return unsafe { write_other(context, &value, ty) },
-    };
-    // It owns nothing, and dropping it would be a call.
-    std::mem::forget(value);
+pub(crate) unsafe fn write(context: Context, value: &mut Value<'_>, ty: &Type) -> Result<(), Error> {
     // SAFETY: as the caller promises.
-    unsafe { write_cell(context, cell) };
+    unsafe {
+        match value {
+            Value::Long(whole) => ffi::sqlite3_result_int64(context, *whole),
+            Value::Double(x) => ffi::sqlite3_result_double(context, *x),
+            Value::CharArray(text) => {
+                write_cell(context, Cell::Text(text.as_bytes()));
+                *text = "".into();
+            }
+            _ => return write_other(context, &std::mem::take(value), ty),
+        }
+    }
     Ok(())
 }
 
@@ -29,7 +31,8 @@ pub(crate) unsafe fn write(context: Context, value: Value<'_>, ty: &Type) -> Res
 unsafe fn write_other(context: Context, value: &Value<'_>, ty: &Type) -> Result<(), Error> {
     let mut printed = String::new();
     let cell = match value {
-        Value::CharArray(text) => Cell::Text(text.as_bytes()),
+        Value::Null => Cell::Null,
+        Value::Boolean(truth) => Cell::Integer((*truth).into()),
         Value::ByteArray(bytes) => Cell::Blob(&**bytes),
         Value::Float(x) => Cell::Real(f64::from(*x).to_bits()),
         Value::Tuple(_) | Value::Bag(_) | Value::Map(_) => {

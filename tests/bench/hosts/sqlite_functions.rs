@@ -1,4 +1,4 @@
-//! Functions written with `#[udf]` and again directly on rusqlite, for tests/bench/hosts/sqlite_bench.py.
+//! Functions written with `#[udf]` and again directly on rusqlite, for sqlite_bench.py.
 
 use std::ffi::{c_char, c_int};
 
@@ -6,7 +6,8 @@ use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::{Connection, ffi};
 use udf_runtime::prelude::*;
 
-udf_sqlite::export!(side_by_side);
+udf_runtime::export!();
+udf_sqlite::export!(sqlite_race);
 
 #[udf]
 fn add(a: i64, b: i64) -> i64 {
