@@ -39,7 +39,10 @@ pub fn expand(model: &Model<'_>) -> TokenStream {
     if let Form::Table(_) = model.form {
         let name = &model.ident;
         // Only SQL uses a table, which would otherwise be reported as dead code.
-        inside.extend(quote!(const _: fn(#name) -> #name = |table| #name { ..table };));
+        inside.extend(quote! {
+            #[allow(clippy::needless_update)]
+            const _: fn(#name) -> #name = |table| #name { ..table };
+        });
     }
     if model.options.unlisted.is_none() {
         inside.extend(entry(model, rt, &keys));

@@ -216,7 +216,7 @@ impl GroupStates {
     }
 
     /// Adds one row to a group.
-    #[inline]
+    #[inline(always)]
     pub fn update_row(&mut self, values: &[Value<'_>], group: usize) -> Result<(), Error> {
         self.fold_row(values, |states, row| states.update_row(row, group)).map(drop)
     }
@@ -227,7 +227,7 @@ impl GroupStates {
     }
 
     /// Gives the number of live rows: one or none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fold_row(
         &mut self,
         values: &[Value<'_>],
@@ -235,8 +235,12 @@ impl GroupStates {
     ) -> Result<usize, Error> {
         let site = &self.aggregate.0.site;
         let Some(values) = site.live_row(values)? else { return Ok(0) };
-        guard(|| site.with_row(values, |row| step(&mut **self.states, row)))
-            .map_err(|error| site.blame(error, Some(values)))?;
+        let states = &mut **self.states;
+        let outcome = match site.uncast(values) {
+            Some(row) => guard(|| step(states, row)),
+            None => guard(|| site.with_row(values, |row| step(states, row))),
+        };
+        outcome.map_err(|error| site.blame(error, Some(values)))?;
         Ok(1)
     }
 

@@ -45,6 +45,7 @@ impl Scalar {
     }
 
     /// The name and type of the result.
+    #[inline]
     pub fn output(&self) -> &Field {
         &self.output
     }
@@ -123,14 +124,43 @@ impl Scalar {
     /// As for [`call`](Self::call).
     #[inline]
     pub fn call_row<'a>(&'a self, values: &'a [Value<'a>], buffer: &'a mut RowBuffer) -> Result<Value<'a>, Error> {
-        let (Some(values), Some(kernel)) = (self.site.live_row(values)?, &self.kernel) else { return Ok(Value::Null) };
-        let outcome = guard(|| match self.site.uncast(values) {
-            Some(row) => kernel.call_row(row, buffer),
-            None => self.site.with_row(values, |row| kernel.call_row(row, buffer).map(Value::into_owned)),
-        });
-        match outcome {
-            Err(error) if self.site.is_try && error.kind() == ErrorKind::Row => Ok(Value::Null),
-            outcome => outcome.map_err(|error| self.site.blame(error, Some(values))),
+        let mut out = Value::Null;
+        self.call_row_into(values, buffer, &mut out).map(|()| out)
+    }
+
+    /// As [`call_row`](Self::call_row), over a null in `out`, for a host that reads the result where it lies.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn call_row_into<'a>(
+        &'a self,
+        values: &'a [Value<'a>],
+        buffer: &'a mut RowBuffer,
+        out: &mut Value<'a>,
+    ) -> Result<(), Error> {
+        let (Some(values), Some(kernel)) = (self.site.live_row(values)?, &self.kernel) else { return Ok(()) };
+        let outcome = match self.site.uncast(values) {
+            Some(row) => guard(|| kernel.call_row_into(row, buffer, out)),
+            None => self.cast_and_call(&***kernel, values, buffer).map(|value| *out = value),
+        };
+        outcome.or_else(|error| self.row_failed(error, values))
+    }
+
+    #[inline(never)]
+    fn cast_and_call(
+        &self,
+        kernel: &dyn ScalarKernel,
+        values: &[Value<'_>],
+        buffer: &mut RowBuffer,
+    ) -> Result<Value<'static>, Error> {
+        guard(|| self.site.with_row(values, |row| kernel.call_row(row, buffer).map(Value::into_owned)))
+    }
+
+    #[cold]
+    fn row_failed(&self, error: Error, values: &[Value<'_>]) -> Result<(), Error> {
+        if self.site.is_try && error.kind() == ErrorKind::Row {
+            Ok(())
+        } else {
+            Err(self.site.blame(error, Some(values)))
         }
     }
 }

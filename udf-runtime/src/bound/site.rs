@@ -49,6 +49,7 @@ impl Site {
         self.parameters[position].is_strict
     }
 
+    #[inline]
     pub(super) fn types(&self) -> &[Type] {
         self.call.contract.row_arguments()
     }
@@ -156,7 +157,7 @@ impl Site {
     }
 
     /// Runs `work` on a [`live_row`](Self::live_row) as a kernel wants it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn with_row<T>(&self, values: &[Value<'_>], work: impl FnOnce(Row<'_>) -> Result<T>) -> Result<T> {
         const ON_STACK: usize = 4;
         if let Some(row) = self.uncast(values) {

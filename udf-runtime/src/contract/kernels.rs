@@ -20,6 +20,13 @@ pub trait ScalarKernel: Send + Sync + 'static {
     fn call_row<'a>(&'a self, row: Row<'a>, _buffer: &'a mut RowBuffer) -> Result<Value<'a>> {
         only_value(&row.as_batch(|batch| self.call(batch))?)
     }
+
+    /// As `call_row`, over a null in `out`. Moving a value that has just been written stalls the processor.
+    #[doc(hidden)]
+    fn call_row_into<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer, out: &mut Value<'a>) -> Result<()> {
+        *out = self.call_row(row, buffer)?;
+        Ok(())
+    }
 }
 
 fn only_value(array: &ArrayRef) -> Result<Value<'static>> {

@@ -34,6 +34,7 @@ impl Contract {
     }
 
     /// The types of the arguments that the kernel gets for each row: all but the trailing constant parameters.
+    #[inline]
     pub fn row_arguments(&self) -> &[Type] {
         &self.arguments[..self.row_arguments]
     }

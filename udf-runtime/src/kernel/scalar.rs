@@ -20,7 +20,7 @@ use crate::types::{Kind, Shape};
 use crate::{Batch, Completed, Contract, Error, Field, Result, Row, RowBuffer, ScalarKernel, Type, Value, to_arrow};
 
 type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Error>;
-type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a>) -> Result<Value<'a>, Error>;
+type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a, '_>) -> Result<(), Error>;
 
 /// Completes a scalar's contract.
 pub fn scalar<C: Send + Sync + 'static>(
@@ -59,7 +59,14 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
 
     #[inline]
     fn call_row<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer) -> Result<Value<'a>> {
-        Ok((self.row)(&self.context, RowJob { values: row.values, builder: &mut buffer.builder, ty: &self.plan.ty })?)
+        let mut out = Value::Null;
+        self.call_row_into(row, buffer, &mut out).map(|()| out)
+    }
+
+    #[inline]
+    fn call_row_into<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer, out: &mut Value<'a>) -> Result<()> {
+        let job = RowJob { values: row.values, builder: &mut buffer.builder, ty: &self.plan.ty, out };
+        Ok((self.row)(&self.context, job)?)
     }
 }
 
@@ -185,16 +192,18 @@ fn fixed_array(data_type: &DataType, values: Buffer, validity: Vec<u64>, rows: u
 }
 
 /// One row to run a function's body on.
-pub struct RowJob<'a> {
+pub struct RowJob<'a, 'out> {
+    /// It holds a null.
+    out: &'out mut Value<'a>,
     values: &'a [Value<'a>],
     builder: &'a mut Builder,
     ty: &'a Type,
 }
 
-impl<'a> RowJob<'a> {
+impl<'a> RowJob<'a, '_> {
     /// Calls the body once.
     #[inline]
-    pub fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<Value<'a>, Error>
+    pub fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
     where
         A: Args + AllBorrow<'a>,
         R: Output + 'a,
@@ -203,15 +212,22 @@ impl<'a> RowJob<'a> {
         // SAFETY: the values live for `'a`.
         let arguments = match unsafe { A::from_values(self.values) } {
             Ok(arguments) => arguments,
-            Err(Unfit::Null) => return Ok(Value::Null),
+            Err(Unfit::Null) => return Ok(()),
             Err(Unfit::Type) => return Err(wrong_values()),
         };
+        // Dropping the null would be a call.
+        let mut set = |value| std::mem::forget(std::mem::replace(self.out, value));
+        if const { !matches!(R::STORAGE, Storage::Written) && is_exact(&R::SHAPE) } {
+            set(body(arguments, self.builder).map_err(Error::value)?.into_value());
+            return Ok(());
+        }
         produce(
             self.builder,
             self.ty,
             #[inline(always)]
             |builder| body(arguments, builder),
         )
+        .map(set)
     }
 }
 
