@@ -2,7 +2,7 @@ use udf_runtime::prelude::*;
 
 const MEAN_EARTH_RADIUS_KM: f64 = 6371.0088;
 
-/// The kilometres along a great circle between two places given in degrees, as in `haversine(51.5, -0.13, 48.86, 2.35)`.
+/// The great-circle kilometres between two places in degrees, as in `haversine(51.5, -0.13, 48.86, 2.35)`.
 ///
 /// A latitude past 90 is an error, since it mostly means that the arguments are swapped.
 #[udf]

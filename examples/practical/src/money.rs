@@ -1,15 +1,5 @@
 use udf_runtime::prelude::*;
 
-const MODES: [(&str, Rounding); 7] = [
-    ("half_even", Rounding::HalfEven),
-    ("half_up", Rounding::HalfUp),
-    ("half_down", Rounding::HalfDown),
-    ("up", Rounding::Up),
-    ("down", Rounding::Down),
-    ("floor", Rounding::Floor),
-    ("ceiling", Rounding::Ceiling),
-];
-
 struct RoundMoney {
     rounded: DecimalType,
     rounding: Rounding,
@@ -22,9 +12,7 @@ struct RoundMoney {
 #[udf(exact)]
 impl RoundMoney {
     fn new(contract: &Contract, places: i32, mode: Option<&str>) -> Result<Self> {
-        let named = MODES.iter().find(|(name, _)| name.eq_ignore_ascii_case(mode.unwrap_or("half_even")));
-        let (_, rounding) =
-            *named.ok_or_else(|| format!("the mode must be one of {}", MODES.map(|it| it.0).join(", ")))?;
+        let rounding = mode.map_or(Ok(Rounding::HalfEven), str::parse)?;
         let places = u8::try_from(places).ok().filter(|places| *places <= 18).ok_or("the places must be 0 to 18")?;
         let amount = contract.decimal(0)?;
         // One more whole digit, since 9.995 rounds to 10.00.

@@ -24,12 +24,12 @@ impl Sessionize {
         self.insert(sessions, Session { started: at, ended: at, events: 1 })
     }
 
-    fn merge(&self, sessions: &mut Vec<Session>, other: &Vec<Session>) -> Result<(), Overflow> {
+    fn merge(&self, sessions: &mut Vec<Session>, other: &[Session]) -> Result<(), Overflow> {
         other.iter().try_for_each(|session| self.insert(sessions, *session))
     }
 
-    fn finish(sessions: &Vec<Session>) -> Vec<Session> {
-        sessions.clone()
+    fn finish(sessions: &[Session]) -> Vec<Session> {
+        sessions.to_vec()
     }
 }
 

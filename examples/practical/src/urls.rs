@@ -4,7 +4,7 @@ use url::Url;
 /// One spelling for URLs that mean the same page, as in `normalize_url('HTTP://Example.org:80/a/../b?z=1&a=%7e#top')`.
 ///
 /// It lowers the scheme and host, resolves `..`, tidies percent escapes and sorts the query by name. It drops a default
-/// port, the fragment and tracking parameters (`utm_*`, `gclid`, `fbclid`). Text that is not an absolute URL is an error.
+/// port, the fragment and tracking parameters (`utm_*`, `gclid`, `fbclid`). Anything but an absolute URL is an error.
 #[udf]
 fn normalize_url(text: &str) -> Result<String, url::ParseError> {
     let mut url = Url::parse(text)?;

@@ -174,6 +174,9 @@ fn shipped(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     };
     let direct = total(&|total, group| total.combine(0, Some(&states), group));
     let got = total(&|total, group| total.merge(&states.partials(Groups::One(group))?, ONLY));
+    if trial.is_overflow(&trial.all(), &got) {
+        return Ok(());
+    }
     trial.compare(Closeness { is_reassociated: false, ..trial.closeness() }, direct, got, || trial.show_parts(&parts))
 }
 
@@ -184,19 +187,24 @@ fn recoded_partials(states: &GroupStates, rng: &mut Rng) -> Result<ArrayRef, Err
     Encoder { style: pick(rng, &[Style::PLAIN, Style::ALL]), rng }.array(&values, &from_arrow(planned)?)
 }
 
-/// Through two exchanges. The last is into another binding of the call, as on another worker.
-fn through_partials(trial: &Trial<'_>, ends: [&Aggregate; 2], parts: &[Vec<usize>], rng: &mut Rng) -> Outcome {
-    let (mut middle, mut last) = (ends[0].states(2)?, ends[1].states(1)?);
-    let groups: Vec<usize> = (0..parts.len()).map(|part| part * 2 / parts.len()).collect();
-    middle.merge(&recoded_partials(&trial.states_of(ends[0], parts)?, rng)?, Groups::Each(&groups))?;
-    last.merge(&recoded_partials(&middle, rng)?, ONLY)?;
+/// Two workers each merge the partial states of half of the parts, and a third merges theirs.
+fn through_partials(trial: &Trial<'_>, workers: [&Aggregate; 2], parts: &[Vec<usize>], rng: &mut Rng) -> Outcome {
+    let mut last = workers[0].states(1)?;
+    let (front, back) = parts.split_at(parts.len() / 2);
+    for (worker, parts) in workers.into_iter().zip([front, back]) {
+        let mut middle = worker.states(2)?;
+        let mut groups: Vec<usize> = parts.iter().map(|_| rng.usize(..2)).collect();
+        groups.sort_unstable();
+        middle.merge(&recoded_partials(&trial.states_of(worker, parts)?, rng)?, Groups::Each(&groups))?;
+        last.merge(&recoded_partials(&middle, rng)?, ONLY)?;
+    }
     finished(&last, ONLY)
 }
 
 fn exchanged(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     let parts = trial.split(rng);
     let got = through_partials(trial, [trial.aggregate(), &trial.subject.call.aggregate()?], &parts, rng);
-    trial.agree(&trial.all(), got, || format!("{}, finished by a second binding of the call", trial.show_parts(&parts)))
+    trial.agree(&trial.all(), got, || format!("{}, shared between two bindings of the call", trial.show_parts(&parts)))
 }
 
 fn sliding(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {

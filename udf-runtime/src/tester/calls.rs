@@ -40,6 +40,10 @@ impl<'a> Calls<'a> {
         }
     }
 
+    pub(super) fn has_constants(&self) -> bool {
+        self.overload.constants() > 0
+    }
+
     fn is_ours(&self, call: &Call) -> bool {
         std::ptr::eq(call.overload(), self.overload)
     }
@@ -66,12 +70,13 @@ impl<'a> Calls<'a> {
         self.plan.examples.iter().filter(|example| self.is_ours(&example.call)).filter_map(read).collect()
     }
 
-    pub(super) fn random(&self, rng: &mut Rng) -> Vec<Argument> {
+    /// With `is_narrowed`, the columns are of types that may widen to the parameters'.
+    pub(super) fn random(&self, rng: &mut Rng, is_narrowed: bool) -> Vec<Argument> {
         let signature = self.overload.signature();
         let count = signature.fixed().len() + if signature.rest().is_some() { rng.usize(..=3) } else { 0 };
         // An untyped function mostly wants plain arguments that are all alike.
         let shared = rng.bool().then(|| pick(rng, COMMON));
-        let (is_narrowed, model) = (one_in(rng, 4), rng.choice(&self.plan.examples).filter(|_| rng.bool()));
+        let model = rng.choice(&self.plan.examples).filter(|_| rng.bool());
         let argument = |position: usize| {
             let ty = match (signature.parameter(position).unwrap_or(&Type::Any), &shared) {
                 (Type::Any, Some(shared)) => shared.clone(),
@@ -92,7 +97,7 @@ impl<'a> Calls<'a> {
         let usual = match ty {
             Type::CharArray if !self.hints.is_empty() && rng.bool() => pick(rng, &self.hints).into(),
             Type::CharArray => pick(rng, USUAL_CONSTANTS).into(),
-            _ => pick(rng, &[0.01, 0.5, 1.0, 2.0, 10.0, 12.0, 16.0, 64.0, 100.0]).into(),
+            _ => pick(rng, &[-1.0, 0.0, 0.01, 0.5, 1.0, 2.0, 10.0, 12.0, 16.0, 64.0, 100.0]).into(),
         };
         let usual = Value::cast(usual, ty).ok().filter(|_| !one_in(rng, 3));
         usual.unwrap_or_else(|| Generator::small(rng).value(ty))
@@ -107,7 +112,7 @@ impl<'a> Calls<'a> {
         let examples: Vec<Row> = self.plan.examples.iter().filter_map(whole).collect();
         let null_odds = pick(rng, &[usize::MAX, 3, 6]).max(types.len() * 2);
         let mut rows: Vec<Row> = Vec::new();
-        for _ in 0..rng.usize(3..=9) {
+        for _ in 0..rng.usize(if reach == Reach::Extreme { 6..=14 } else { 3..=9 }) {
             let model = rng.choice(&examples).filter(|_| self.plan.has_only_examples || rng.bool());
             if self.plan.has_only_examples && model.is_none() {
                 break;
@@ -116,6 +121,8 @@ impl<'a> Calls<'a> {
                 _ if one_in(rng, null_odds) => Value::Null,
                 (Some(model), _) if self.plan.has_only_examples || !one_in(rng, 4) => model[position].clone(),
                 (_, Some(previous)) if one_in(rng, 5) => previous[position].clone(),
+                // An edge often does its harm only beside ordinary arguments.
+                _ if reach == Reach::Extreme && one_in(rng, 4) => Generator::small(rng).value(ty),
                 _ => Generator { rng, reach, has_exact_sums }.value(ty),
             };
             rows.push(types.iter().enumerate().map(value).collect());

@@ -7,7 +7,7 @@ use arrow_array::{
     Array, ArrayRef, DictionaryArray, FixedSizeListArray, GenericListArray, GenericListViewArray, Int32Array, MapArray,
     OffsetSizeTrait, RunArray, StructArray, make_array,
 };
-use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_buffer::{MutableBuffer, NullBuffer, OffsetBuffer};
 use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use fastrand::Rng;
@@ -109,7 +109,19 @@ impl Encoder<'_> {
             _ => {
                 let plain = Value::to_array(&values, ty)?;
                 let recoded = cast(&plain, &self.scalar_layout(plain.data_type(), &values))?;
-                Ok(make_array(recoded.into_data().into_builder().nulls(nulls).build()?))
+                let mut data = recoded.to_data().into_builder();
+                if let (Some(width), Some(nulls)) = (recoded.data_type().primitive_width(), &nulls)
+                    && self.style.has_junk
+                    && self.rng.bool()
+                {
+                    // Junk need not be a valid value: this is past every calendar and precision.
+                    let mut bytes = MutableBuffer::new(0);
+                    bytes.extend_from_slice(recoded.to_data().buffers()[0].as_slice());
+                    let slots = bytes.chunks_mut(width).zip(nulls);
+                    slots.filter(|(_, is_valid)| !is_valid).for_each(|(slot, _)| slot.fill(0x7f));
+                    data = data.buffers(vec![bytes.into()]);
+                }
+                Ok(make_array(data.nulls(nulls).build()?))
             }
         }
     }

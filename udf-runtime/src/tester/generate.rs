@@ -82,12 +82,14 @@ fn any(rng: &mut Rng) -> Type {
 /// The type with some of its scalars swapped for ones that may widen to them.
 pub(super) fn narrowed(rng: &mut Rng, ty: &Type) -> Type {
     match (ty, ty.element()) {
+        _ if one_in(rng, 16) => Type::Null,
         (Type::Tuple(schema), _) => Type::Tuple(
             schema.fields().iter().map(|field| Field { ty: narrowed(rng, &field.ty), ..field.clone() }).collect(),
         ),
         (Type::Bag(_), Some(element)) => Type::bag_of(narrowed(rng, &element)),
         (_, Some(element)) => Type::map_of(narrowed(rng, &element)),
         (Type::DateTime(_), _) if rng.bool() => Type::Date,
+        _ if is_number(ty) && one_in(rng, 8) => Type::ByteArray,
         _ if is_number(ty) => {
             let position = SCALARS.iter().position(|scalar| scalar == ty).filter(|_| *ty != Type::Double);
             let narrower = pick(rng, &SCALARS[1..=position.unwrap_or(12)]);
@@ -218,7 +220,7 @@ impl<'a> Generator<'a> {
 
     fn whole(&mut self, (least, greatest): (i128, i128), unit: i128) -> i128 {
         let whole = match self.reach {
-            Reach::Extreme if one_in(self.rng, 3) => pick(self.rng, &[least, least + 1, greatest - 1, greatest]),
+            Reach::Extreme if self.rng.bool() => pick(self.rng, &[least, least, greatest, greatest, greatest - 1, -1]),
             Reach::Extreme if self.rng.bool() => self.rng.i128(least..=greatest) >> self.rng.u32(..40),
             Reach::Medium => self.rng.i128(-300..=1000) * unit,
             _ => self.rng.i128(-2..=8) * unit,
@@ -236,9 +238,12 @@ impl<'a> Generator<'a> {
     }
 
     fn float(&mut self, greatest: f64, tiniest: f64, fraction_bits: u32) -> f64 {
-        let odd = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, greatest, -greatest, tiniest, 2_f64.powi(63)];
+        let odd = [f64::INFINITY, f64::NEG_INFINITY, -0.0, greatest, -greatest, tiniest, 2_f64.powi(63)];
         match self.reach {
-            Reach::Extreme if one_in(self.rng, 3) => pick(self.rng, if self.has_exact_sums { &odd[..3] } else { &odd }),
+            Reach::Extreme if one_in(self.rng, 8) => f64::NAN,
+            // Infinities are rare here, since one hides what the other rows did to a sum or a maximum.
+            Reach::Extreme if self.has_exact_sums && one_in(self.rng, 12) => pick(self.rng, &odd[..2]),
+            Reach::Extreme if !self.has_exact_sums && one_in(self.rng, 3) => pick(self.rng, &odd),
             Reach::Small => f64::from(self.rng.i32(-4..=12)) / 2.0,
             _ if self.has_exact_sums => {
                 f64::from(self.rng.i32(-100 << fraction_bits..=100 << fraction_bits)) / f64::from(1 << fraction_bits)
@@ -251,6 +256,9 @@ impl<'a> Generator<'a> {
         let (texts, parts) = match self.reach {
             Reach::Small if self.rng.bool() => (&TEXTS[..8], 1),
             Reach::Extreme if one_in(self.rng, 4) => return format!("a\0{}", pick(self.rng, TEXTS).repeat(20)),
+            Reach::Extreme if one_in(self.rng, 3) => {
+                (&["é", "ß", "İ", "日本", "🐧", "e\u{301}"][..], self.rng.usize(1..=3))
+            }
             Reach::Medium | Reach::Extreme => (TEXTS, self.rng.usize(1..=2)),
             Reach::Small => (TEXTS, 1),
         };

@@ -3,7 +3,7 @@
 //! Hosts slice arrays, leave junk under nulls, choose encodings and batch sizes, and split an aggregate's rows as they
 //! please. The tester does all of that to seeded inputs, and reports a small input on which two answers differ.
 //!
-//! ```
+//! ```standalone_crate
 //! use udf_runtime::prelude::*;
 //!
 //! /// The text after the first `@`, as in `domain('ann@example.org')`.
@@ -189,3 +189,7 @@ fn belonging<T: Clone>(items: &[(&Function, T)], function: &Function) -> impl It
     let is_same = move |other: &Function| (other.namespace(), other.name()) == (function.namespace(), function.name());
     items.iter().filter(move |(other, _)| is_same(other)).map(|(_, item)| item.clone())
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct Manual;

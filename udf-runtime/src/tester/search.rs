@@ -72,6 +72,13 @@ impl Search<'_> {
         for (arguments, row) in &examples {
             self.test_call(arguments.clone(), Some(row))?;
         }
+        if self.calls.has_constants() && !self.plan.has_only_examples {
+            // Binding is cheap beside running, so `new` sees more constants than the rounds have time for.
+            for _ in 0..self.plan.rounds {
+                let arguments = self.calls.random(&mut self.rng, false);
+                self.bind(arguments)?;
+            }
+        }
         let (rounds, patience) = (self.plan.rounds, self.plan.rounds.div_ceil(24));
         while self.tally.telling_rounds < rounds
             && self.tally.barren_rounds < MOST_BARREN_ROUNDS.saturating_mul(patience)
@@ -80,7 +87,11 @@ impl Search<'_> {
             let arguments = match self.rng.choice(&examples) {
                 Some((arguments, _)) if self.plan.has_only_examples => arguments.clone(),
                 None if self.plan.has_only_examples => break,
-                _ => self.calls.random(&mut self.rng),
+                _ => {
+                    // Only in the later rounds, so that a fault is shown on the plainest types.
+                    let is_narrowed = self.tally.telling_rounds > rounds / 2 && self.rng.bool();
+                    self.calls.random(&mut self.rng, is_narrowed)
+                }
             };
             self.test_call(arguments, None)?;
         }
@@ -138,13 +149,19 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn failure(&self, subject: &Subject, law: &Law, failing: (Vec<Row>, Fault)) -> Failure {
-        let test = |rows: &[Row]| match Trial::new(subject, self.plan, rows) {
+    fn failure(&self, subject: &Subject, law: &'static Law, failing: (Vec<Row>, Fault)) -> Failure {
+        let test = |law: &Law, rows: &[Row]| match Trial::new(subject, self.plan, rows) {
             Ok(trial) => (0..SHRINKING_SEEDS).find_map(|seed| (law.test)(&trial, &mut Rng::with_seed(seed)).err()),
             Err(fault) => (law.breach == laws::RUNS.breach).then_some(fault),
         };
         let types: Vec<&Type> = subject.types().filter(|_| !self.plan.has_only_examples).collect();
-        let (rows, Fault(lines)) = hushed(|| shrink(failing, &types, test));
+        let (law, (rows, Fault(lines))) = hushed(|| {
+            // A simpler law may have held on these rows only by chance, and it would name the cause better.
+            let mut simpler = laws::of(subject.call.function().kind()).take_while(|other| other.breach != law.breach);
+            let simplest = simpler.find_map(|other| Some((other, test(other, &failing.0)?)));
+            let (law, fault) = simplest.unwrap_or((law, failing.1));
+            (law, shrink((failing.0, fault), &types, |rows| test(law, rows)))
+        });
         let call = format!("call:     {}", spelled(&subject.call, &subject.arguments));
         [law.breach.to_owned(), call, format!("rows:     {}", shown(&rows))].into_iter().chain(lines).collect()
     }

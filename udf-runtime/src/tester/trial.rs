@@ -111,10 +111,10 @@ impl<'a> Trial<'a> {
 
     /// Holds what some other way made of the picked rows to what the plain way does.
     pub(super) fn agree(&self, picks: Picks<'_>, got: Outcome, how: impl FnOnce() -> String) -> Result<(), Fault> {
-        match &got {
-            Err(error) if error.kind() == ErrorKind::Row && self.overflows_in_some_order(picks) => Ok(()),
-            _ => self.compare(self.closeness(), self.expected(picks), got, how),
+        if self.is_overflow(picks, &got) {
+            return Ok(());
         }
+        self.compare(self.closeness(), self.expected(picks), got, how)
     }
 
     pub(super) fn compare(
@@ -148,8 +148,8 @@ impl<'a> Trial<'a> {
     }
 
     /// A checked sum of `MAX, -1, 1` fails or not by the order of its terms, and that is no fault of its `merge`.
-    fn overflows_in_some_order(&self, picks: Picks<'_>) -> bool {
-        if !self.is_aggregate() {
+    pub(super) fn is_overflow(&self, picks: Picks<'_>, got: &Outcome) -> bool {
+        if !self.is_aggregate() || !got.as_ref().is_err_and(|error| error.kind() == ErrorKind::Row) {
             return false;
         }
         let mut rising = self.picked(picks);
@@ -157,7 +157,12 @@ impl<'a> Trial<'a> {
         let falling: Vec<&Row> = rising.iter().rev().copied().collect();
         let mut zeros_last = rising.clone();
         zeros_last.sort_by_key(|row| row.iter().any(|value| value.as_f64() == Some(0.0)));
-        [rising, falling, zeros_last].iter().any(|rows| self.subject.run_plain(rows).is_err())
+        // `finish` may also refuse too few rows, so only a failure that follows a success counts.
+        let starts_to_fail = |rows: &Vec<&Row>| {
+            let succeeds = (1..=rows.len()).map(|count| self.subject.run_plain(&rows[..count]).is_ok());
+            succeeds.skip_while(|succeeds| !succeeds).any(|succeeds| !succeeds)
+        };
+        [rising, falling, zeros_last].iter().any(starts_to_fail)
     }
 }
 
