@@ -232,7 +232,7 @@ fn hidden_state_is_caught() {
 #[test]
 fn panics_are_caught_on_the_least_input() {
     let wrong = library("wrong");
-    assert_caught(&wrong, "initial", "rows:     'é'\n");
+    assert_caught(&wrong, "initial", "is not a char boundary");
     assert_caught(&wrong, "quotient", "rows:     (-9223372036854775808, ");
     assert_caught(&wrong, "first_price", "rows:     ['a'#{}]\n");
     assert_caught(&wrong, "bucket", "the width is positive");
