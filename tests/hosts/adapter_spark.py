@@ -15,9 +15,9 @@ class Adapter(SqlHost):
     title = "Spark"
     refusals = (
         Refusal(
-            ("constant-date",),
+            ("constant-date", "constant-chooses"),
             "Analysis hides a constant's value, so text does not pass for a date. Write `DATE '2024-12-31'`.",
-            r"next_date\(chararray\) fits no overload",
+            r"\(chararray\) fits no overload",
         ),
         Refusal(
             ("type-from-constant", "type-from-column"),

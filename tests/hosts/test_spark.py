@@ -153,7 +153,8 @@ def test_the_wheel_gives_the_answers_that_polars_does(spark, dist, flights):
 
 def test_the_examples_in_the_docs(spark, root):
     page = re.sub(r"\bmine\b", "suite", (root / "docs" / "spark.md").read_text())
-    examples = re.findall(r"^([A-Z][^;`]*);\n(?:-- (.*))?", "".join(re.findall(r"```sql\n(.*?)```", page, re.S)), re.M)
+    blocks = "".join(re.findall(r"(?s)```sql\n(.*?)```", page))
+    examples = re.findall(r"(?m)^([A-Z][^;]*);\n(?:-- (.*))?", blocks)
     assert len(examples) >= 4
     for sql, answer in examples:
         result = rows(spark, sql)

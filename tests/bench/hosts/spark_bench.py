@@ -21,7 +21,7 @@ from pyspark.sql.functions import arrow_udf
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "hosts"))
-import spark_cluster  # noqa: E402
+import spark_cluster
 
 NAME = "spark_race"
 ROWS, ROUNDS = 10_000_000, 3

@@ -23,7 +23,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Spark's internal values of one type, to and from the bytes that {@code wire.rs} describes. */
 final class Codec {
-  private enum Kind { NULL, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, TEXT, BYTES, NANOS, STRUCT, ARRAY, MAP }
+  private enum Kind {
+    NULL, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, TEXT, BYTES, NANOS, STRUCT, ARRAY, MAP
+  }
 
   private final DataType type;
   private final Kind kind;

@@ -47,7 +47,8 @@ final class Planner {
   private static String request(String name, DataType[] types) {
     SQLConf settings = SQLConf.get();
     ObjectNode request = Json.object().put("function", name).put("zone", zone(settings));
-    request.put("nanos", Boolean.parseBoolean(settings.getConfString("spark.sql.timestampNanosTypes.enabled", "false")));
+    String hasNanos = settings.getConfString("spark.sql.timestampNanosTypes.enabled", "false");
+    request.put("nanos", Boolean.parseBoolean(hasNanos));
     ArrayNode arguments = request.putArray("arguments");
     for (DataType type : types) {
       if (new Codec(type).depth() > MAX_DEPTH) {
