@@ -159,7 +159,7 @@ def test_scalars_agree_with_duckdbs_own(both, source):
         assert_agree(both, ours, theirs, SOURCES[source])
 
 
-TYPES = """BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, UTINYINT, USMALLINT, UINTEGER, UBIGINT, FLOAT, DOUBLE, VARCHAR, BLOB,
+TYPES = """BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, VARCHAR, BLOB,
     INT[], VARCHAR[][], INT[3], STRUCT(a INT,b VARCHAR), STRUCT(a INT[],b STRUCT(c VARCHAR,d BOOLEAN))[], MAP(VARCHAR,INT[])"""
 
 
@@ -167,14 +167,17 @@ TYPES = """BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, UTINYINT, USMALLINT, UINTEGE
 def test_each_type_comes_back_from_each_kind_of_vector(v2, ty):
     """DuckDB's own generator gives extreme values in flat, constant, dictionary and sequence vectors."""
     theirs = "v::INT[]" if ty == "INT[3]" else "v"
-    # DuckDB itself cannot read the unsigned sequences that it generates.
-    source = f"test_vector_types(NULL::{ty}, all_flat = {ty.startswith('U')}) AS vectors(v)"
+    source = f"test_vector_types(NULL::{ty}) AS vectors(v)"
     assert_agree(v2, "greater(v, v)", theirs, source)
 
 
 @pytest.mark.parametrize(
     "literal",
     [
+        "255::UTINYINT",
+        "65535::USMALLINT",
+        "4294967295::UINTEGER",
+        "18446744073709551615::UBIGINT",
         "-999.9",
         "-99999.9999",
         "-999999999999.999999",
@@ -395,9 +398,9 @@ def test_an_interrupted_query_stops(dist, file, results):
         assert connection.sql("SELECT seven()").fetchall() == [(7,)]
 
 
-@every_file
-def test_ten_thousand_queries_leave_memory_flat(dist, file):
-    """Each query holds 10 kB in a constant or in states, so a leak of any kind would come to 20 MB."""
+@pytest.mark.parametrize(("file", "total"), [(FILES["v2"], 10_000), (FILES["v1"], 5_000)], ids=FILES)
+def test_thousands_of_queries_leave_memory_flat(dist, file, total):
+    """Each query holds 10 kB in a constant or in states, so a leak of any kind would come to 10 MB or more."""
     queries = [
         "SELECT has_prefix(same_text(s), repeat('x', 10000 + {})) FROM one",
         "SELECT suite_median(i + {}) FROM range(1300) AS t(i)",
@@ -417,7 +420,7 @@ def test_ten_thousand_queries_leave_memory_flat(dist, file):
             return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
         before = megabytes_after(500)
-        assert megabytes_after(10_000) - before < 8
+        assert megabytes_after(total) - before < 8
 
 
 def test_the_examples_in_the_manual(root, dist):

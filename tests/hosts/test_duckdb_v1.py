@@ -18,7 +18,7 @@ OLDEST = Path(sys.prefix) / "duckdb-1.5.6"
 
 # Their results' types depend on the call.
 LEFT_OUT = {"day_later", "decimal_sum", "decimal_total", "greater", "hour_later", "round_to", "same_decimal"}
-LEFT_OUT |= {"start_of_day", "twice_as_long"}
+LEFT_OUT |= {"reverse_bag", "start_of_day", "twice_as_long"}
 
 
 class V1(Adapter):

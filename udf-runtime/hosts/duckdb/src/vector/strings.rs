@@ -33,35 +33,42 @@ pub(super) unsafe fn read<T: ByteViewType>(mut views: Vec<u128>, nulls: Option<N
     if let Some(nulls) = &nulls {
         (!nulls.inner()).set_indices().for_each(|row| views[row] = 0);
     }
-    let mut left: usize = views.iter().map(|view| length(*view)).map(|len| if len > INLINE { len } else { 0 }).sum();
-    let (mut buffers, mut rest) = (Vec::new(), &mut views[..]);
-    while left > 0 {
+    // The long ones are listed first, since a branch on each length would often be mispredicted.
+    let (mut long, mut count, mut left) = (vec![0u32; views.len()], 0, 0);
+    for (row, len) in views.iter().map(|view| length(*view)).enumerate() {
+        long[count] = row as u32;
+        count += usize::from(len > INLINE);
+        left += std::hint::select_unpredictable(len > INLINE, len, 0);
+    }
+    let (mut buffers, mut long) = (Vec::new(), &long[..count]);
+    while let Some(next) = long.first() {
         let mut bytes = Vec::with_capacity(left.min(BUFFER_BYTES));
         // SAFETY: as the caller promises.
-        let done = unsafe { move_to(&mut bytes, buffers.len() as u64, rest) };
-        if bytes.is_empty() {
-            return Err(failure(format!("a value of {} bytes is past the limit of 2 GiB", length(rest[done]))));
+        let done = unsafe { move_to(&mut bytes, buffers.len() as u64, &mut views, long) };
+        if done == 0 {
+            let len = length(views[*next as usize]);
+            return Err(failure(format!("a value of {len} bytes is past the limit of 2 GiB")));
         }
-        (left, rest) = (left - bytes.len(), &mut rest[done..]);
+        (left, long) = (left - bytes.len(), &long[done..]);
         buffers.push(Buffer::from_vec(bytes));
     }
     // SAFETY: DuckDB pads short strings with zeros, and each long one now lies in a buffer.
     Ok(Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers.into(), nulls) }))
 }
 
-/// Copies long strings until `bytes` is full, and gives the number of views that are done.
-unsafe fn move_to(bytes: &mut Vec<u8>, buffer: u64, views: &mut [u128]) -> usize {
-    let (start, room, mut used, mut done) = (bytes.as_mut_ptr(), bytes.capacity(), 0, views.len());
-    for (row, view) in views.iter_mut().enumerate().filter(|(_, view)| length(**view) > INLINE) {
+/// Copies the strings of the `long` rows until `bytes` is full, and gives the number that are done.
+unsafe fn move_to(bytes: &mut Vec<u8>, buffer: u64, views: &mut [u128], long: &[u32]) -> usize {
+    let (start, room, mut used, mut done) = (bytes.as_mut_ptr(), bytes.capacity(), 0, 0);
+    for row in long {
+        let view = &mut views[*row as usize];
         let len = length(*view);
         if len > room - used {
-            done = row;
             break;
         }
         // SAFETY: the string is live, and there is room for it.
         unsafe { copy_long(with_exposed_provenance((*view >> 64) as usize), start.add(used), len) };
         *view = with_tail(*view, buffer | (used as u64) << 32);
-        used += len;
+        (used, done) = (used + len, done + 1);
     }
     // SAFETY: that many bytes were written.
     unsafe { bytes.set_len(used) };
