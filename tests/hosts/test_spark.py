@@ -237,7 +237,7 @@ def test_without_spark_or_a_jdk_the_rest_is_built(udf, probes_crate, tmp_path):
         (tmp_path / "out" / "native.jar").write_text("outdated")
         command = [udf, "build", probes_crate, "--out", tmp_path / "out"]
         said = subprocess.run(command, env=os.environ | environment, check=True, capture_output=True, text=True).stdout
-        assert {path.suffix for path in (tmp_path / "out").iterdir()} & {".jar", ".so", ".whl"} == {".so", ".whl"}
+        assert {path.name for path in (tmp_path / "out").iterdir()} == {"libnative.so", "registry.json"}
         return said
 
     assert f"Spark: left out, since SPARK_HOME is {tmp_path}, which has no" in build(SPARK_HOME=str(tmp_path))

@@ -39,10 +39,9 @@ impl ScalarSite {
         }
         let constants = reader.0;
         let scalar = self.bindings.get(constants, || self.plan.with_constants(constants)?.scalar())?;
-        match &scalar.call_row(row, &mut self.buffer) {
-            Ok(result) => self.plan.write_result(result, output).or_else(|error| caught(&self.plan, error, output)),
-            Err(error) => Err(error.clone()),
-        }
+        let mut result = Value::Null;
+        scalar.call_row_into(row, &mut self.buffer, &mut result)?;
+        self.plan.write_result(&result, output).or_else(|error| caught(&self.plan, error, output))
     }
 }
 
