@@ -4,9 +4,12 @@ import atexit
 import contextlib
 import functools
 import os
+import shutil
 import sys
 import tempfile
+from pathlib import Path
 
+import pyspark
 from pyspark.sql import SparkSession
 
 LOOPBACK = {
@@ -25,7 +28,11 @@ def start(master, settings):
     os.environ.update(SPARK_LOCAL_DIRS=folder.name)
     settings = {**LOOPBACK, "spark.sql.warehouse.dir": folder.name, "spark.log.level": "OFF", **settings}
     spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()
-    atexit.register(lambda: (spark.stop(), folder.cleanup()))
+    # A local cluster's executors copy every jar to here. These run last to first.
+    copies = Path(pyspark.__file__).parent / "work" / spark.sparkContext.applicationId
+    atexit.register(shutil.rmtree, copies, ignore_errors=True)
+    atexit.register(folder.cleanup)
+    atexit.register(spark.stop)
     return spark
 
 
