@@ -22,6 +22,9 @@ pub struct Options {
     /// An aggregate whose result may depend on the order of rows; may be repeated
     #[arg(long, value_name = "NAME")]
     ordered: Vec<String>,
+    /// Give this function only its examples, since large arguments would stall it; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only_examples: Vec<String>,
     /// How many random batches each call gets
     #[arg(long)]
     rounds: Option<std::num::NonZeroUsize>,
@@ -43,6 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
     tester = options.example.iter().fold(tester, |tester, call| tester.example(call));
     tester = options.tolerance.iter().fold(tester, |tester, (name, error)| tester.tolerance(name, *error));
     tester = options.ordered.iter().fold(tester, |tester, name| tester.ordered(name));
+    tester = options.only_examples.iter().fold(tester, |tester, name| tester.only_examples(name));
     tester = options.rounds.iter().fold(tester, |tester, rounds| tester.rounds(rounds.get()));
     tester = options.seed.iter().fold(tester, |tester, seed| tester.seed(*seed));
     let report = {

@@ -36,16 +36,22 @@ fn encoding(label: &str) -> Result<&'static Encoding> {
 }
 
 /// A file, a folder of Parquet files, or the files that match a pattern, with their columns united by name.
-pub async fn open(context: &SessionContext, name: &str, options: &Options) -> Result<DataFrame> {
+/// `prepare` sees each file before that.
+pub async fn open(
+    context: &SessionContext,
+    name: &str,
+    options: &Options,
+    mut prepare: impl FnMut(DataFrame) -> Result<DataFrame>,
+) -> Result<DataFrame> {
     ensure!(!name.contains("://"), "{name} is a URL; only local files can be read");
     if Path::new(name).exists() {
-        return open_one(context, Path::new(name), options).await;
+        return prepare(open_one(context, Path::new(name), options).await?);
     }
     ensure!(name.contains(['*', '?', '[']), "the file {name} does not exist");
     let paths: Vec<PathBuf> = glob::glob(name).with_context(|| name.to_owned())?.collect::<Result<_, _>>()?;
     let mut plans = Vec::new();
     for path in &paths {
-        plans.push(Arc::new(open_one(context, path, options).await?.into_unoptimized_plan()));
+        plans.push(Arc::new(prepare(open_one(context, path, options).await?)?.into_unoptimized_plan()));
     }
     let plan = match plans.len() {
         0 => bail!("no file matches {name}"),

@@ -43,7 +43,7 @@ fn cause(error: &DataFusionError) -> String {
             ParserError::ParserError(message) | ParserError::TokenizerError(message) => message.clone(),
             ParserError::RecursionLimitExceeded => "the SQL is nested more than 50 deep".to_owned(),
         },
-        root => root.message().trim_end().to_owned(),
+        root => root.message().trim_end().replace("table 'datafusion.public.", "table '"),
     }
 }
 

@@ -7,15 +7,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use datafusion::arrow::datatypes::Schema;
 use datafusion::prelude::{DataFrame, Expr as Column};
-use datafusion::sql::parser::{CopyToSource, Statement};
+use datafusion::sql::parser::{CopyToSource, DFParser, Statement};
 use datafusion::sql::sqlparser::ast::{
     self, Expr, Ident, ObjectName, SelectItem, SetExpr, TableAlias, TableFactor, VisitMut, VisitorMut,
 };
 
+/// Chains of operators and of unions nest as deep as they are long, and planning them takes quadratic time.
 const MAX_DEPTH: usize = 1000;
+const MAX_SELECTS: usize = 1000;
 
 fn walk<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
     match statement {
@@ -49,12 +51,14 @@ pub struct Mentions {
     pub functions: BTreeSet<String>,
     pub words: BTreeSet<String>,
     depth: usize,
+    selects: usize,
 }
 
 impl Mentions {
     pub fn of(statement: &mut Statement) -> Result<Self> {
         let mut mentions = Self::default();
         ensure!(walk(statement, &mut mentions).is_continue(), "an expression is nested more than {MAX_DEPTH} deep");
+        ensure!(mentions.selects <= MAX_SELECTS, "the statement has more than {MAX_SELECTS} SELECTs");
         Ok(mentions)
     }
 }
@@ -92,6 +96,11 @@ impl VisitorMut for Mentions {
         if self.depth > MAX_DEPTH { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
+    fn pre_visit_select(&mut self, _: &mut ast::Select) -> ControlFlow<()> {
+        self.selects += 1;
+        ControlFlow::Continue(())
+    }
+
     fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<()> {
         self.depth -= 1;
         ControlFlow::Continue(())
@@ -101,6 +110,18 @@ impl VisitorMut for Mentions {
         self.words.insert(ident.value.to_lowercase());
         ControlFlow::Continue(())
     }
+}
+
+/// DataFusion describes a table by looking it up as the statement runs, when a file is no longer one.
+pub fn describe_by_query(statement: &mut Statement) -> Result<()> {
+    if let Statement::Statement(inner) = statement
+        && let ast::Statement::ExplainTable { table_name, .. } = &**inner
+        && let Some(name) = file(table_name)
+    {
+        let sql = format!("DESCRIBE SELECT * FROM '{}'", name.replace('\'', "''"));
+        *statement = DFParser::parse_sql(&sql)?.pop_front().context("no statement")?;
+    }
+    Ok(())
 }
 
 /// Gives a file that has no alias its stem for one, so that `penguins.sex` reaches a column of `'data/penguins.csv'`.
@@ -154,7 +175,7 @@ impl Spellings {
     }
 
     /// Makes the statement's names match the renamed columns, whatever their case and quotes.
-    pub fn apply(&mut self, statement: &mut Statement) {
+    pub fn apply(&self, statement: &mut Statement) {
         let _ = walk(statement, &mut Folding { spellings: self, kept: Vec::new() });
     }
 

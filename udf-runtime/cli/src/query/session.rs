@@ -31,6 +31,8 @@ use crate::terminal::{self, Progress};
 use crate::{functions, interrupt};
 
 const MEMORY_PER_THREAD: usize = 512 << 20;
+/// For a second attempt, after memory ran out.
+const FRUGAL_BATCH_ROWS: &str = "512";
 
 pub struct Session<'a> {
     options: &'a Options,
@@ -60,6 +62,8 @@ impl<'a> Session<'a> {
             .with_memory_pool(Arc::new(FairSpillPool::new(memory)))
             .with_temp_file_path(spill.path())
             .with_max_temp_directory_size(u64::MAX)
+            // An unlimited merge takes all the memory that is free, and starves the query's other sorts.
+            .with_max_spill_merge_fan_in(8)
             // A folder's files may change between two statements.
             .with_object_list_cache_limit(0)
             .build_arc()?;
@@ -127,6 +131,7 @@ impl<'a> Session<'a> {
     }
 
     async fn sql(&mut self, mut statement: parser::Statement, output: &mut Output) -> Result<()> {
+        names::describe_by_query(&mut statement)?;
         let mentions = Mentions::of(&mut statement)?;
         let headings = Headings::of(&statement);
         for (name, function) in self.shadowed.extract_if(.., |(name, _)| mentions.functions.contains(name)) {
@@ -137,9 +142,10 @@ impl<'a> Session<'a> {
         let mut texts = Vec::new();
         for name in &mentions.files {
             if !self.context.table_exist(TableReference::bare(name.as_str()))? {
-                let table = files::open(&self.context, name, &self.options.reading).await?;
+                let fold = |table| self.spellings.fold(table);
+                let table = files::open(&self.context, name, &self.options.reading, fold).await?;
                 texts.extend(providers(table.logical_plan())?);
-                tables.push((TableReference::bare(name.as_str()), self.spellings.fold(table)?.into_view()));
+                tables.push((TableReference::bare(name.as_str()), table.into_view()));
             }
         }
         names::alias_files(&mut statement, &mentions);
@@ -215,7 +221,11 @@ impl<'a> Session<'a> {
         let (first, mut rest) = match start(&state, &plan).await {
             // A hash join holds one side in memory. Sorting both is slower, but spills.
             Err(error) if matches!(error.find_root(), DataFusionError::ResourcesExhausted(_)) => {
-                state.config_mut().options_mut().optimizer.prefer_hash_join = false;
+                let options = state.config_mut().options_mut();
+                options.optimizer.prefer_hash_join = false;
+                // DataFusion merges only when it has several partitions.
+                options.execution.target_partitions = options.execution.target_partitions.max(2);
+                options.set("datafusion.execution.batch_size", FRUGAL_BATCH_ROWS)?;
                 start(&state, &plan).await?
             }
             started => started?,
