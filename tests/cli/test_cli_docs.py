@@ -1,0 +1,23 @@
+"""docs/command.md says what the command does."""
+
+import os
+import re
+import subprocess
+
+
+def test_the_examples_print_what_the_page_shows(root, udf):
+    examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / "docs/command.md").read_text(), re.DOTALL)
+    assert examples
+    environment = os.environ | {"PATH": f"{udf.parent}:{os.environ['PATH']}"}
+    for command, shown in examples:
+        done = subprocess.run(
+            command, shell=True, cwd=root, env=environment, check=False, capture_output=True, text=True
+        )
+        assert done.stdout == shown, done.stderr
+
+
+def test_every_option_is_on_the_page(root, run):
+    page = (root / "docs/command.md").read_text()
+    for command in ["new", "query", "list", "explain", "check", "build"]:
+        for short, long in re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", run.ok(command, "-h").stdout, re.MULTILINE):
+            assert long == "--help" or f"`{short or long}" in page, long
