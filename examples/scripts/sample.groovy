@@ -26,7 +26,7 @@ class Sample {
         words == null ? [] : new TreeMap(words[1].toList().countBy { it[0] }).collect { word, n -> [word, n] }
     }
 
-    // The greatest value less the least. A partial result is the pair of them.
+    // The greatest value less the least, ignoring NaN. A partial result is the pair of them.
     @AlgebraicInitial('spread')
     static first(rows) {
         ends(rows)
@@ -34,7 +34,7 @@ class Sample {
 
     @AlgebraicIntermed('spread')
     static ends(partials) {
-        def values = partials[1].toList().flatten().findAll { it != null }
+        def values = partials[1].toList().flatten().findAll { it != null }.collect { it as double }.findAll { !it.isNaN() }
         [values.min(), values.max()]
     }
 

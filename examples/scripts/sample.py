@@ -1,5 +1,6 @@
 """Pig's decorators first, then what type hints add."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Optional
@@ -39,13 +40,14 @@ def tally(words: Any) -> Any:
 
 
 class Spread:
-    """The greatest value less the least."""
+    """The greatest value less the least, ignoring NaN."""
 
     def __init__(self) -> None:
         self.ends: list[float] = []
 
     def update(self, x: float) -> None:
-        self.ends = [min([x, *self.ends]), max([x, *self.ends])]
+        if not math.isnan(x):
+            self.ends = [min([x, *self.ends]), max([x, *self.ends])]
 
     def merge(self, other: "Spread") -> None:
         for end in other.ends:

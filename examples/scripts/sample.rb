@@ -26,12 +26,12 @@ class Sample < PigUdf
   end
 end
 
-# The greatest value less the least. A partial result is the pair of them.
+# The greatest value less the least, ignoring NaN. A partial result is the pair of them.
 class Spread < AlgebraicPigUdf
   output_schema "spread:double"
 
   def initial(x)
-    [x, x]
+    x && !Float(x).nan? ? [Float(x)] * 2 : []
   end
 
   def intermed(partials)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use udf_runtime::arrow::array::ArrayRef;
 use udf_runtime::arrow::array::cast::AsArray;
-use udf_runtime::{AggregateKernel, Batch, Error, Field, Groups, Result, Row, States, Type, Value};
+use udf_runtime::{AggregateKernel, Batch, Error, ErrorKind, Field, Groups, Result, Row, States, Type, Value};
 
 use super::{Bound, without_row};
 use crate::wire::{Answer, Item, Request};
@@ -86,6 +86,11 @@ impl GroupedPieces {
         self.bytes -= self.groups.drain(groups).map(|pieces| pieces.bytes).sum::<usize>();
     }
 
+    /// An exception in any step is the fault of the values, as an `Err` from a Rust aggregate is.
+    fn ask(&self, request: Request) -> Result<Answer, Error> {
+        self.bound().function.pool.lease()?.ask_blaming(request, ErrorKind::Row)
+    }
+
     /// Sends the pieces of each group.
     fn ask_about(&self, word: &str, groups: impl ExactSizeIterator<Item = usize>) -> Result<Answer, Error> {
         let mut request = self.bound().request(word, 1);
@@ -94,7 +99,7 @@ impl GroupedPieces {
             request.list(states.len());
             states.iter().for_each(|state| _ = request.bytes(state));
         }
-        self.bound().ask(request).map_err(without_row)
+        self.ask(request).map_err(without_row)
     }
 
     fn merged(&self, groups: &[usize]) -> Result<Vec<Arc<[u8]>>, Error> {
@@ -133,7 +138,7 @@ impl GroupedPieces {
         };
         let rows: Vec<usize> = groups.map(&mut place).collect();
         request.index(touched.len()).indexes(rows.into_iter());
-        let states = self.states_in(&self.bound().ask(request)?, touched.len())?;
+        let states = self.states_in(&self.ask(request)?, touched.len())?;
         Ok(touched.into_iter().zip(states).collect())
     }
 }

@@ -87,13 +87,20 @@ impl Pool {
         // An interpreter that is slow to start is also slow to compile.
         let timeout =
             if self.timeout.is_zero() { self.timeout } else { self.timeout.saturating_add(started.elapsed()) };
-        let listing = self.converse(&mut process, request, timeout);
+        let listing = self.converse(&mut process, request, timeout, ErrorKind::Execution);
         let listing = listing.map_err(|error| Error::new(ErrorKind::Execution, error))?;
         Ok((Lease { pool: self.clone(), process: Some(process) }, listing))
     }
 
     /// Sends a request, and answers the worker's own questions until it replies.
-    fn converse(&self, process: &mut Process, mut request: Request, timeout: Duration) -> Result<Answer, Error> {
+    /// An error of the script's that blames no row is of the kind `rowless`.
+    fn converse(
+        &self,
+        process: &mut Process,
+        mut request: Request,
+        timeout: Duration,
+        rowless: ErrorKind,
+    ) -> Result<Answer, Error> {
         loop {
             let message = process.exchange(request.finish()?, timeout).map_err(|why| self.failure(why))?;
             if Answer::is_in(&message) {
@@ -103,7 +110,7 @@ impl Pool {
                 Ok([kind, text, row]) if let (Some("error"), Some(text)) = (kind.text(), text.text()) => {
                     return Err(match row.index() {
                         Some(row) => Error::new(ErrorKind::Row, text).at_row(row),
-                        None => Error::new(ErrorKind::Execution, text),
+                        None => Error::new(rowless, text),
                     });
                 }
                 Ok([kind, text]) if let (Some("parse"), Some(text)) = (kind.text(), text.text()) => parsed(text),
@@ -154,8 +161,13 @@ pub(crate) struct Lease {
 
 impl Lease {
     pub(crate) fn ask(&mut self, request: Request) -> Result<Answer, Error> {
+        self.ask_blaming(request, ErrorKind::Execution)
+    }
+
+    /// As `ask`, with the kind for an error of the script's that blames no row.
+    pub(crate) fn ask_blaming(&mut self, request: Request, rowless: ErrorKind) -> Result<Answer, Error> {
         match self.process.as_mut().filter(|process| !process.is_broken()) {
-            Some(process) => self.pool.converse(process, request, self.pool.timeout),
+            Some(process) => self.pool.converse(process, request, self.pool.timeout, rowless),
             None => Err(self.pool.failure("has ended")),
         }
     }

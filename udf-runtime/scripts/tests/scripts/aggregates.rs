@@ -1,6 +1,6 @@
 //! Aggregates in each language's forms.
 
-use udf_runtime::{Aggregate, Groups, Input, Registry, Type, Value};
+use udf_runtime::{Aggregate, ErrorKind, Groups, Input, Registry, Type, Value};
 use udf_scripts::{RegisterScript, Script};
 
 use crate::{Shared, assert_has, call, column, each_language, failure, longs, shared, shown, texts};
@@ -49,7 +49,9 @@ fn merges(source: &Registry, target: &Registry) {
     assert_eq!(shown(&whole.finish(Groups::Range(0..2)).unwrap()), "16 0");
 
     whole.merge(&column("bytearray", &[Value::from(&b"\x01junk"[..])]), Groups::One(1)).unwrap();
-    assert_has(whole.finish(Groups::One(1)).unwrap_err(), &["otal failed: tests/scripts/fixtures/shared."]);
+    let error = whole.finish(Groups::One(1)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Row);
+    assert_has(error, &["otal failed: tests/scripts/fixtures/shared."]);
 }
 
 #[test]
