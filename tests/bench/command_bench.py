@@ -38,7 +38,7 @@ def scaling(udf: str, library: Path, folder: Path, rows: int) -> None:
     for extension in ["csv", "jsonl", "parquet"]:
         path = folder / f"data.{extension}"
         for count in [rows, 10 * rows]:
-            made = f"select value as id, 'word ' || value * 7919 % 1000003 as word from range({count})"
+            made = f"select value as id, 'word ' || (value * 7919 % 1000003) as word from range({count})"
             measure(udf, "query", "-o", path, made)
             query = f"select id, shout(word) from '{path}'"
             seconds, peak = measure(udf, "query", "--lib", library, "--format", "csv", query)

@@ -14,11 +14,11 @@ HERE = Path(__file__).parent
 def test_a_new_crate_from_edit_to_package(run):
     run.ok("new", "my crates/First-Try")
     crate = run.folder / "my crates/First-Try"
-    run.write("data.csv", "word\nhé\nthere\n")
+    run.write("data.csv", "word\nhé\nthére\n")
     sql = (
-        "select max(shout(word)), min(extent(word)), min(extent(word::bytea)), share_true(word = 'hé') from 'data.csv'"
+        "select max(shout(word)), min(extent(word)), max(extent(word::bytea)), share_true(word = 'hé') from 'data.csv'"
     )
-    assert run.rows(sql, "--lib", crate) == [("THERE!", 2, 3, 0.5)]
+    assert run.rows(sql, "--lib", crate) == [("THÉRE!", 2, 6, 0.5)]
 
     source = crate / "src/lib.rs"
     source.write_text(source.read_text().replace('+ "!"', '+ "?"'))
