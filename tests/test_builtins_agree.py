@@ -25,7 +25,8 @@ WINDOWED = """
 select carrier, sum(worst * (id % 7)) as worst, sum(miles * (id % 7)) as miles, sum(n * (id % 7)) as n
 from (select id, carrier, @max(dep_delay) over recent as worst, @sum(distance) over recent as miles,
              @count(arr_delay) over (partition by carrier order by id) as n
-      from flights where month = 2 window recent as (partition by carrier order by id rows 20 preceding))
+      from flights where month = 2 and day <= 4
+      window recent as (partition by carrier order by id rows 20 preceding))
 group by carrier order by carrier
 """
 

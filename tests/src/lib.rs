@@ -9,4 +9,7 @@ macro_rules! pages {
     )*};
 }
 
-pages!(aggregates datafusion functions types);
+pages!(aggregates architecture datafusion functions types);
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
