@@ -210,14 +210,14 @@ macro_rules! extreme {
 
         const _: () = {
             #[udf(
-                        aggregate,
-                        name = $name,
-                        overload(chararray) => $others,
-                        overload(biginteger) => $others,
-                        overload(bigdecimal) => $others,
-                        overload(date) => $others,
-                        overload(datetime) => $others,
-                    )]
+                                aggregate,
+                                name = $name,
+                                overload(chararray) => $others,
+                                overload(biginteger) => $others,
+                                overload(bigdecimal) => $others,
+                                overload(date) => $others,
+                                overload(datetime) => $others,
+                            )]
             struct Table;
         };
     };

@@ -8,3 +8,5 @@ mod json;
 mod money;
 mod sessions;
 mod urls;
+
+udf_runtime::export!();

@@ -13,7 +13,13 @@ pub fn add(a: f64, b: f64) -> f64 {
 /// The value, kept between two others.
 #[udf]
 pub fn clamp(x: f64, low: f64, high: f64) -> f64 {
-    if x < low { low } else if x > high { high } else { x }
+    if x < low {
+        low
+    } else if x > high {
+        high
+    } else {
+        x
+    }
 }
 
 /// The sum of two longs.

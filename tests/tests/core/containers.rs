@@ -99,3 +99,24 @@ fn untyped_text_is_parsed_as_a_container() {
         values![3i64, NULL]
     );
 }
+
+#[test]
+fn fields_that_would_cross_names_are_refused() {
+    let input = column("(name:chararray,lng:double,lat:double)", vec![Value::Tuple(values!["a", 10.0, 50.0])]);
+    assert_says(refusal("antipode", &[input]), &["fits no overload"]);
+}
+
+#[derive(Record)]
+struct Token {
+    text: Option<String>,
+}
+
+#[udf]
+fn blank_tokens(tokens: Bag<Token>) -> i64 {
+    tokens.iter().filter(|token| token.text.is_none()).count() as i64
+}
+
+#[test]
+fn a_null_in_a_one_field_bag_belongs_to_the_field() {
+    assert_eq!(call("blank_tokens", &[column("{(chararray)}", vec![Value::Bag(values!["a", NULL])])]), values![1]);
+}

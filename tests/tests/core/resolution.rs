@@ -66,3 +66,9 @@ fn an_explanation_says_why_each_other_overload_lost() {
     ];
     assert_says(explanation, &parts);
 }
+
+#[test]
+fn an_exact_function_refuses_a_double_that_may_have_been_rounded() {
+    assert_eq!(call("decimal_product", &[constant(0.25), constant(2)])[0].to_string(), "0.50");
+    assert_says(refusal("decimal_product", &[constant(1e14 - 0.01), constant(2)]), &["cast argument 1"]);
+}

@@ -106,3 +106,36 @@ async fn states_spill_under_a_memory_limit() {
     let metrics = DisplayableExecutionPlan::with_metrics(plan.as_ref()).indent(false).to_string();
     assert!(metrics.split("spill_count=").skip(1).any(|count| !count.starts_with('0')), "{metrics}");
 }
+
+struct StrictSum;
+
+#[udf(aggregate)]
+impl StrictSum {
+    fn update(sum: &mut Option<i64>, x: i64) -> Result<(), Overflow> {
+        sum.unwrap_or(0).try_add(x).map(|next| *sum = Some(next))
+    }
+
+    fn merge(sum: &mut Option<i64>, other: &Option<i64>) -> Result<(), Overflow> {
+        other.map_or(Ok(()), |x| Self::update(sum, x))
+    }
+
+    fn finish(sum: &Option<i64>) -> Result<i64, &'static str> {
+        sum.ok_or("no rows")
+    }
+}
+
+#[tokio::test]
+async fn rows_that_never_share_a_frame_are_never_combined() {
+    let large = "strict_sum(4000000000000000000 + value) over (order by value rows 1 preceding) % 10";
+    assert_eq!(answer(&format!("select {large} from range(4)")).await, "0 | 1 | 3 | 5");
+    let gaps = "pig_sum(x) over (order by x range between 1 following and 2 following)";
+    let sql = format!("select {gaps} from (values (1), (2), (7), (8), (9), (20), (21)) as t(x) order by x");
+    assert_eq!(answer(&sql).await, "2 | NULL | 17 | 9 | NULL | 21 | NULL");
+}
+
+#[tokio::test]
+async fn a_finish_that_refuses_no_rows_does_not_fail_planning() {
+    let sql = format!("select (select strict_sum(x) from {T} where i = value) from range(1, 3) order by value");
+    assert_eq!(answer(&sql).await, "5 | 1");
+    assert_eq!(answer(&format!("select count_star(*), count_star(1) from {T}")).await, "5 5");
+}

@@ -87,3 +87,11 @@ fn fields_in_another_order_are_taken_by_name_on_both_entries() {
         assert_eq!([scalar.call_row(&value, &mut RowBuffer::default()).unwrap()], expected);
     }
 }
+
+#[test]
+fn a_coarse_time_keeps_its_unit_as_a_constant() {
+    let input = Input::Constant(Arc::new(Time32SecondArray::from(vec![1])));
+    let call = Registry::linked().unwrap().resolve("views.any", &[Argument::of(&input).unwrap()]).unwrap();
+    let expected: ArrayRef = Arc::new(Time32SecondArray::from(vec![1; 3]));
+    assert_eq!(&call.scalar().unwrap().call(&[input], 3).unwrap(), &expected);
+}

@@ -55,7 +55,7 @@ fn spread(values: &ArrayRef, positions: &dyn Array) -> Result<ArrayRef, Error> {
 
 /// `rows` copies of the first value.
 pub(crate) fn repeated(array: &ArrayRef, rows: usize) -> Result<ArrayRef, Error> {
-    spread(&plain(&array.slice(0, 1))?, &UInt32Array::from_value(0, rows))
+    spread(&plain_of_same_type(&array.slice(0, 1))?, &UInt32Array::from_value(0, rows))
 }
 
 /// The array with its outermost level in a layout that [`Column`](super::Column) reads.
@@ -85,6 +85,15 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
     cast(array, &to)
 }
 
+/// As [`plain`], but a time keeps its unit, which is part of its type.
+fn plain_of_same_type(array: &ArrayRef) -> Result<ArrayRef, Error> {
+    let flat = plain(array)?;
+    if !matches!(flat.data_type(), DataType::Time64(_)) {
+        return Ok(flat);
+    }
+    cast(&flat, &to_arrow(&crate::from_arrow(array.data_type())?)?)
+}
+
 /// Only the part of a list's child that its offsets reach, so that a slice costs no more than its size.
 pub(crate) fn reached(child: &ArrayRef, offsets: &[i32]) -> ArrayRef {
     let (first, last) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
@@ -112,7 +121,7 @@ pub(crate) fn with_nulls(array: &ArrayRef, mask: Option<&NullBuffer>) -> Result<
                 && !array.data_type().is_null()
                 && !array.nulls().is_some_and(|nulls| nulls.contains(mask)) =>
         {
-            let data = plain(array)?.into_data();
+            let data = plain_of_same_type(array)?.into_data();
             let nulls = NullBuffer::union(data.nulls(), Some(mask));
             // SAFETY: the data was valid, and more nulls leave less of it in use.
             Ok(make_array(unsafe { data.into_builder().nulls(nulls).build_unchecked() }))

@@ -313,7 +313,10 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
         let mut builder = Builder::new(&self.kernel.partial, groups.iter().len())?;
         for state in groups.iter().map(|group| &self.states[group]) {
             match self.kernel.methods.codec.form {
-                Form::Native { write, .. } => write(state, &mut builder)?,
+                Form::Native { write, .. } => write(state, &mut builder).map_err(|error| {
+                    let hint = "in its state; give the state's type in a method `partial`";
+                    if error.kind() == ErrorKind::Row { Error::value(format!("{error}, {hint}")) } else { error }
+                })?,
                 Form::Saved { save, .. } => builder.push_bytes(&save(&self.kernel.context, state)?)?,
             }
         }

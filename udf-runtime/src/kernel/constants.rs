@@ -35,7 +35,7 @@ impl<T: Arg> Constant for T {
         source.taken += 1;
         // SAFETY: the caller's promise.
         unsafe { T::from_value(value) }.map_err(|unfit| match unfit {
-            Unfit::Null => Error::planning(format!("the constant {value} cannot be or hold a null")),
+            Unfit::Null => Error::planning(format!("parameter {} of `new` cannot be or hold a null", source.taken)),
             Unfit::Type => Error::planning(format!("the constant {value} is not of the type {}", T::SHAPE.to_type())),
         })
     }

@@ -81,6 +81,9 @@ impl Index {
                     names.join(" or ")
                 )))
             }
+            None if name.to_lowercase().strip_prefix("try_").is_some_and(|rest| self.names.contains_key(rest)) => {
+                Err(Error::planning(format!("there is no function `{name}`; only scalars have a `try_` form")))
+            }
             None => {
                 let nearest = udf_schema::nearest(name, self.names.keys().map(String::as_str));
                 let hint = nearest.map_or_else(String::new, |nearest| format!("; did you mean `{nearest}`?"));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Argument;
 use crate::types::{Kind, paired, same};
-use crate::{DecimalType, Signature, Type, Value};
+use crate::{DecimalType, Field, Schema, Signature, Type, Value};
 
 /// The casts that an overload allows.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,16 +65,16 @@ fn is_spelled_out(ty: &Type) -> bool {
 pub(super) fn argument(given: &Argument, parameter: &Type, casts: Casts, second_chance: bool) -> Option<Fit> {
     match (given.ty(), parameter) {
         (_, Type::Any) => Some(Fit { is_any: true, ..Fit::default() }),
+        (from, to) if has_crossed(from, to) => None,
         (Type::ByteArray, to) if !matches!(to, Type::ByteArray | Type::Null) => {
             (casts == Casts::All).then_some(Fit { is_parsed: true, ..Fit::default() })
         }
-        (from, to) => widening(from, to, casts)
-            .or_else(|| held(given.value().filter(|_| second_chance && casts != Casts::None)?, to)),
+        (from, to) => widening(from, to, casts).or_else(|| held(given.value().filter(|_| second_chance)?, to, casts)),
     }
 }
 
 /// A constant's second chance. It costs more than any widening, and least for the types that most keep its nature.
-fn held(value: &Value<'_>, parameter: &Type) -> Option<Fit> {
+fn held(value: &Value<'_>, parameter: &Type, casts: Casts) -> Option<Fit> {
     use Kind::*;
     const WHOLE: &[Kind] =
         &[Long, Int, SmallInt, TinyInt, ULong, UInt, USmallInt, UTinyInt, BigInteger, BigDecimal, Double, Float];
@@ -82,6 +82,7 @@ fn held(value: &Value<'_>, parameter: &Type) -> Option<Fit> {
         &[BigDecimal, Double, Float, Long, Int, SmallInt, TinyInt, ULong, UInt, USmallInt, UTinyInt, BigInteger];
     const BEYOND_WIDENING: usize = 16;
     let order = match value.kind() {
+        _ if casts == Casts::None || (casts == Casts::Lossless && may_be_rounded(value)) => return None,
         kind if kind.integer_range().is_some() => WHOLE,
         kind if kind.is_number() => FRACTION,
         CharArray => &[Date, DateTime, Time, Duration],
@@ -91,6 +92,38 @@ fn held(value: &Value<'_>, parameter: &Type) -> Option<Fit> {
     let place = order.iter().position(|kind| *kind == Kind::of(parameter))?;
     value.borrowed().cast(parameter).ok()?;
     Some(Fit { cost: BEYOND_WIDENING + place, is_second_chance: true, ..Fit::default() })
+}
+
+/// A host that reads a long literal as a double has already changed its last digits.
+fn may_be_rounded(value: &Value<'_>) -> bool {
+    let digits = |x: &f64| format!("{x:e}").chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).count();
+    matches!(value, Value::Double(x) if digits(x) > f64::DIGITS as usize)
+}
+
+/// Whether pairing the fields would put one under another's name, as `(lng,lat)` for `(lat,lon)`.
+fn is_crossed(from: &Schema, to: &Schema) -> bool {
+    let is_named = |field: &Field, name: &str| field.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
+    from.fields().len() == to.fields().len()
+        && paired(to, from).into_iter().zip(to.fields()).any(|((_, given), wanted)| {
+            let is_elsewhere = |name| !is_named(wanted, name) && to.fields().iter().any(|other| is_named(other, name));
+            given.name.as_deref().is_some_and(is_elsewhere)
+        })
+}
+
+/// Whether the fields of any tuple inside are crossed.
+fn has_crossed(from: &Type, to: &Type) -> bool {
+    match (from, to) {
+        (Type::Tuple(from), Type::Tuple(to)) | (Type::Bag(from), Type::Bag(to)) => {
+            is_crossed(from, to)
+                || (from.fields().len() == to.fields().len()
+                    && paired(to, from)
+                        .into_iter()
+                        .zip(to.fields())
+                        .any(|((_, from), to)| has_crossed(&from.ty, &to.ty)))
+        }
+        (Type::Map(Some(from)), Type::Map(Some(to))) => has_crossed(from, to),
+        _ => false,
+    }
 }
 
 fn widening(from: &Type, to: &Type, casts: Casts) -> Option<Fit> {

@@ -61,7 +61,7 @@ impl<R: Record<Fields: Args>> Arg for Named<R> {
         unsafe {
             let fields = match unbounded(value) {
                 Value::Tuple(fields) => fields,
-                Value::Null => return Err(Unfit::Null),
+                Value::Null if const { <R::Fields as Args>::SHAPES.slots() > 1 } => return Err(Unfit::Null),
                 // The element of a one-field bag.
                 only => std::slice::from_ref(only),
             };

@@ -94,22 +94,50 @@ fn scalar(result: Result<Value<'_>, Error>, aggregate: &Aggregate) -> Result<Sca
 }
 
 #[derive(Debug)]
-pub(crate) struct Sliding(Feed, Unshared<Window>);
+pub(crate) struct Sliding {
+    feed: Feed,
+    window: Unshared<Window>,
+    rows: usize,
+    /// DataFusion adds rows before it takes others out. They wait here, so that rows that never share a frame cannot
+    /// overflow together.
+    entering: Vec<ArrayRef>,
+}
 
 impl Sliding {
     pub(crate) fn new(feed: Feed) -> Result<Self> {
-        let window = feed.aggregate.window().map_err(host_error)?;
-        Ok(Self(feed, Unshared(Mutex::new(window))))
+        let window = Unshared(Mutex::new(feed.aggregate.window().map_err(host_error)?));
+        Ok(Self { feed, window, rows: 0, entering: Vec::new() })
+    }
+
+    fn admit(&mut self) -> Result<()> {
+        self.feed.rows(&self.entering, |inputs, rows| {
+            self.rows += rows;
+            self.window.get().add(inputs, rows)
+        })?;
+        self.entering.clear();
+        Ok(())
     }
 }
 
 impl Accumulator for Sliding {
     fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        self.0.rows(values, |inputs, rows| self.1.get().add(inputs, rows))
+        self.admit()?;
+        self.entering.extend_from_slice(values);
+        Ok(())
     }
 
     fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        self.0.rows(values, |inputs, rows| self.1.get().remove(inputs, rows))
+        let leaving = values.first().map_or(0, |first| first.len());
+        let (inside, passed_over) = (leaving.min(self.rows), leaving.saturating_sub(self.rows));
+        self.rows -= inside;
+        if passed_over == 0 {
+            return self.feed.rows(values, |inputs, rows| self.window.get().remove(inputs, rows));
+        }
+        for column in &mut self.entering {
+            *column = column.slice(passed_over, column.len() - passed_over);
+        }
+        let values: Vec<_> = values.iter().map(|column| column.slice(0, inside)).collect();
+        self.feed.rows(&values, |inputs, rows| self.window.get().remove(inputs, rows))
     }
 
     fn supports_retract_batch(&self) -> bool {
@@ -117,11 +145,12 @@ impl Accumulator for Sliding {
     }
 
     fn evaluate(&mut self) -> Result<ScalarValue> {
-        scalar(self.1.get().value(), &self.0.aggregate)
+        self.admit()?;
+        scalar(self.window.get().value(), &self.feed.aggregate)
     }
 
     fn size(&self) -> usize {
-        self.1.size(Window::size)
+        self.window.size(Window::size)
     }
 
     fn state(&mut self) -> Result<Vec<ScalarValue>> {

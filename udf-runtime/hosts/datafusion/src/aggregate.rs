@@ -9,9 +9,9 @@ use datafusion::common::ScalarValue;
 use datafusion::error::Result;
 use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
 use datafusion::logical_expr::utils::{AggregateOrderSensitivity, format_state_name};
-use datafusion::logical_expr::{Accumulator, AggregateUDFImpl, GroupsAccumulator, ReversedUDAF, Signature};
+use datafusion::logical_expr::{Accumulator, AggregateUDFImpl, GroupsAccumulator, Signature};
 use datafusion::physical_expr::expressions::Literal;
-use udf_runtime::{Aggregate, Function, Groups, to_arrow};
+use udf_runtime::{Aggregate, ErrorKind, Function, Groups, to_arrow};
 
 use crate::accumulators::{Feed, Grouped, Single, Sliding};
 use crate::arguments::Arguments;
@@ -163,18 +163,14 @@ impl AggregateUDFImpl for AggregateFunction {
         AggregateOrderSensitivity::Insensitive
     }
 
-    /// Lets a frame that runs to the partition's end be computed backwards, as one that only grows.
-    fn reverse_expr(&self) -> ReversedUDAF {
-        ReversedUDAF::Identical
-    }
-
     /// The result for an empty frame, or for a correlated subquery with no rows.
     fn default_value(&self, data_type: &DataType) -> Result<ScalarValue> {
         let bound = self.bound.lock().unwrap_or_else(PoisonError::into_inner);
         let Some((_, aggregate)) = bound.get(data_type) else { return ScalarValue::try_from(data_type) };
-        ScalarValue::try_from_array(
-            &aggregate.states(1).and_then(|states| states.finish(Groups::One(0))).map_err(host_error)?,
-            0,
-        )
+        match aggregate.states(1).and_then(|states| states.finish(Groups::One(0))) {
+            // Planning asks for this whether or not any group will be empty.
+            Err(error) if error.kind() == ErrorKind::Row => ScalarValue::try_from(data_type),
+            result => ScalarValue::try_from_array(&result.map_err(host_error)?, 0),
+        }
     }
 }

@@ -47,8 +47,9 @@ fn specialise(function: &mut Arc<AggregateUDF>, arguments: &mut Vec<Expr>) -> bo
     }
     *function = Arc::new(AggregateUDF::new_from_impl(ours.with_constants(arguments.iter().map(folded).collect())));
     if arguments.is_empty() {
-        // DataFusion counts an aggregate's rows by its first argument.
-        arguments.push(lit(1i64));
+        // DataFusion counts an aggregate's rows by its first argument. No literal in SQL has this type, so no
+        // other call gets the same column name.
+        arguments.push(lit(1i8));
     }
     true
 }

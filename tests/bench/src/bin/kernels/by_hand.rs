@@ -5,7 +5,9 @@ use std::sync::Arc;
 use udf_runtime::arrow::array::builder::make_view;
 use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::arrow::array::types::{Float64Type, Int64Type};
-use udf_runtime::arrow::array::{Array, ArrayRef, BooleanArray, Float64Array, Int32Array, Int64Array, StringArray, StringViewArray};
+use udf_runtime::arrow::array::{
+    Array, ArrayRef, BooleanArray, Float64Array, Int32Array, Int64Array, StringArray, StringViewArray,
+};
 use udf_runtime::arrow::buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 
 pub type Function = fn(&[ArrayRef]) -> ArrayRef;

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use udf_runtime::arrow::array::types::{Int32Type, Int64Type};
-use udf_runtime::arrow::array::{ArrayRef, DictionaryArray, Float64Array, Int32Array, Int64Array, ListArray, StringArray};
+use udf_runtime::arrow::array::{
+    ArrayRef, DictionaryArray, Float64Array, Int32Array, Int64Array, ListArray, StringArray,
+};
 
 pub const ROWS: usize = 8192;
 
@@ -16,7 +18,9 @@ impl Data {
     }
 
     pub fn longs(&mut self, null_share: f64) -> ArrayRef {
-        Arc::new(Int64Array::from_iter((0..ROWS).map(|_| (self.0.f64() >= null_share).then(|| self.0.i64(-1 << 40..1 << 40)))))
+        Arc::new(Int64Array::from_iter(
+            (0..ROWS).map(|_| (self.0.f64() >= null_share).then(|| self.0.i64(-1 << 40..1 << 40))),
+        ))
     }
 
     /// Half of these overflow when they are added to themselves.
@@ -28,7 +32,9 @@ impl Data {
     pub fn texts(&mut self) -> ArrayRef {
         let text = |_| {
             let (len, before, after) = (self.0.usize(2..40), self.0.usize(..3), self.0.usize(..3));
-            (0..len).map(|at| if at < before || at + after >= len { ' ' } else { self.0.lowercase() }).collect::<String>()
+            (0..len)
+                .map(|at| if at < before || at + after >= len { ' ' } else { self.0.lowercase() })
+                .collect::<String>()
         };
         Arc::new(StringArray::from_iter_values((0..ROWS).map(text)))
     }

@@ -32,21 +32,35 @@ struct Race {
 }
 
 fn races(data: &mut Data) -> Vec<Race> {
-    let race = |label, function, columns: &[ArrayRef], arrow, by_hand| Race { label, function, columns: columns.to_vec(), rival: rival::named(function), arrow, by_hand };
+    let race = |label, function, columns: &[ArrayRef], arrow, by_hand| Race {
+        label,
+        function,
+        columns: columns.to_vec(),
+        rival: rival::named(function),
+        arrow,
+        by_hand,
+    };
     let add: by_hand::Function = |columns| arrow_arith::numeric::add(&columns[0], &columns[1]).unwrap();
     let less: by_hand::Function = |columns| Arc::new(arrow_ord::cmp::lt(&columns[0], &columns[1]).unwrap());
     let mix: by_hand::Function = |columns| {
         use udf_runtime::arrow::array::types::Int64Type;
         Arc::new(columns[0].as_primitive::<Int64Type>().unary::<_, Int64Type>(udf_bench::mix))
     };
-    let concat: by_hand::Function = |columns| arrow_string::concat_elements::concat_elements_dyn(&columns[0], &columns[1]).unwrap();
+    let concat: by_hand::Function =
+        |columns| arrow_string::concat_elements::concat_elements_dyn(&columns[0], &columns[1]).unwrap();
     let length: by_hand::Function = |columns| arrow_string::length::length(&columns[0]).unwrap();
     let bounded = [data.doubles(0.0, 3.0), data.doubles(0.0, 1.0), data.doubles(2.0, 3.0)];
     vec![
         race("a + b, doubles", "add", &bounded[..2], Some(add), by_hand::add),
         race("clamp, three doubles", "clamp", &bounded, None, by_hand::clamp),
         race("checked add, longs", "checked_add", &[data.longs(0.0), data.longs(0.0)], Some(add), by_hand::checked_add),
-        race("the same, 10% nulls", "checked_add", &[data.longs(0.1), data.longs(0.0)], Some(add), by_hand::checked_add),
+        race(
+            "the same, 10% nulls",
+            "checked_add",
+            &[data.longs(0.1), data.longs(0.0)],
+            Some(add),
+            by_hand::checked_add,
+        ),
         race("a < b, longs", "less", &[data.longs(0.0), data.longs(0.0)], Some(less), by_hand::less),
         race("splitmix64 finaliser", "mix", &[data.longs(0.0)], Some(mix), by_hand::mix),
         race("concat by writer", "concat", &[data.texts(), data.texts()], Some(concat), by_hand::concat),
@@ -86,7 +100,11 @@ fn run(race: &Race, linked: &Registry, loaded: &Registry) -> f64 {
     let (ours, ours_loaded) = (bind(linked, race.function, &inputs), bind(loaded, race.function, &inputs));
     let batch = rival::batch(&race.columns);
     let answer = Value::from_array(&ours.call(&inputs, ROWS).unwrap()).unwrap();
-    let others = [ours_loaded.call(&inputs, ROWS).unwrap(), rival::result(&(race.rival)(&batch).unwrap()), (race.by_hand)(&race.columns)];
+    let others = [
+        ours_loaded.call(&inputs, ROWS).unwrap(),
+        rival::result(&(race.rival)(&batch).unwrap()),
+        (race.by_hand)(&race.columns),
+    ];
     for other in others.into_iter().chain(race.arrow.map(|arrow| arrow(&race.columns))) {
         assert!(Value::from_array(&other).unwrap() == answer, "{}: the answers differ", race.label);
     }
@@ -100,7 +118,10 @@ fn run(race: &Race, linked: &Registry, loaded: &Registry) -> f64 {
     let [ours, loaded, rival, arrow, by_hand] = times[..] else { unreachable!() };
     let arrow = race.arrow.map_or_else(String::new, |_| format!("{arrow:.2}"));
     let (against_hand, extra_microseconds) = (ours / by_hand, (loaded - ours) * ROWS as f64 / 1000.0);
-    println!("| {} | {ours:.2} | {rival:.2} | {arrow} | {by_hand:.2} | {against_hand:.2} | {extra_microseconds:+.1} |", race.label);
+    println!(
+        "| {} | {ours:.2} | {rival:.2} | {arrow} | {by_hand:.2} | {against_hand:.2} | {extra_microseconds:+.1} |",
+        race.label
+    );
     rival / ours
 }
 
@@ -108,7 +129,11 @@ fn other_inputs(data: &mut Data, linked: &Registry) {
     let views = |data: &mut Data| Input::Column(cast(&data.texts(), &DataType::Utf8View).unwrap());
     let extreme = Input::Column(data.extreme_longs());
     let cases = [
-        ("a + constant", "add", vec![data.doubles(0.0, 1.0).into(), Input::Constant(Arc::new(Float64Array::from(vec![1.5])))]),
+        (
+            "a + constant",
+            "add",
+            vec![data.doubles(0.0, 1.0).into(), Input::Constant(Arc::new(Float64Array::from(vec![1.5])))],
+        ),
         ("trim, dictionary of 100", "trim", vec![data.dictionary(100).into()]),
         ("trim, Utf8View", "trim", vec![views(data)]),
         ("concat, Utf8View", "concat", vec![views(data), views(data)]),
@@ -126,7 +151,9 @@ fn main() -> udf_runtime::Result<()> {
     let (linked, loaded) = (Registry::linked()?, Registry::load(std::env::current_exe()?.with_file_name(library))?);
     let mut data = Data(fastrand::Rng::with_seed(1));
     println!("ns a row, {ROWS} rows, best of {}\n", ROUNDS * RUNS_A_ROUND);
-    println!("| function | udf | arrow-udf | arrow-rs | by hand | udf / by hand | loaded, extra µs a batch |\n|---|---|---|---|---|---|---|");
+    println!(
+        "| function | udf | arrow-udf | arrow-rs | by hand | udf / by hand | loaded, extra µs a batch |\n|---|---|---|---|---|---|---|"
+    );
     let speedups: Vec<f64> = races(&mut data).iter().map(|race| run(race, &linked, &loaded)).collect();
     other_inputs(&mut data, &linked);
     let geomean = (speedups.iter().map(|speedup| speedup.ln()).sum::<f64>() / speedups.len() as f64).exp();
