@@ -21,3 +21,11 @@ def test_every_option_is_on_the_page(root, run):
     for command in ["new", "query", "list", "explain", "check", "build"]:
         for short, long in re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", run.ok(command, "-h").stdout, re.MULTILINE):
             assert long == "--help" or f"`{short or long}" in page, long
+
+
+def test_the_readme_shows_what_its_command_and_the_compiler_print(root):
+    page = (root / "README.md").read_text()
+    [(command, shown)] = re.findall(r"```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL)
+    done = subprocess.run(command, shell=True, cwd=root, check=False, capture_output=True, text=True)
+    assert done.stdout == shown, done.stderr
+    assert (root / "ui-tests/fail/overloads/key_differs.stderr").read_text() in page

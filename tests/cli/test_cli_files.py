@@ -208,3 +208,22 @@ SQL = "-- a comment; with a semicolon\ncreate view v as select 'é;\n' as x;\n\n
 def test_sql_files(run, contents):
     run.write("my query.sql", contents)
     assert json.loads(run.ok("query", "--format", "json", "-f", "my query.sql").stdout) == [{"x": "é;\n"}]
+
+
+def test_a_tie_between_delimiters_is_reported(run):
+    run.write("a.csv", "name;price, EUR\nx;1,5\ny;2,5\n")
+    assert "--delimiter" in run.ok("query", "select * from 'a.csv'").stderr
+
+
+def test_a_date_format_loses_neither_the_century_nor_the_time(run):
+    for cell, pattern in [("01/02/24", "%d/%m/%Y"), ("01/02/2024 11:30", "%d/%m/%Y %I:%M")]:
+        run.write("a.csv", f"day,n\n{cell},1\n")
+        assert run.rows("select day from 'a.csv'", "--date-format", pattern) == [(cell,)]
+
+
+def test_a_glob_does_not_respell_numbers_as_text(run):
+    run.write("v1.csv", "version,n\n1.10,1\n")
+    run.write("v2.csv", "version,n\n1.2.3,2\n")
+    sql = "select version from 'v*.csv' order by n"
+    assert "--text" in run.fails("query", sql)
+    assert run.rows(sql, "--text", "version") == [("1.10",), ("1.2.3",)]

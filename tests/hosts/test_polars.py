@@ -82,6 +82,10 @@ def test_an_aggregate_of_a_constant_sees_every_row(suite, run):
     ]
 
 
+def test_an_aggregate_of_a_reduced_column_sees_one_row(suite, run):
+    assert run(ROWS, lambda rows: rows.select(sum=suite.sum(a.max()), count=suite.count(a.max()))).rows() == [(12, 1)]
+
+
 def test_an_aggregate_of_no_rows(suite, run):
     calls = {"count": suite.count(a), "beside": suite.weighted_mean(a, pl.lit(2)), "constant": suite.count(1)}
     assert run(ROWS.clear(), lambda rows: rows.select(**calls)).rows() == [(0, None, 0)]

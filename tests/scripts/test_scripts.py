@@ -189,3 +189,39 @@ def test_the_scripts_in_the_docs_run(query, root, language, more, expected):
         f"REGISTER $${source}$$ USING {language} AS doc; select initial('Ada') as a, half(3) as b, {more} as c"
     )
     assert rows == [{"a": "A", "b": 1.5, "c": expected}]
+
+
+def test_python_keeps_every_digit_and_every_yielded_row(query, tmp_path):
+    script = tmp_path / "s.py"
+    script.write_text("""
+from collections.abc import Iterator
+from decimal import Decimal
+
+def plus(a: Decimal, b: Decimal) -> Decimal:
+    return a + b
+
+def refilled(n: int) -> Iterator[list[int]]:
+    row = [0]
+    for row[0] in range(n):
+        yield row
+""")
+    digits = "12345678901.123456789012345678"
+    total = f"select s.plus('{digits}'::decimal(38,18), 0)::varchar as total"
+    assert query("--script", script, total) == [{"total": digits}]
+    assert query("--script", script, "select unnest(s.refilled(2)) as row") == [{"row": [0]}, {"row": [1]}]
+
+
+def test_a_ruby_partial_with_a_symbol_is_refused(run, tmp_path):
+    script = tmp_path / "s.rb"
+    script.write_text("""
+require 'pigudf'
+class Total < AlgebraicPigUdf
+  output_schema 'n:long'
+  def initial(value) = {sum: value}
+  def intermed(parts) = {sum: parts.flatten.sum { |part| part[:sum].to_i }}
+  def final(parts) = intermed(parts)[:sum]
+end
+""")
+    assert (
+        "cannot hold the symbol :sum" in run("query", "--script", script, "select s.total(value) from range(5)").stderr
+    )

@@ -86,10 +86,13 @@ impl LongSum {
         state.rows = state.rows.wrapping_add(other.rows);
     }
 
-    fn finish(state: &Halves) -> Result<Option<i64>, Overflow> {
+    fn finish(state: &Halves) -> Result<Option<i64>> {
+        if state.rows > u32::MAX.into() {
+            return Err("the halves hold the sum of at most 2^32 - 1 rows; cast the argument to biginteger".into());
+        }
         let high = i128::from(state.high) << 32;
         let sum = high + i128::from(state.low.wrapping_sub(high as u64));
-        (state.rows > 0).then(|| sum.try_into().map_err(|_| Overflow)).transpose()
+        Ok((state.rows > 0).then(|| sum.try_into().map_err(|_| Overflow)).transpose()?)
     }
 }
 
@@ -210,14 +213,14 @@ macro_rules! extreme {
 
         const _: () = {
             #[udf(
-                                aggregate,
-                                name = $name,
-                                overload(chararray) => $others,
-                                overload(biginteger) => $others,
-                                overload(bigdecimal) => $others,
-                                overload(date) => $others,
-                                overload(datetime) => $others,
-                            )]
+                                                aggregate,
+                                                name = $name,
+                                                overload(chararray) => $others,
+                                                overload(biginteger) => $others,
+                                                overload(bigdecimal) => $others,
+                                                overload(date) => $others,
+                                                overload(datetime) => $others,
+                                            )]
             struct Table;
         };
     };

@@ -72,3 +72,8 @@ fn an_exact_function_refuses_a_double_that_may_have_been_rounded() {
     assert_eq!(call("decimal_product", &[constant(0.25), constant(2)])[0].to_string(), "0.50");
     assert_says(refusal("decimal_product", &[constant(1e14 - 0.01), constant(2)]), &["cast argument 1"]);
 }
+
+#[test]
+fn a_large_whole_float_becomes_the_integer_that_it_is() {
+    assert_eq!(call("gcd", &[constant(2f64.powi(60)), constant(0)]), values![1i64 << 60]);
+}

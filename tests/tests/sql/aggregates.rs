@@ -135,7 +135,8 @@ async fn rows_that_never_share_a_frame_are_never_combined() {
 
 #[tokio::test]
 async fn a_finish_that_refuses_no_rows_does_not_fail_planning() {
-    let sql = format!("select (select strict_sum(x) from {T} where i = value) from range(1, 3) order by value");
+    let sql =
+        format!("select (select strict_sum(x) from {T} where i = value and x > 0) from range(1, 3) order by value");
     assert_eq!(answer(&sql).await, "5 | 1");
     assert_eq!(answer(&format!("select count_star(*), count_star(1) from {T}")).await, "5 5");
 }

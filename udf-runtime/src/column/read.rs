@@ -75,8 +75,8 @@ impl Column {
         if let Shape::Tuple(_, fields) = shape.bare()
             && let (Some(only), None, None) = (fields.slot(0), fields.slot(1), column.array.as_struct_opt())
         {
-            // The element of a one-field bag, read as a tuple. A null is the field's, not the tuple's.
-            column.nulls = column.nulls.filter(|_| !only.holds_null());
+            // The element of a one-field bag, read as a tuple. A null goes to the outermost `Option`.
+            column.nulls = column.nulls.filter(|_| shape.takes_null() || !only.holds_null());
             column.adopt(Column::new(array, only)?, only);
             return Ok(Self { kind: Kind::Tuple, ..column });
         }

@@ -21,6 +21,7 @@ use crate::{
 };
 
 type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, S>) -> Result<(), Error>;
+type SizeEntry<C, S> = fn(&C, &S) -> Result<usize, Error>;
 
 /// An aggregate's methods, with `C` its bound call and `S` its state.
 #[allow(missing_docs, reason = "hidden, and named as the author's methods are")]
@@ -30,7 +31,7 @@ pub struct Methods<C, S> {
     pub merge: fn(&C, &mut S, &S) -> Result<(), Error>,
     pub finish: for<'a> fn(&'a C, &'a S, FinishJob<'a>) -> Result<(), Error>,
     pub reset: fn(&C) -> Result<S, Error>,
-    pub size: Option<fn(&C, &S) -> Result<usize, Error>>,
+    pub size: Option<SizeEntry<C, S>>,
     pub codec: Codec<C, S>,
 }
 

@@ -85,11 +85,11 @@ impl<A: Args, Out: ?Sized, F: Fn(&mut Out, usize, A) -> Result<(), Error>> Loop<
             macro_rules! step {
                 ($offset:expr) => {{
                     let (offset, row) = ($offset, start + $offset);
-                    // SAFETY: the row is live.
                     at_row(
                         row,
                         self.unwound_at,
                         #[inline(always)]
+                        // SAFETY: the row is live.
                         || (self.step)(states, row, unsafe { A::read(columns, start, offset) }),
                     )
                     .map_err(|error| error.at_row(row))?;

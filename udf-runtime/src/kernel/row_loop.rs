@@ -62,11 +62,11 @@ where
                 ($offset:expr) => {{
                     let offset: usize = $offset;
                     let row = start + offset;
-                    // SAFETY: the row is live, and the output has room for its block.
                     let stored = at_row(
                         row,
                         unwound_at,
                         #[inline(always)]
+                        // SAFETY: the row is live, and the output has room for its block.
                         || unsafe {
                             match body(A::read(columns, start, offset), &mut unused) {
                                 Err(error) if CAREFUL && !is_try => Err(Error::value(error)),

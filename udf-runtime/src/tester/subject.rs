@@ -13,6 +13,7 @@ pub(super) type Row = Vec<Value<'static>>;
 /// A table function may never end, so no more rows than this are read for one input.
 pub(super) const MOST_YIELDED: usize = 300;
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each call")]
 pub(super) enum Bound {
     Scalar(Scalar),
     Aggregate(Aggregate),

@@ -62,6 +62,8 @@ fn number(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
     }
     let (least, greatest) = kind.integer_range()?;
     let whole = exact.rescale(0, Rounding::Down).ok().filter(|whole| *whole == exact)?.mantissa();
+    // The shortest printed form of a large float is another integer.
+    let whole = value.as_f64().filter(|x| value.kind().is_float() && x.abs() < 2e19).map_or(whole, |x| x as i128);
     (least..=greatest).contains(&whole).then_some(match kind {
         Kind::TinyInt => Value::TinyInt(whole as i8),
         Kind::SmallInt => Value::SmallInt(whole as i16),

@@ -5,6 +5,7 @@ mod json;
 mod streamed;
 mod text;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -53,6 +54,7 @@ pub async fn open(
     for path in &paths {
         plans.push(Arc::new(prepare(open_one(context, path, options).await?)?.into_unoptimized_plan()));
     }
+    check_united(&paths, &plans)?;
     let plan = match plans.len() {
         0 => bail!("no file matches {name}"),
         1 => Arc::unwrap_or_clone(plans.remove(0)),
@@ -62,6 +64,24 @@ pub async fn open(
     let state = context.state();
     let plan = state.analyzer().execute_and_check(plan, state.config_options(), |_, _| {})?;
     Ok(DataFrame::new(state, plan))
+}
+
+/// A number that was read from one file and then cast to another file's text would be respelled: `1.10` as `1.1`.
+fn check_united(paths: &[PathBuf], plans: &[Arc<LogicalPlan>]) -> Result<()> {
+    let columns = || {
+        paths.iter().zip(plans).flat_map(|(path, plan)| plan.schema().fields().iter().map(move |field| (path, field)))
+    };
+    let texts: HashMap<_, _> = columns()
+        .filter(|(_, field)| field.data_type().is_string())
+        .map(|(path, field)| (field.name(), path))
+        .collect();
+    for (path, field) in columns().filter(|(_, field)| field.data_type().is_floating()) {
+        if let Some(other) = texts.get(field.name()) {
+            let (name, path, other) = (quoted(field.name()), path.display(), other.display());
+            bail!("the column {name} is numbers in {path} but text in {other}; for CSV, --text or --null settles that");
+        }
+    }
+    Ok(())
 }
 
 async fn open_one(context: &SessionContext, path: &Path, options: &Options) -> Result<DataFrame> {

@@ -22,6 +22,7 @@ struct Site {
     output: Vec<u8>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each call")]
 enum Kind {
     Scalar(ScalarSite),
     Aggregate(AggregateSite),

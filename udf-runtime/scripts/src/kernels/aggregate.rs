@@ -12,6 +12,9 @@ use udf_runtime::{AggregateKernel, Batch, Error, ErrorKind, Field, Groups, Resul
 use super::{Bound, without_row};
 use crate::wire::{Answer, Item, Request};
 
+/// A group, and a saved state that belongs to it.
+type GroupPiece = (usize, Arc<[u8]>);
+
 /// The fewest pieces that are worth a request to merge them.
 const PIECES_TO_MERGE: usize = 16;
 
@@ -119,11 +122,7 @@ impl GroupedPieces {
     }
 
     /// Completes an `update` request with the rows' groups, and gives a new piece for each group among them.
-    fn pieces_of(
-        &self,
-        mut request: Request,
-        groups: impl Iterator<Item = usize>,
-    ) -> Result<Vec<(usize, Arc<[u8]>)>, Error> {
+    fn pieces_of(&self, mut request: Request, groups: impl Iterator<Item = usize>) -> Result<Vec<GroupPiece>, Error> {
         let (mut touched, mut places) = (Vec::new(), HashMap::new());
         let mut latest = None;
         let mut place = |group: usize| match latest {

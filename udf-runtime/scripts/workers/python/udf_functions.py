@@ -148,6 +148,8 @@ def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> 
     for types in product(*(variable.__constraints__ for variable in variables)):
         bound = dict(zip(variables, types))
         returns = None if result in (None, hints.NONE) else hints.type_of(result, bound)
+        if returns and listing["kind"] == "table" and returns[0] == "{":
+            returns = f"{{({returns})}}"
         for chosen in product(*(options or [Any] for options, _ in members)):
             parameters = [
                 [name, hints.type_of(hint, bound), is_strict] for name, hint, is_strict in zip(names, chosen, strict)

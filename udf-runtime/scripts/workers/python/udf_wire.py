@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Val
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from decimal import Decimal
+from decimal import Decimal, DefaultContext, getcontext
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -22,6 +22,8 @@ SPAN = struct.Struct("<qi")
 EPOCH = datetime(1970, 1, 1)
 UTC_EPOCH = EPOCH.replace(tzinfo=timezone.utc)
 MAX_NESTING = 128
+# Enough for the exact product of two decimals of 38 digits. Python would round to 28.
+DefaultContext.prec = getcontext().prec = 76
 INTEGER_TYPES = frozenset(
     ["tinyint", "smallint", "int", "long", "utinyint", "usmallint", "uint", "ulong", "biginteger"]
 )

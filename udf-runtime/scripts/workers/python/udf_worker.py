@@ -136,7 +136,9 @@ class Worker:
         def stream() -> Iterator[tuple[int, Any]]:
             for row, arguments in enumerate(rows_of(function, count, columns)):
                 try:
-                    yield from zip(repeat(row), function.target(*arguments))
+                    for value in function.target(*arguments):
+                        # A generator may refill what it has yielded.
+                        yield row, value.copy() if type(value) in (list, dict, set) else value
                 except Exception as error:
                     raise RowFailure(row) from error
 

@@ -133,7 +133,15 @@ module UdfWorker
     def instance = @instance ||= @type.new
     def partials(values) = DataBag.of(values.map { |value| [value] })
     def starter = ->(arguments) { instance.initial(arguments.size == 1 ? arguments.first : arguments) }
-    def reduce(values) = [instance.intermed(partials(values))]
+    def reduce(values) = [instance.intermed(partials(values)).tap { |partial| check(partial) }]
+
+    # A symbol would come back from the host as a string.
+    def check(part)
+      case part
+      when Symbol then raise TypeError, "a partial cannot hold the symbol #{part.inspect}; use a String"
+      when Array, Hash, DataBag then part.each { |inner| check(inner) }
+      end
+    end
   end
 
   # It cannot merge, so its state is the rows themselves.

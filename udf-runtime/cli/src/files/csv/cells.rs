@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use datafusion::arrow::compute::kernels::cast_utils::string_to_datetime;
-use udf_runtime::chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use udf_runtime::chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 
 use super::DecimalMark;
 
@@ -73,7 +73,10 @@ impl Moment {
         let formatted = |format: &String| {
             let zoned = DateTime::parse_from_str(cell, format).map(|at| Self::Zoned(at.to_utc()));
             let local = zoned.or_else(|_| NaiveDateTime::parse_from_str(cell, format).map(Self::Local));
-            local.or_else(|_| NaiveDate::parse_from_str(cell, format).map(Self::Date)).ok()
+            // As a date, an incomplete time would be dropped. `%Y` would take `24` for the year 24.
+            let has_hour = format.contains("%H") || format.contains("%I");
+            let date = || NaiveDate::parse_from_str(cell, format).ok().filter(|_| !has_hour).map(Self::Date);
+            local.ok().or_else(date).filter(|at| at.as_utc().year() >= 100)
         };
         formats.iter().find_map(formatted).or_else(|| Self::iso(cell))
     }

@@ -185,7 +185,14 @@ fn delimiter(file: &TextFile, options: &Options) -> Result<u8> {
     let mut start = Vec::new();
     file.open()?.take(SAMPLE_BYTES).read_to_end(&mut start)?;
     let sniffed = csv_nose::Sniffer::new().sniff_bytes(&start).map(|metadata| metadata.dialect.delimiter);
-    Ok(sniffed.ok().filter(|sniffed| tied.contains(sniffed)).or(tied.first().copied()).unwrap_or(b','))
+    let chosen = sniffed.ok().filter(|sniffed| tied.contains(sniffed)).or(tied.first().copied()).unwrap_or(b',');
+    if tied.len() > 1 {
+        let (name, chosen) = (&file.name, char::from(chosen));
+        terminal::warn(format_args!(
+            "{name}: several delimiters fit, and {chosen:?} was taken; --delimiter settles that"
+        ));
+    }
+    Ok(chosen)
 }
 
 /// How many rows are above the header.

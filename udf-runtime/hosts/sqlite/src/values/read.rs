@@ -93,8 +93,8 @@ impl Reading {
 /// The test for ASCII is inlined, and several times quicker on short text.
 #[inline(always)]
 fn utf8(bytes: &[u8]) -> Option<&str> {
-    // SAFETY: ASCII is UTF-8.
     if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
         Some(unsafe { std::str::from_utf8_unchecked(bytes) })
     } else {
         std::str::from_utf8(bytes).ok()

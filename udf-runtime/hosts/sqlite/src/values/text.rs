@@ -20,7 +20,12 @@ pub(super) fn parse(text: &str, ty: &Type) -> Result<Value<'static>, Error> {
 /// An offset in the text becomes the value's zone, since there is no column to have one.
 fn datetime(text: &str) -> Option<Value<'static>> {
     let Ok(Value::DateTime(at)) = Value::from(text).cast(&Type::DateTime(None)) else { return None };
-    let offset = at.zone().and_then(|_| text.parse::<DateTime<FixedOffset>>().ok()).map(|spelled| *spelled.offset());
+    let offset = at.zone().and_then(|_| {
+        let sign = text.rfind(['+', '-']).filter(|sign| *sign > 10 && !text[..*sign].ends_with(char::is_alphabetic))?;
+        let spelled =
+            DateTime::<FixedOffset>::parse_from_str(&format!("2000-01-01 00:00{}", &text[sign..]), "%F %R%#z");
+        Some(*spelled.ok()?.offset())
+    });
     let Some(offset) = offset.filter(|offset| offset.local_minus_utc() != 0) else { return Some(at.into()) };
     Some(Timestamp::new(at.ticks(at.unit()).ok()?, at.unit(), Some(offset.to_string().parse().ok()?)).into())
 }

@@ -79,7 +79,8 @@ def call(
 
     # Polars evaluates single values once, so a function that must see every row gets a column to count them by.
     name = function.partition(".")[2]
-    if (aggregate or volatile) and all(map(_is_single, columns)):
+    is_constant = all(_is_single(column) and not (aggregate and column.meta.root_names()) for column in columns)
+    if (aggregate or volatile) and is_constant:
         columns.append(polars.int_range(polars.len(), dtype=polars.get_index_type()).alias(name))
     elif not columns:
         columns.append(polars.lit(False).alias(name))
