@@ -55,62 +55,71 @@ impl CountStar {
 )]
 struct Sum;
 
-/// The sum of longs as their high and low halves, which cannot overflow on the way to a result that fits, whatever the
-/// order of the rows, and which a processor adds many at a time.
+/// A sum that may wrap on its way to a result that fits, so that the order of the rows does not matter.
 #[derive(Default, Record)]
-struct Halves {
-    high: i64,
-    low: u64,
-    rows: i64,
+struct Wrapping {
+    sum: i64,
+    /// Upwards less downwards.
+    wraps: i32,
+    has_rows: bool,
+}
+
+impl Wrapping {
+    #[inline]
+    fn wrapped(&mut self, times: i32) -> Result<(), Overflow> {
+        self.wraps.try_add(times).map(|wraps| self.wraps = wraps)
+    }
 }
 
 struct LongSum;
 
 #[udf(aggregate, unlisted)]
 impl LongSum {
-    fn update(state: &mut Halves, x: i64) {
-        state.high = state.high.wrapping_add(x >> 32);
-        state.low = state.low.wrapping_add(x as u64);
-        state.rows += 1;
+    fn update(state: &mut Wrapping, x: i64) -> Result<(), Overflow> {
+        let (sum, has_wrapped) = state.sum.overflowing_add(x);
+        (state.sum, state.has_rows) = (sum, true);
+        if has_wrapped { state.wrapped(x.signum() as i32) } else { Ok(()) }
     }
 
-    fn retract(state: &mut Halves, x: i64) {
-        state.high = state.high.wrapping_sub(x >> 32);
-        state.low = state.low.wrapping_sub(x as u64);
-        state.rows -= 1;
+    fn retract(state: &mut Wrapping, x: i64) -> Result<(), Overflow> {
+        let (sum, has_wrapped) = state.sum.overflowing_sub(x);
+        state.sum = sum;
+        if has_wrapped { state.wrapped(-x.signum() as i32) } else { Ok(()) }
     }
 
-    fn merge(state: &mut Halves, other: &Halves) {
-        state.high = state.high.wrapping_add(other.high);
-        state.low = state.low.wrapping_add(other.low);
-        state.rows = state.rows.wrapping_add(other.rows);
+    fn merge(state: &mut Wrapping, other: &Wrapping) -> Result<(), Overflow> {
+        state.wraps = state.wraps.try_add(other.wraps)?;
+        if other.has_rows { Self::update(state, other.sum) } else { Ok(()) }
     }
 
-    fn finish(state: &Halves) -> Result<Option<i64>> {
-        if state.rows > u32::MAX.into() {
-            return Err("the halves hold the sum of at most 2^32 - 1 rows; cast the argument to biginteger".into());
-        }
-        let high = i128::from(state.high) << 32;
-        let sum = high + i128::from(state.low.wrapping_sub(high as u64));
-        Ok((state.rows > 0).then(|| sum.try_into().map_err(|_| Overflow)).transpose()?)
+    fn finish(state: &Wrapping) -> Result<Option<i64>, Overflow> {
+        if state.wraps == 0 { Ok(state.has_rows.then_some(state.sum)) } else { Err(Overflow) }
     }
 }
 
 struct DoubleSum;
 
+/// No sum comes back to this once a row has been added, so it can mean "no rows" in half the memory of an `Option`.
+const NO_ROWS: f64 = -0.0;
+
 // No `retract`: subtracting a float does not undo adding it.
 #[udf(aggregate, unlisted)]
 impl DoubleSum {
-    fn update(sum: &mut Option<f64>, x: f64) {
-        *sum = Some(sum.unwrap_or(0.0) + x);
+    fn reset() -> f64 {
+        NO_ROWS
     }
 
-    fn merge(sum: &mut Option<f64>, other: &Option<f64>) {
-        other.iter().for_each(|x| Self::update(sum, *x));
+    fn update(sum: &mut f64, x: f64) {
+        // Adding zero makes a negative zero positive.
+        *sum += x + 0.0;
     }
 
-    fn finish(sum: &Option<f64>) -> Option<f64> {
-        *sum
+    fn merge(sum: &mut f64, other: &f64) {
+        *sum += other;
+    }
+
+    fn finish(sum: &f64) -> Option<f64> {
+        (sum.to_bits() != NO_ROWS.to_bits()).then_some(*sum)
     }
 }
 
@@ -213,14 +222,14 @@ macro_rules! extreme {
 
         const _: () = {
             #[udf(
-                                                aggregate,
-                                                name = $name,
-                                                overload(chararray) => $others,
-                                                overload(biginteger) => $others,
-                                                overload(bigdecimal) => $others,
-                                                overload(date) => $others,
-                                                overload(datetime) => $others,
-                                            )]
+                                                        aggregate,
+                                                        name = $name,
+                                                        overload(chararray) => $others,
+                                                        overload(biginteger) => $others,
+                                                        overload(bigdecimal) => $others,
+                                                        overload(date) => $others,
+                                                        overload(datetime) => $others,
+                                                    )]
             struct Table;
         };
     };

@@ -56,3 +56,12 @@ fn min_and_max_keep_their_type() {
     assert_eq!(extreme("max", array("bigdecimal(4,2)", values![decimal("1.5"), decimal("-2")])), "1.50");
     assert_eq!(extreme("max", array("double", values![1.0, f64::NAN, 2.0])), "NaN");
 }
+
+#[test]
+fn a_sum_of_doubles_is_null_only_for_no_rows() {
+    let sum = |numbers| read(&REGISTRY.call("sum", &[array("double", numbers)]).unwrap());
+    assert_eq!(
+        [sum(values![NULL, NULL]), sum(values![-0.0]), sum(values![-1.0, 1.0])],
+        [values![NULL], values![0.0], values![0.0]]
+    );
+}
