@@ -221,15 +221,9 @@ macro_rules! extreme {
         }
 
         const _: () = {
-            #[udf(
-                                                        aggregate,
-                                                        name = $name,
-                                                        overload(chararray) => $others,
-                                                        overload(biginteger) => $others,
-                                                        overload(bigdecimal) => $others,
-                                                        overload(date) => $others,
-                                                        overload(datetime) => $others,
-                                                    )]
+            #[udf(aggregate, name = $name, overload(chararray) => $others)]
+            #[udf(overload(biginteger) => $others, overload(bigdecimal) => $others)]
+            #[udf(overload(date) => $others, overload(datetime) => $others)]
             struct Table;
         };
     };
