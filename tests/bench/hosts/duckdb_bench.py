@@ -1,15 +1,11 @@
-"""Rust functions against DuckDB's own and against its Python functions: `duckdb_bench.py [EXTENSION]`.
+"""Rust functions against DuckDB's own and against its Python functions: `duckdb_bench.py DIST [WORD]`.
 
-Without an extension, it makes one of duckdb_functions.rs with `udf new` and `udf build`.
+WORD picks races by name.
 """
 
 import math
-import os
-import shutil
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -18,9 +14,6 @@ import duckdb
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 from duckdb.func import PythonUDFType
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-NAME = "duckdb_race"
 ROWS, ROUNDS, TARGET = 10_000_000, 7, 1.5
 
 # The texts have 1 to 30 bytes, so that some lie in their 16-byte headers and some do not.
@@ -36,18 +29,18 @@ GROUPED = "SELECT sum(m) FROM (SELECT {{}} AS m FROM t GROUP BY {})"
 
 # The race, its query, then the call of DuckDB's function, ours and Python's. Python has no aggregates.
 RACES = [
-    ("long + long", NUMBER, "a + b", "plus(a, b)", "py_plus(a, b)"),
-    ("long + long, 10% nulls", NUMBER, "gappy + b", "plus(gappy, b)", "py_plus(gappy, b)"),
-    ("double * constant", NUMBER, "x * 2.5", "times(x, 2.5)", "py_times(x, 2.5)"),
-    ("square root", NUMBER, "sqrt(x)", "root(x)", "py_root(x)"),
-    ("count characters", NUMBER, "length(s)", "characters(s)", "py_characters(s)"),
-    ("starts with", NUMBER, "starts_with(s, '10')::INT", "begins(s, '10')::INT", "py_begins(s, '10')::INT"),
-    ("trim", TEXT, "trim(s)", "trimmed(s)", "py_trimmed(s)"),
-    ("upper case", TEXT, "upper(s)", "shout(s)", "py_shout(s)"),
-    ("concatenate", TEXT, "s || r", "glue(s, r)", "py_glue(s, r)"),
-    ("mean, no groups", "SELECT {} FROM t", "avg(x)", "average(x)", None),
-    ("mean, 100 groups", GROUPED.format("few"), "avg(x)", "average(x)", None),
-    ("mean, 100,000 groups", GROUPED.format("g"), "avg(x)", "average(x)", None),
+    ("long + long", NUMBER, "a + b", "race_checked_add(a, b)", "py_plus(a, b)"),
+    ("long + long, 10% nulls", NUMBER, "gappy + b", "race_checked_add(gappy, b)", "py_plus(gappy, b)"),
+    ("double * constant", NUMBER, "x * 2.5", "race_multiply(x, 2.5)", "py_times(x, 2.5)"),
+    ("square root", NUMBER, "sqrt(x)", "race_root(x)", "py_root(x)"),
+    ("count characters", NUMBER, "length(s)", "race_characters(s)", "py_characters(s)"),
+    ("starts with", NUMBER, "starts_with(s, '10')::INT", "race_starts_with(s, '10')::INT", "py_begins(s, '10')::INT"),
+    ("trim", TEXT, "trim(s)", "race_trim_spaces(s)", "py_trimmed(s)"),
+    ("upper case", TEXT, "upper(s)", "race_upper(s)", "py_shout(s)"),
+    ("concatenate", TEXT, "s || r", "race_concat(s, r)", "py_glue(s, r)"),
+    ("mean, no groups", "SELECT {} FROM t", "avg(x)", "race_mean(x)", None),
+    ("mean, 100 groups", GROUPED.format("few"), "avg(x)", "race_mean(x)", None),
+    ("mean, 100,000 groups", GROUPED.format("g"), "avg(x)", "race_mean(x)", None),
 ]
 
 # Arrow functions, which are the faster of DuckDB's two kinds of Python function.
@@ -63,15 +56,7 @@ PYTHON: dict[str, tuple[Any, list[Any], Any]] = {
 }
 
 
-def build(folder: Path) -> Path:
-    udf = Path(os.environ.setdefault("CARGO_TARGET_DIR", str(ROOT / "target"))) / "debug" / "udf"
-    subprocess.run([udf, "new", NAME], cwd=folder, check=True, stdout=sys.stderr)
-    shutil.copy(HERE / "duckdb_functions.rs", folder / NAME / "src" / "lib.rs")
-    subprocess.run([udf, "build", folder / NAME], check=True, stdout=sys.stderr)
-    return folder / NAME / "dist" / f"{NAME}.duckdb_extension"
-
-
-def connect(extension: Path) -> duckdb.DuckDBPyConnection:
+def connect(dist: Path) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(
         config={
             "allow_unsigned_extensions": True,
@@ -79,10 +64,7 @@ def connect(extension: Path) -> duckdb.DuckDBPyConnection:
             "autoload_known_extensions": False,
         }
     )
-    connection.execute("LOAD '" + str(extension.resolve()).replace("'", "''") + "'")
-    for name, (function, parameters, result) in PYTHON.items():
-        connection.create_function(f"py_{name}", function, parameters, result, type=PythonUDFType.ARROW)
-    connection.execute(TABLE)
+    connection.execute("LOAD '" + str(dist.resolve() / "race.duckdb_extension").replace("'", "''") + "'")
     return connection
 
 
@@ -96,12 +78,16 @@ def milliseconds(connection: duckdb.DuckDBPyConnection, sql: str, answer: float)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        connection = connect(Path(sys.argv[1]) if sys.argv[1:] else build(Path(folder)))
+    connection = connect(Path(sys.argv[1]))
+    for name, (function, parameters, result) in PYTHON.items():
+        connection.create_function(f"py_{name}", function, parameters, result, type=PythonUDFType.ARROW)
+    connection.execute(TABLE)
     [(threads,)] = connection.execute("SELECT current_setting('threads')").fetchall()
     print(f"DuckDB {duckdb.__version__}, {threads} threads, {ROWS:,} rows; the median of {ROUNDS} alternating runs")
     print(f"{'':<24}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}{'Python ms':>11}  target {TARGET}")
     for name, query, builtin, udf, python in RACES:
+        if "".join(sys.argv[2:]) not in name:
+            continue
         [(answer,)] = connection.execute(query.format(builtin)).fetchall()
         rounds = [
             [milliseconds(connection, query.format(call), answer) for call in (builtin, udf)] for _ in range(ROUNDS)

@@ -1,13 +1,7 @@
-"""Rust functions against Polars' own expressions: `polars_bench.py [WHEEL]`.
-
-Without a wheel, it makes one of polars_functions.rs with `udf new` and `udf build`.
-"""
+"""Rust functions against Polars' own expressions: `polars_bench.py DIST [WORD]`. WORD picks races by name."""
 
 import importlib
-import os
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,20 +13,9 @@ import numpy as np
 import polars as pl
 from polars.testing import assert_frame_equal
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-NAME = "polars_race"
 NUMBER_ROWS, TEXT_ROWS, ROUNDS, TARGET = 10_000_000, 2_000_000, 11, 1.2
 
 Race = tuple[str, pl.LazyFrame, pl.LazyFrame]
-
-
-def build(folder: Path) -> Path:
-    udf = Path(os.environ.setdefault("CARGO_TARGET_DIR", str(ROOT / "target"))) / "debug" / "udf"
-    subprocess.run([udf, "new", NAME], cwd=folder, check=True, stdout=sys.stderr)
-    shutil.copy(HERE / "polars_functions.rs", folder / NAME / "src" / "lib.rs")
-    subprocess.run([udf, "build", folder / NAME], check=True, stdout=sys.stderr)
-    return next((folder / NAME / "dist").glob("*.whl"))
 
 
 def scalars(ours: ModuleType) -> list[Race]:
@@ -44,14 +27,14 @@ def scalars(ours: ModuleType) -> list[Race]:
     word = pl.format("{} is a number of some size", a).str.head(b % 30 + 1)
     texts = numbers.head(TEXT_ROWS).select(s=word, t=word.str.reverse())
     races = [
-        ("long + long", numbers, a + b, ours.add(a, b)),
-        ("long + long, 10% nulls", numbers, gappy + b, ours.add(gappy, b)),
+        ("long + long", numbers, a + b, ours.wrapping_add(a, b)),
+        ("long + long, 10% nulls", numbers, gappy + b, ours.wrapping_add(gappy, b)),
         ("double * constant", numbers, x * 2.5, ours.multiply(x, 2.5)),
         ("square root", numbers, x.sqrt(), ours.root(x)),
-        ("count bytes", texts, s.str.len_bytes(), ours.bytes(s)),
-        ("count characters", texts, s.str.len_chars(), ours.characters(s)),
+        ("count bytes", texts, s.str.len_bytes(), ours.bytes_u32(s)),
+        ("count characters", texts, s.str.len_chars(), ours.characters_u32(s)),
         ("starts with", texts, s.str.starts_with("10"), ours.starts_with(s, pl.lit("10"))),
-        ("trim", texts, s.str.strip_chars(), ours.trimmed(s)),
+        ("trim", texts, s.str.strip_chars(), ours.trim(s)),
         ("upper case", texts, s.str.to_uppercase(), ours.upper(s)),
         ("concatenate", texts, s + t, ours.concat(s, t)),
     ]
@@ -78,6 +61,8 @@ def milliseconds(query: pl.LazyFrame, is_streaming: bool) -> float:
 
 def report(race: Race, has_target: bool) -> None:
     name, builtin, udf = race
+    if "".join(sys.argv[2:]) not in name:
+        return
     assert_frame_equal(builtin.collect(), udf.collect(), check_row_order=has_target)
     for is_streaming in (False, True):
         rounds = [(milliseconds(builtin, is_streaming), milliseconds(udf, is_streaming)) for _ in range(ROUNDS)]
@@ -89,10 +74,10 @@ def report(race: Race, has_target: bool) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        with zipfile.ZipFile(sys.argv[1] if sys.argv[1:] else build(Path(folder))) as wheel:
+        with zipfile.ZipFile(next(Path(sys.argv[1]).glob("*.whl"))) as wheel:
             wheel.extractall(Path(folder) / "site")
         sys.path.insert(0, str(Path(folder) / "site"))
-        ours = importlib.import_module(NAME)
+        ours = importlib.import_module("race")
         print(f"Polars {pl.__version__}, {pl.thread_pool_size()} threads; the median of {ROUNDS} alternating runs")
         print(f"{'':<26}{'engine':<11}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}  target {TARGET}")
         for race in scalars(ours):

@@ -1,13 +1,10 @@
-"""Rust functions against Spark's built-ins and Python's `arrow_udf`: `spark_bench.py [JAR [WORD]]`.
+"""Rust functions against Spark's built-ins and Python's `arrow_udf`: `spark_bench.py DIST [WORD]`.
 
-Without a jar, it makes one of spark_functions.rs with `udf new` and `udf build`. WORD picks races by name.
+WORD picks races by name.
 """
 
 import math
-import os
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,35 +15,22 @@ import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 from pyspark.sql.functions import arrow_udf
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-sys.path.insert(0, str(ROOT / "tests" / "hosts"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "hosts"))
 import spark_cluster
 
-NAME = "spark_race"
 ROWS, ROUNDS = 10_000_000, 3
 MEANS = ("avg(x)", "ours.mean(x)", "py_mean(x)")
 
 # A name, a query, its built-in, Rust and Python expression, and how many times as fast as Python ours should be.
 SCALAR, GROUPED = "SELECT sum({}) FROM t", "SELECT sum(m) FROM (SELECT {{}} AS m FROM t GROUP BY a % {})"
 RACES = [
-    ("scalar: long + long", SCALAR, ("a + b", "ours.add(a, b)", "py_add(a, b)"), 2),
+    ("scalar: long + long", SCALAR, ("a + b", "ours.checked_add(a, b)", "py_add(a, b)"), 2),
     ("scalar: hypot", SCALAR, ("hypot(x, x)", "ours.hypot(x, x)", "py_hypot(x, x)"), 2),
     ("scalar: count characters", SCALAR, ("length(s)", "ours.characters(s)", "py_characters(s)"), 2),
     ("scalar: upper case", "SELECT max({}) FROM t", ("upper(s)", "ours.upper(s)", "py_upper(s)"), 2),
     ("mean of 100 groups", GROUPED.format(100), MEANS, 4),
     ("mean of 10,000 groups", GROUPED.format(10_000), MEANS, 4),
 ]
-
-
-def build(folder: Path) -> Path:
-    udf = Path(os.environ.setdefault("CARGO_TARGET_DIR", str(ROOT / "target"))) / "debug" / "udf"
-    subprocess.run([udf, "new", NAME], cwd=folder, check=True, stdout=sys.stderr)
-    shutil.copy(HERE / "spark_functions.rs", folder / NAME / "src" / "lib.rs")
-    shutil.copy(ROOT / "Cargo.lock", folder / NAME)
-    environment = os.environ | {"PYSPARK_PYTHON": sys.executable}
-    subprocess.run([udf, "build", folder / NAME], check=True, stdout=sys.stderr, env=environment)
-    return folder / NAME / "dist" / f"{NAME}.jar"
 
 
 def register_python(spark: SparkSession) -> None:
@@ -105,8 +89,8 @@ def report_shuffle(spark: SparkSession) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         settings = {
-            "spark.jars": str(sys.argv[1] if sys.argv[1:] else build(Path(folder))),
-            "spark.sql.catalog.ours": f"udf.{NAME}.Catalog",
+            "spark.jars": str(Path(sys.argv[1]).resolve() / "race.jar"),
+            "spark.sql.catalog.ours": "udf.race.Catalog",
             "spark.driver.memory": "2g",
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.adaptive.enabled": "false",

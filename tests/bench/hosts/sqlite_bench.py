@@ -1,31 +1,24 @@
 """Functions of a udf library in SQLite, beside the same ones written directly on rusqlite, the built-in and Python.
 
 Each figure is the best of several interleaved runs over a table in memory.
-Usage: `sqlite_bench.py [ROWS [LIBRARY]]`. Without a library, it builds sqlite_functions.rs with `udf build`.
+Usage: `sqlite_bench.py DIST`.
 """
 
 import math
-import os
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import apsw
 
-HERE = Path(__file__).resolve().parent
-TARGET = Path(os.environ.setdefault("CARGO_TARGET_DIR", str(HERE.parents[2] / "target")))
-NAME = "sqlite_race"
-RUSQLITE = 'rusqlite = { version = "=0.40.2", default-features = false, features = ["functions"] }'
+ROWS = 10_000_000
 ROUNDS = 5
 GROUPS = 100_000
 
 # The query, then the call through udf, directly on rusqlite, built in, and in Python.
-ADD = ("sqlite_race_add(n, g)", "direct_add(n, g)", "n + g", "python_add(n, g)")
-CAPITALS = ("sqlite_race_capitals(s)", "direct_capitals(s)", "upper(s)", "python_capitals(s)")
-MEAN = ("sqlite_race_mean(x)", "direct_mean(x)", "avg(x)", "python_mean(x)")
+ADD = ("race_wrapping_add(n, g)", "direct_add(n, g)", "n + g", "python_add(n, g)")
+CAPITALS = ("race_ascii_upper(s)", "direct_capitals(s)", "upper(s)", "python_capitals(s)")
+MEAN = ("race_mean(x)", "direct_mean(x)", "avg(x)", "python_mean(x)")
 BENCHMARKS = {
     "numeric scalar": ("SELECT sum({}) FROM t", ADD),
     "text scalar": ("SELECT count({}) FROM t", CAPITALS),
@@ -47,17 +40,7 @@ class Mean:
         return self.sum / self.rows if self.rows else None
 
 
-def build(folder: Path) -> str:
-    udf, crate = TARGET / "debug" / "udf", folder / NAME
-    subprocess.run([udf, "new", NAME], cwd=folder, check=True, stdout=sys.stderr)
-    shutil.copy(HERE / "sqlite_functions.rs", crate / "src" / "lib.rs")
-    manifest = crate / "Cargo.toml"
-    manifest.write_text(manifest.read_text().replace("[dependencies]\n", f"[dependencies]\n{RUSQLITE}\n"))
-    subprocess.run([udf, "build", crate], check=True, stdout=sys.stderr)
-    return str(crate / "dist" / f"lib{NAME}")
-
-
-def connect(library: str, rows: int) -> apsw.Connection:
+def connect(library: str) -> apsw.Connection:
     connection = apsw.Connection(":memory:")
     connection.enable_load_extension(True)
     connection.load_extension(library)
@@ -70,7 +53,7 @@ def connect(library: str, rows: int) -> apsw.Connection:
     connection.execute(
         """WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT ?1)
         INSERT INTO t SELECT n * ?2 / ?1, n, n % 1000 + 0.5, 'row number ' || n FROM numbers""",
-        (rows, GROUPS),
+        (ROWS, GROUPS),
     )
     return connection
 
@@ -82,16 +65,14 @@ def timed(connection: apsw.Connection, sql: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    rows = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
-    with tempfile.TemporaryDirectory() as folder:
-        connection = connect(sys.argv[2] if len(sys.argv) > 2 else build(Path(folder)), rows)
-    print(f"SQLite {apsw.sqlite_lib_version()}, {rows:,} rows, ns a row; the target is 1.2 times rusqlite")
+    connection = connect(str(Path(sys.argv[1]) / "librace"))
+    print(f"SQLite {apsw.sqlite_lib_version()}, {ROWS:,} rows, ns a row; the target is 1.2 times rusqlite")
     print(f"{'':16}{'udf':>10}{'rusqlite':>10}{'built-in':>10}{'Python':>10}{'udf/rusqlite':>14}")
     for name, (query, (*native, python)) in BENCHMARKS.items():
         rounds = [[timed(connection, query.format(call)) for call in native] for _ in range(ROUNDS)]
         best = [*map(min, zip(*rounds, strict=True)), timed(connection, query.format(python))]
         assert all(math.isclose(answer, best[0][1]) for _, answer in best), f"the answers differ: {best}"
-        figures = "".join(f"{seconds / rows * 1e9:10.1f}" for seconds, _ in best)
+        figures = "".join(f"{seconds / ROWS * 1e9:10.1f}" for seconds, _ in best)
         print(f"{name:16}{figures}{best[0][0] / best[1][0]:14.2f}", flush=True)
 
 

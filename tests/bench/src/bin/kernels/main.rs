@@ -148,7 +148,9 @@ fn other_inputs(data: &mut Data, linked: &Registry) {
 
 fn main() -> udf_runtime::Result<()> {
     let library = format!("deps/{}udf_bench{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
-    let (linked, loaded) = (Registry::linked()?, Registry::load(std::env::current_exe()?.with_file_name(library))?);
+    // SAFETY: the library is this package's own.
+    let (linked, loaded) =
+        (Registry::linked()?, unsafe { Registry::load(std::env::current_exe()?.with_file_name(library)) }?);
     let mut data = Data(fastrand::Rng::with_seed(1));
     println!("ns a row, {ROWS} rows, best of {}\n", ROUNDS * RUNS_A_ROUND);
     println!(

@@ -1,0 +1,12 @@
+//! The functions that the benchmarks race against each host's own.
+
+mod direct;
+mod mean;
+mod scalars;
+mod tpch;
+
+udf_runtime::export!();
+udf_duckdb::export!(race);
+udf_polars::export!();
+udf_spark::export!(race);
+udf_sqlite::export!(race);

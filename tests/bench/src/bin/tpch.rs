@@ -1,0 +1,29 @@
+//! DataFusion for `tpch_bench.py`. Each line in is a query, and each line out its seconds and its numbers, as JSON.
+
+#[path = "../../library/src/mean.rs"]
+mod mean;
+#[path = "../../library/src/tpch.rs"]
+mod tpch;
+
+use std::time::Instant;
+
+use datafusion::prelude::SessionContext;
+use udf_runtime::prelude::*;
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let context = SessionContext::new().enable_url_table();
+    udf_datafusion::register(&context, &Registry::linked()?)?;
+    for line in std::io::stdin().lines() {
+        let (sql, start) = (serde_json::from_str::<String>(&line?)?, Instant::now());
+        let batches = context.sql(&sql).await?.collect().await?;
+        let (seconds, mut numbers) = (start.elapsed().as_secs_f64(), Vec::new());
+        for batch in batches {
+            let columns = batch.columns().iter().map(Value::from_array).collect::<Result<Vec<_>, _>>()?;
+            numbers
+                .extend((0..batch.num_rows()).flat_map(|row| columns.iter().map(move |column| column[row].as_f64())));
+        }
+        println!("{}", serde_json::json!([seconds, numbers]));
+    }
+    Ok(())
+}
