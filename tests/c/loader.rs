@@ -3,7 +3,8 @@
 use udf_runtime::{Groups, Registry, Result, Type, Value};
 
 fn main() -> Result<()> {
-    let registry = Registry::load(std::env::args().nth(1).ok_or("usage: loader LIBRARY")?)?;
+    // SAFETY: numbers.c follows the header.
+    let registry = unsafe { Registry::load(std::env::args().nth(1).ok_or("usage: loader LIBRARY")?) }?;
     let column = |ty: &str| -> Result<_> {
         Ok(Value::to_array(&[9.into(), 1.into(), Value::Null, 3.into()], &ty.parse()?)?.slice(1, 3))
     };

@@ -150,3 +150,9 @@ def test_two_libraries_that_clash(run, tour):
     run.write("copy.so", tour.read_bytes())
     assert f"copy.so clashes with {tour}: " in run.fails("list", "--lib", tour, "--lib", "copy.so")
     assert run.rows("select square(3)", "--lib", tour, "--lib", tour) == [(9,)]
+
+
+@pytest.mark.parametrize("level", ["baseline", "avx2", "avx512"])
+def test_each_level_of_vector_instructions_passes_the_tester(run, tour, level):
+    """Only a release build has them. A level that the processor lacks runs as the best that it has."""
+    assert "ok " in run.ok("check", "--lib", tour, env=os.environ | {"UDF_SIMD": level}).stdout

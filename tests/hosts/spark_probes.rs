@@ -60,6 +60,25 @@ fn same(value: Any) -> Any {
     value
 }
 
+struct Fickle(Type);
+
+/// Text on the driver, but a number on an executor.
+#[udf]
+impl Fickle {
+    fn new() -> Result<Self> {
+        let is_executor = std::fs::read_to_string("/proc/self/cmdline")?.contains("ExecutorBackend");
+        Ok(Self(if is_executor { Type::Long } else { Type::CharArray }))
+    }
+
+    fn output(&self) -> Type {
+        self.0.clone()
+    }
+
+    fn eval(&self, n: i64) -> Value<'static> {
+        n.into()
+    }
+}
+
 struct Kept;
 
 /// How many texts there are, all of which it keeps. It fails at `bad`.

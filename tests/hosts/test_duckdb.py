@@ -433,3 +433,20 @@ def test_the_examples_in_the_manual(root, dist):
     for statement, result in statements:
         rows = names["connection"].execute(statement).fetchall()
         assert not result or "; ".join(", ".join(map(str, row)) for row in rows) == result
+
+
+def test_an_array_that_a_kernel_keeps_stays_whole(dist):
+    connection = connect(dist / FILES["v2"], threads=1)
+    assert connection.execute("SELECT DISTINCT first_seen(i + 5) FROM range(10000) AS r(i)").fetchall() == [(5,)]
+
+
+def test_a_time_outside_the_day_is_refused(v2):
+    assert text_of(v2, "unchecked_time(3600000000)") == "01:00:00"
+    for micros in (-1, 3_600_000_000_000_000_000):
+        with pytest.raises(QueryFailed, match="unchecked_time failed: a time lies outside the day"):
+            text_of(v2, f"unchecked_time({micros})")
+
+
+def test_a_result_whose_type_changes_after_planning_is_refused(v2):
+    with pytest.raises(QueryFailed, match="narrow_or_wide failed: its result's type changed"):
+        v2.rows("SELECT count(narrow_or_wide(flip(), i)) FROM t")

@@ -259,3 +259,8 @@ def test_an_aggregation_outlives_its_executor(probed, tmp_path):
         assert victim in executors
         os.kill(victim, signal.SIGKILL)
         assert sorted(job.result()) == [(0, sum(range(0, 100_000, 2))), (1, sum(range(1, 100_000, 2)))]
+
+
+def test_a_result_whose_type_differs_on_an_executor_is_refused(probed):
+    with pytest.raises(Exception, match="native.fickle failed: its result's type changed"):
+        rows(probed, "SELECT native.fickle(id + 2000000000) FROM range(2)")

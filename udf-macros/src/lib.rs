@@ -7,12 +7,15 @@ mod check;
 mod conditional;
 mod errors;
 mod expand;
+#[cfg(test)]
+mod fuzz;
 mod key;
 mod model;
 mod record;
 mod runtime;
 
 use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 
 /// Makes a function, an `impl` block or a table of overloads callable from SQL.
@@ -33,15 +36,19 @@ use quote::quote;
 /// aggregate may also add `reset`, `retract`, `size`, `partial`, and `save` with `load`.
 #[proc_macro_attribute]
 pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
-    let mut item = match syn::parse::<syn::Item>(item.clone()) {
+    annotated(options.into(), item.into()).into()
+}
+
+fn annotated(options: Tokens, item: Tokens) -> Tokens {
+    let mut item = match syn::parse2::<syn::Item>(item.clone()) {
         Ok(item) => item,
         // The compiler's own message for bad syntax is the better one.
         Err(_) => return item,
     };
-    if let Some(variants) = conditional::split(&options.clone().into(), &item) {
-        return variants.into();
+    if let Some(variants) = conditional::split(&options, &item) {
+        return variants;
     }
-    let generated = attribute::Options::gather(options.into(), &mut item).and_then(|options| {
+    let generated = attribute::Options::gather(options, &mut item).and_then(|options| {
         let model = model::lower(options, &item)?;
         Ok(match check::check(&model) {
             Ok(()) => expand::expand(&model),
@@ -51,7 +58,7 @@ pub fn udf(options: TokenStream, item: TokenStream) -> TokenStream {
     // The item is emitted even when it is refused, so that one mistake gives one error.
     let generated = generated.unwrap_or_else(syn::Error::into_compile_error);
     expand::inline_row_methods(&mut item);
-    quote!(#item #generated).into()
+    quote!(#item #generated)
 }
 
 /// Makes a struct a tuple type with named fields, usable as an argument, a result or an aggregate's state.

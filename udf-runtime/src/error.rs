@@ -56,16 +56,35 @@ impl Error {
         self.0.row
     }
 
-    pub(crate) fn planning(message: impl fmt::Display) -> Self {
+    /// An error of the kind [`ErrorKind::Planning`].
+    #[cold]
+    pub fn planning(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Planning, message)
     }
 
-    pub(crate) fn value(message: impl fmt::Display) -> Self {
+    /// An error of the kind [`ErrorKind::Row`].
+    #[cold]
+    pub fn bad_row(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Row, message)
     }
 
-    pub(crate) fn execution(message: impl fmt::Display) -> Self {
+    /// An error of the kind [`ErrorKind::Execution`].
+    #[cold]
+    pub fn execution(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Execution, message)
+    }
+
+    /// Names the function in an error of a host's own. Those from the runtime name it already.
+    #[cold]
+    pub fn in_function(&self, function: impl fmt::Display) -> Self {
+        let verb = if self.kind() == ErrorKind::Planning { "" } else { " failed" };
+        Self::new(self.kind(), format_args!("{function}{verb}: {self}"))
+    }
+
+    /// Refuses a call because of the argument at `position`, which counts from zero.
+    #[cold]
+    pub fn in_argument(&self, function: impl fmt::Display, position: usize) -> Self {
+        Self::planning(format_args!("{function}: argument {}: {self}", position + 1))
     }
 
     /// Leaves by unwinding to the nearest [`guard`], from code that is kept free of `Result` for speed.
@@ -112,7 +131,7 @@ pub fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T, Error> {
 
 #[cold]
 fn unbox(error: Box<dyn std::error::Error + Send + Sync>) -> Error {
-    error.downcast().map_or_else(Error::value, |ours| *ours)
+    error.downcast().map_or_else(Error::bad_row, |ours| *ours)
 }
 
 #[cold]

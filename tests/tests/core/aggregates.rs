@@ -50,7 +50,7 @@ fn partial_states_travel_in_their_declared_schema() {
             let mut states = aggregate.states(1).unwrap();
             states.update(&[longs(part)], part.len(), Groups::One(0), None).unwrap();
             let partial = states.partials(Groups::One(0)).unwrap();
-            assert_eq!(partial.data_type(), aggregate.partial_type());
+            assert_eq!(partial.data_type(), aggregate.partial_data_type());
             total.merge(&partial, Groups::One(0)).unwrap();
         }
         assert_eq!(total.finish_row(0).unwrap(), Value::Double(answer));

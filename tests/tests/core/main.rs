@@ -5,6 +5,7 @@ mod allocations;
 mod cases;
 mod constants;
 mod containers;
+mod decimals;
 mod encodings;
 mod failures;
 mod handwritten;
@@ -15,5 +16,6 @@ mod resolution;
 mod support;
 mod tables;
 mod typed_outputs;
+mod unruly;
 
 use {pig as _, tour as _};

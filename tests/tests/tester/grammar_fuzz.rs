@@ -4,7 +4,8 @@ use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
 use fastrand::Rng;
-use udf_runtime::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type};
+use udf_runtime::prelude::*;
+use udf_runtime::{DateTimeType, ErrorKind, MAX_DEPTH, ParseError, RowBuffer, Signature};
 
 const WORDS: &str = "int long chararray bytearray BOOLEAN bigdecimal decimal datetime time duration date any null \
     tuple bag map text a t é 日本 _x 9 0 38 39 -2 99999999999999999999 us ns 'UTC' 'it''s' '' `a` `a``b` ``";
@@ -65,7 +66,7 @@ fn parse_each_way(text: &str) -> usize {
 
 #[test]
 fn random_types_schemas_and_signatures_parse_back() {
-    let mut rng = Rng::with_seed(1);
+    let mut rng = udf_fuzz::rng();
     for _ in 0..1500 {
         assert_parses_back(random_type(&mut rng, 3));
         assert_parses_back(random_schema(&mut rng, 2, 1));
@@ -76,7 +77,7 @@ fn random_types_schemas_and_signatures_parse_back() {
 
 #[test]
 fn random_and_damaged_text_is_refused_or_parses_back() {
-    let mut rng = Rng::with_seed(2);
+    let mut rng = udf_fuzz::rng();
     let mut accepted = 0;
     for _ in 0..5000 {
         accepted += parse_each_way(&(0..rng.usize(..8)).map(|_| token(&mut rng)).collect::<String>());
@@ -95,4 +96,30 @@ fn nesting_is_accepted_up_to_the_limit_and_refused_far_past_it() {
         let nested = |depth: usize| format!("{}int{}", open.repeat(depth), close.repeat(depth));
         assert_eq!([MAX_DEPTH, MAX_DEPTH + 1, 20_000].map(|depth| parse_each_way(&nested(depth))), [3, 0, 0], "{open}");
     }
+}
+
+type Nested<'a> = (i8, Option<Decimal>, Bag<'a, (Timestamp, TimeDelta)>, Map<'a, (NaiveDate, NaiveTime, f32)>);
+
+#[udf(namespace = "grammar")]
+fn parsed(values: Nested<'_>) -> i64 {
+    (values.2.iter().count() + values.3.iter().count()) as i64
+}
+
+#[test]
+fn damaged_untyped_text_is_parsed_or_is_its_rows_error() {
+    const TEXT: &str = "(-128,1.5e3,{(2024-02-29T23:59:59+05:30,3 days 4 hours)},[é#(9999-12-31,00:00:01.5,inf)])";
+    let (mut rng, mut refused, registry) = (udf_fuzz::rng(), 0, Registry::linked().unwrap());
+    let parsed = registry.resolve("parsed", &[Type::ByteArray.into()]).unwrap().scalar().unwrap();
+    let call = |bytes: &[u8]| parsed.call_row(&[bytes.into()], &mut RowBuffer::default()).map(Value::into_owned);
+    assert_eq!(call(TEXT.as_bytes()), Ok(Value::Long(2)));
+    let stock = [TEXT.as_bytes(), b"99999e+-.\xff"].concat();
+    for _ in 0..5000 {
+        let mut text = TEXT.as_bytes().to_vec();
+        (0..rng.usize(1..4)).for_each(|_| udf_fuzz::damage(&mut text, &stock, &mut rng));
+        if let Err(error) = call(&text) {
+            assert_eq!(error.kind(), ErrorKind::Row, "{error}");
+            refused += 1;
+        }
+    }
+    assert!((1000..4950).contains(&refused), "the inputs must try both outcomes, but {refused} were refused");
 }

@@ -76,10 +76,10 @@ fn assert_clear(aggregate: &Aggregate, error: &Error) {
 
 #[test]
 fn damaged_values_are_merged_or_refused_without_a_panic() {
-    let mut rng = Rng::with_seed(3);
+    let mut rng = udf_fuzz::rng();
     let mut refused = 0;
     for (aggregate, partial) in aggregates() {
-        let ty = from_arrow(aggregate.partial_type()).unwrap();
+        let ty = from_arrow(aggregate.partial_data_type()).unwrap();
         for _ in 0..150 {
             let mut states = [partial.clone(), partial.clone()];
             (0..rng.usize(1..4)).for_each(|_| damage(&mut states[rng.usize(..2)], &mut rng));
@@ -96,10 +96,11 @@ fn damaged_values_are_merged_or_refused_without_a_panic() {
 fn a_state_of_another_schema_is_refused() {
     let aggregates = aggregates();
     for (aggregate, _) in &aggregates {
-        for (other, partial) in aggregates.iter().filter(|(other, _)| other.partial_type() != aggregate.partial_type())
+        for (other, partial) in
+            aggregates.iter().filter(|(other, _)| other.partial_data_type() != aggregate.partial_data_type())
         {
             let partials =
-                column(&from_arrow(other.partial_type()).unwrap().to_string(), std::slice::from_ref(partial));
+                column(&from_arrow(other.partial_data_type()).unwrap().to_string(), std::slice::from_ref(partial));
             let error =
                 merge(aggregate, &partials).expect_err(&format!("{} as {}", other.partial(), aggregate.partial()));
             assert_clear(aggregate, &error);
@@ -112,7 +113,7 @@ fn a_state_of_another_schema_is_refused() {
 fn a_null_where_the_state_has_none_is_malformed() {
     let mean = Registry::linked().unwrap().resolve("tour.mean", &[Type::Double.into()]).unwrap().aggregate().unwrap();
     let half_null = column("(sum:double,rows:long)", &[Value::Tuple(vec![1.0.into(), Value::Null])]);
-    for partials in [new_null_array(mean.partial_type(), 1), column("null", &[Value::Null]), half_null] {
+    for partials in [new_null_array(mean.partial_data_type(), 1), column("null", &[Value::Null]), half_null] {
         let error = merge(&mean, &partials).unwrap_err().to_string();
         assert!(error.contains("tour.mean failed: a partial state is malformed"), "{error}");
     }

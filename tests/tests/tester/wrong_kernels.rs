@@ -199,7 +199,7 @@ impl RowStream for OneChunk {
     fn next(&mut self, most: usize) -> Result<Option<TableChunk>> {
         let rows = std::mem::take(&mut self.0).min(most);
         let values = array(vec![7; rows])?;
-        Ok((rows > 0).then(|| TableChunk { source_rows: (0..rows).collect(), values }))
+        Ok((rows > 0).then(|| TableChunk::new((0..rows).collect(), values)))
     }
 }
 

@@ -56,14 +56,15 @@ impl Sources {
 }
 
 pub fn register(registry: &mut Registry, script: Script) -> Result<()> {
-    registry.register_script(script)?.iter().for_each(terminal::warn);
+    registry.register_script(script)?.warnings().iter().for_each(terminal::warn);
     Ok(())
 }
 
 fn load_library(path: &Path) -> Result<Registry> {
     ensure!(path.exists(), "{} does not exist; --lib takes a crate's folder or a shared library", path.display());
     let library = if path.is_dir() { cargo::build(path)?.library } else { path.to_owned() };
-    Ok(Registry::load(&library)?)
+    // SAFETY: the user asked to run this library.
+    Ok(unsafe { Registry::load(&library) }?)
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

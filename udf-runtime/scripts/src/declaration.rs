@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use udf_runtime::{
-    Completed, Contract, Error, ErrorKind, Field, FuncSpec, FunctionKind, Overload, ParseError, Result, Schema,
-    Signature, Type,
+    Completed, Contract, Error, Field, FuncSpec, FunctionKind, Overload, ParseError, Result, Schema, Signature, Type,
 };
 
 use crate::kernels::{Aggregate, Bound, Scalar, Table};
@@ -171,11 +170,10 @@ impl Declaration {
         let input: Schema = arguments.iter().cloned().collect();
         let mut request = Request::new("schema", 3);
         schema::write_fields(request.index(self.number).text(&input.to_string()), input.fields());
-        let refuse = |why: String| Error::new(ErrorKind::Planning, why);
-        let answer = self.pool.lease()?.ask(request).map_err(|error| refuse(error.to_string()))?;
+        let answer = self.pool.lease()?.ask(request).map_err(|error| Error::planning(error.to_string()))?;
         let [output] = answer.items().map_err(|why| self.pool.malformed(why))?;
         let text = output.text().ok_or_else(|| format!("its schema function returned {output}, which is not a schema"));
-        text.and_then(parse_output).map_err(|why| refuse(format!("{}: {why}", self.location)))
+        text.and_then(parse_output).map_err(|why| Error::planning(format!("{}: {why}", self.location)))
     }
 }
 

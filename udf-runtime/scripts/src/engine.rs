@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use udf_runtime::{Error, ErrorKind, Result};
+use udf_runtime::{Error, Result};
 
 use crate::worker::find_program;
 
@@ -179,16 +179,15 @@ pub(crate) fn named(name: &str) -> Result<Arc<dyn Engine>, Error> {
     {
         return Ok(Arc::new(BuiltIn { keyword, language }));
     }
-    let refuse = |message: String| Error::new(ErrorKind::Planning, message);
     let setting = format!("UDF_ENGINE_{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
     let command = variable(&setting).ok_or_else(|| {
         let keywords = KEYWORDS.map(|(keyword, ..)| keyword).join(", ");
-        refuse(format!(
+        Error::planning(format!(
             "there is no script engine `{name}`; use one of {keywords}, or set {setting} to the command of your own"
         ))
     })?;
     let words = command.to_str().and_then(shlex::split).filter(|words| !words.is_empty());
-    let words = words.ok_or_else(|| refuse(format!("{setting} is not a command: {}", command.display())))?;
+    let words = words.ok_or_else(|| Error::planning(format!("{setting} is not a command: {}", command.display())))?;
     Ok(Arc::new(Configured { name: name.to_owned(), words }))
 }
 
@@ -198,9 +197,8 @@ pub(crate) fn for_file(name: &str) -> Result<Arc<dyn Engine>, Error> {
         Some("py") => named("python"),
         Some("rb") => named("ruby"),
         Some(other) => named(other).map_err(|error| Error::new(error.kind(), format!("{name}: {error}"))),
-        None => Err(Error::new(
-            ErrorKind::Planning,
-            format!("{name} does not end in .py, .rb or .groovy, so its engine must be named, as in `USING python`"),
-        )),
+        None => Err(Error::planning(format!(
+            "{name} does not end in .py, .rb or .groovy, so its engine must be named, as in `USING python`"
+        ))),
     }
 }

@@ -29,7 +29,7 @@ mod wire;
 mod worker;
 
 pub use engine::Engine;
-pub use script::{RegisterScript, Script};
+pub use script::{RegisterScript, Registered, Script};
 
 /// Puts a script in this library, so that [`Registry::linked`](udf_runtime::Registry::linked) has its functions in
 /// every host. The path is relative to the source file, as for `include_str!`.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use udf_runtime::{Error, ErrorKind, Registry};
+use udf_runtime::{Error, Registry};
 
 use crate::declaration::Declaration;
 use crate::engine::{self, Engine};
@@ -33,7 +33,8 @@ impl Script {
     pub fn file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let text = std::fs::read(path).map_err(|error| refusal(format!("cannot read the script {name}: {error}")))?;
+        let text =
+            std::fs::read(path).map_err(|error| Error::planning(format!("cannot read the script {name}: {error}")))?;
         let path = std::path::absolute(path).ok().map(|path| path.display().to_string());
         Ok(Self::new(Source { name, path, text }))
     }
@@ -78,29 +79,47 @@ impl fmt::Debug for Script {
     }
 }
 
+/// What registration did.
+#[derive(Clone, Debug)]
+pub struct Registered {
+    warnings: Vec<String>,
+}
+
+impl Registered {
+    /// One for each function that is declared wrongly, as with a malformed schema. Calls to it fail with the same
+    /// message, and the other functions work.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+mod sealed {
+    /// Lets `RegisterScript` gain methods.
+    pub trait Sealed {}
+
+    impl Sealed for udf_runtime::Registry {}
+}
+
 /// Adds [`register_script`](Self::register_script) to [`Registry`].
-pub trait RegisterScript {
+pub trait RegisterScript: sealed::Sealed {
     /// Runs the script in a worker and adds all its functions, or none. Workers end when the functions are dropped.
-    ///
-    /// Gives a warning for each function that is declared wrongly, as with a malformed schema. Calls to it fail with
-    /// the same message, and the other functions work.
     ///
     /// # Errors
     /// The interpreter is missing, the script fails or defines no function, or a function is already registered.
-    fn register_script(&mut self, script: Script) -> Result<Vec<String>, Error>;
+    fn register_script(&mut self, script: Script) -> Result<Registered, Error>;
 }
 
 impl RegisterScript for Registry {
-    fn register_script(&mut self, script: Script) -> Result<Vec<String>, Error> {
+    fn register_script(&mut self, script: Script) -> Result<Registered, Error> {
         let Script { source, engine, namespace, timeout } = script;
         let engine = engine.map_or_else(|| engine::for_file(&source.name), Ok)?;
         let namespace = namespace.unwrap_or_else(|| namespace_of(&source.name));
         let timeout = timeout.map_or_else(configured_timeout, Ok)?;
         let name = source.name.clone();
-        let (pool, listing) = Pool::start(engine, source, timeout).map_err(refusal)?;
-        let declarations = Declaration::all(&pool, &listing).map_err(refusal)?;
+        let (pool, listing) = Pool::start(engine, source, timeout).map_err(Error::planning)?;
+        let declarations = Declaration::all(&pool, &listing).map_err(Error::planning)?;
         if declarations.is_empty() {
-            return Err(refusal(format!("{name} exposes no function")));
+            return Err(Error::planning(format!("{name} exposes no function")));
         }
         let (mut added, mut warnings) = (Registry::new(), Vec::new());
         for declaration in declarations {
@@ -112,12 +131,8 @@ impl RegisterScript for Registry {
         }
         self.extend(&added)?;
         warnings.dedup();
-        Ok(warnings)
+        Ok(Registered { warnings })
     }
-}
-
-fn refusal(message: impl fmt::Display) -> Error {
-    Error::new(ErrorKind::Planning, message)
 }
 
 fn namespace_of(file: &str) -> String {
@@ -129,7 +144,7 @@ fn configured_timeout() -> Result<Duration, Error> {
     let Some(given) = engine::variable(TIMEOUT_SETTING) else { return Ok(DEFAULT_TIMEOUT) };
     let seconds = given.to_str().and_then(|text| text.trim().parse().ok());
     seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| {
-        refusal(format!(
+        Error::planning(format!(
             "{TIMEOUT_SETTING} is `{}`; it must be a number of seconds, or 0 for no limit",
             given.display()
         ))
@@ -163,7 +178,7 @@ impl Embedded {
     }
 
     pub fn register(self, registry: &mut Registry) -> Result<(), Error> {
-        for warning in registry.register_script(self.0?)? {
+        for warning in registry.register_script(self.0?)?.warnings {
             // A host may have closed its standard error.
             _ = writeln!(std::io::stderr(), "warning: {warning}");
         }

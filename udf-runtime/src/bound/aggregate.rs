@@ -66,13 +66,18 @@ impl Aggregate {
     }
 
     /// Exactly the type of the arrays that [`GroupStates::partials`] returns: a struct if the schema has several fields.
-    pub fn partial_type(&self) -> &DataType {
+    pub fn partial_data_type(&self) -> &DataType {
         &self.0.state.1
     }
 
     /// Whether rows can be taken back. A [`Window`] slides either way.
     pub fn retracts(&self) -> bool {
         guard(|| Ok(self.0.kernel.retracts())).unwrap_or(false)
+    }
+
+    /// As [`Scalar::may_keep_inputs`](crate::Scalar::may_keep_inputs), for [`GroupStates::update`].
+    pub fn may_keep_inputs(&self) -> bool {
+        self.0.site.may_keep_inputs
     }
 
     /// The same aggregate over each different row once. Its partial state is the set of rows.
@@ -219,11 +224,6 @@ impl GroupStates {
     #[inline(always)]
     pub fn update_row(&mut self, values: &[Value<'_>], group: usize) -> Result<(), Error> {
         self.fold_row(values, |states, row| states.update_row(row, group)).map(drop)
-    }
-
-    /// Takes back one row, if the aggregate [retracts](Aggregate::retracts).
-    pub fn retract_row(&mut self, values: &[Value<'_>], group: usize) -> Result<(), Error> {
-        self.fold_row(values, |states, row| states.retract_row(row, group)).map(drop)
     }
 
     /// Gives the number of live rows: one or none.

@@ -23,14 +23,15 @@ impl Call {
             && (self.contract.row_arguments..self.given.len()).any(is_strict_null)
         {
             let output = self.stated_output().unwrap_or_else(|| Field::named(self.contract.name(), Type::Null));
-            return Scalar::new(Site::new(self)?, output, None, false);
+            return Scalar::new(Site::new(self, false)?, output, None, false);
         }
-        let Completed { output, kernel, has_text_views } = self.complete()?;
+        let Completed { output, kernel, has_text_views, may_keep_inputs } = self.complete()?;
+        let site = Site::new(self, may_keep_inputs)?;
         match kernel {
-            Kernel::Scalar(kernel) => Scalar::new(Site::new(self)?, output, Some(kernel), has_text_views),
+            Kernel::Scalar(kernel) => Scalar::new(site, output, Some(kernel), has_text_views),
             Kernel::Table(kernel) => {
                 let bag = Field { name: Some(self.contract.name().to_owned()), ty: Type::bag_of(output.ty.clone()) };
-                Scalar::new(Site::new(self)?, bag, Some(Box::new(BagForm { kernel, rows: output.ty })), false)
+                Scalar::new(site, bag, Some(Box::new(BagForm { kernel, rows: output.ty })), false)
             }
             Kernel::Aggregate(..) => Err(self.wrong_kind(FunctionKind::Scalar)),
         }
@@ -42,8 +43,8 @@ impl Call {
     /// The function is of another kind, a constant is missing, or the factory rejects the call.
     pub fn aggregate(&self) -> Result<Aggregate, Error> {
         match self.complete()? {
-            Completed { output, kernel: Kernel::Aggregate(kernel, partial), .. } => {
-                Aggregate::new(Arc::new(Site::new(self)?), partial, output, kernel)
+            Completed { output, kernel: Kernel::Aggregate(kernel, partial), may_keep_inputs, .. } => {
+                Aggregate::new(Arc::new(Site::new(self, may_keep_inputs)?), partial, output, kernel)
             }
             _ => Err(self.wrong_kind(FunctionKind::Aggregate)),
         }
@@ -55,7 +56,9 @@ impl Call {
     /// The function is of another kind, a constant is missing, or the factory rejects the call.
     pub fn table(&self) -> Result<Table, Error> {
         match self.complete()? {
-            Completed { output, kernel: Kernel::Table(kernel), .. } => Table::new(Site::new(self)?, output, kernel),
+            Completed { output, kernel: Kernel::Table(kernel), .. } => {
+                Table::new(Site::new(self, true)?, output, kernel)
+            }
             _ => Err(self.wrong_kind(FunctionKind::Table)),
         }
     }
@@ -151,6 +154,7 @@ impl Call {
     }
 }
 
+/// As an output, a tuple of no fields is complete.
 fn is_closed(ty: &Type) -> bool {
     closed(ty) == *ty && !is_unknown(ty)
 }

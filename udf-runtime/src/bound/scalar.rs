@@ -55,6 +55,13 @@ impl Scalar {
         &self.data_type
     }
 
+    /// Whether the function could hold on to an input array after its call, as a kernel written by hand can.
+    ///
+    /// If not, a host may pass numbers in memory that it only borrows. A result may still share the input's text.
+    pub fn may_keep_inputs(&self) -> bool {
+        self.site.may_keep_inputs
+    }
+
     /// One result for each of `rows` rows.
     ///
     /// The inputs are of the types that the call was resolved with, in any encoding. Those for constant parameters
@@ -128,8 +135,10 @@ impl Scalar {
         self.call_row_into(values, buffer, &mut out).map(|()| out)
     }
 
-    /// As [`call_row`](Self::call_row), over a null in `out`, for a host that reads the result where it lies.
-    #[doc(hidden)]
+    /// As [`call_row`](Self::call_row), but faster, since the result is not moved. `out` must hold a null.
+    ///
+    /// # Errors
+    /// As for [`call`](Self::call).
     #[inline(always)]
     pub fn call_row_into<'a>(
         &'a self,

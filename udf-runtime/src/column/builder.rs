@@ -202,7 +202,7 @@ impl Builder {
     #[inline]
     pub(crate) fn inside(&mut self, kind: Kind, count: usize) -> Result<&mut [Builder], Error> {
         if self.kind != kind || self.children.len() != count {
-            return Err(Error::value(format!("a `{}` does not fit the type {}", kind.text(), self.ty)));
+            return Err(Error::bad_row(format!("a `{}` does not fit the type {}", kind.text(), self.ty)));
         }
         Ok(&mut self.children)
     }
@@ -286,7 +286,7 @@ impl Builder {
 
     #[cold]
     fn misfit(&self, value: &Value<'_>) -> Error {
-        Error::value(format!("{} does not fit the type {}", crate::value::abridged(value), self.ty))
+        Error::bad_row(format!("{} does not fit the type {}", crate::value::abridged(value), self.ty))
     }
 
     /// Takes back every row from `len` on, and whatever was written for a row that is still open.

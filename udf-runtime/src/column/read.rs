@@ -70,6 +70,7 @@ impl Column {
         let mut column = Self::over(plain(array)?, Kind::Null);
         let inner = match shape.bare() {
             Shape::Bag(inner) | Shape::Map(inner) => inner,
+            Shape::Rest(_) => return Err(mismatch(array, shape)),
             _ => &Shape::ANY,
         };
         if let Shape::Tuple(_, fields) = shape.bare()

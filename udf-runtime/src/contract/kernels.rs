@@ -148,9 +148,17 @@ pub trait RowStream: Send {
 
 /// Some rows of a table function.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct TableChunk {
     /// For each row, the row of the input batch that yielded it.
     pub source_rows: Vec<usize>,
     /// The rows: a struct array if the output has several columns.
     pub values: ArrayRef,
+}
+
+impl TableChunk {
+    /// Rows, and the source row of each.
+    pub fn new(source_rows: Vec<usize>, values: ArrayRef) -> Self {
+        Self { source_rows, values }
+    }
 }

@@ -77,7 +77,8 @@ impl Contract {
 
     fn complete(&self, output: Schema, kernel: Kernel) -> Completed {
         let Field { name, ty } = output.to_field();
-        Completed { output: Field::named(name.unwrap_or_else(|| self.name.clone()), ty), kernel, has_text_views: false }
+        let output = Field::named(name.unwrap_or_else(|| self.name.clone()), ty);
+        Completed { output, kernel, has_text_views: false, may_keep_inputs: true }
     }
 }
 
@@ -87,12 +88,18 @@ pub struct Completed {
     pub(crate) output: Field,
     pub(crate) kernel: Kernel,
     pub(crate) has_text_views: bool,
+    pub(crate) may_keep_inputs: bool,
 }
 
 impl Completed {
     /// Plans a scalar's `chararray` output as `Utf8View`, so that the kernel can return views of its input.
     pub fn with_text_views(self) -> Self {
         Self { has_text_views: self.output.ty == Type::CharArray, ..self }
+    }
+
+    /// For a kernel that never shows its arrays to an author's code.
+    pub(crate) fn only_reading(self) -> Self {
+        Self { may_keep_inputs: false, ..self }
     }
 }
 

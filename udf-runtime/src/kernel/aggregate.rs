@@ -9,7 +9,6 @@ use arrow_array::{Array, ArrayRef};
 
 use super::bind::{complete_field, output_field};
 use super::fold::{Fold, FoldJob, Input};
-use super::inputs::Opened;
 use super::scalar::produce;
 use crate::column::{Builder, Column};
 use crate::registry::linked::Definition;
@@ -102,7 +101,7 @@ impl FinishJob<'_> {
     #[inline]
     pub fn run<R: Output, E: Display>(self, body: impl Fn(&mut Builder) -> Result<R, E>) -> Result<(), Error> {
         let Some((value, ty)) = self.value else {
-            return body(self.builder).map_err(Error::value)?.append(self.builder);
+            return body(self.builder).map_err(Error::bad_row)?.append(self.builder);
         };
         *value = produce(self.builder, ty, body)?.into_owned();
         Ok(())
@@ -121,7 +120,7 @@ pub fn aggregate<C: Send + Sync + 'static, S: Send + 'static>(
     let output = output_field(contract, definition, computed_output)?;
     let parameters = definition.body.parameters;
     let kernel = Generated { context, methods, parameters, partial: partial.ty.clone(), output: output.ty.clone() };
-    Ok(contract.aggregate(state_schema(partial), output, kernel))
+    Ok(contract.aggregate(state_schema(partial), output, kernel).only_reading())
 }
 
 /// The partial schema that the state's Rust type implies.
@@ -167,9 +166,8 @@ struct Vector<C, S> {
 
 impl<C, S> Vector<C, S> {
     fn fold(&mut self, entry: FoldEntry<C, S>, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
-        let opened = Opened::new(batch, self.kernel.parameters)?;
         self.note(batch.rows, batch.inputs.iter().map(crate::Input::array));
-        let input = Input { opened: &opened, unwound_at: &batch.unwound_at };
+        let input = Input { slot: &mut None, batch };
         let listed: Vec<usize>;
         let fold = match groups {
             Groups::One(group) => Fold::Single(input, &mut self.states[group]),
@@ -279,8 +277,7 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
     fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<()> {
         self.note(partials.len(), [partials].into_iter());
         let Generated { context, methods, .. } = &*self.kernel;
-        let malformed =
-            |why: &dyn Display| Error::new(ErrorKind::Execution, format!("a partial state is malformed: {why}"));
+        let malformed = |why: &dyn Display| Error::execution(format!("a partial state is malformed: {why}"));
         let column = Column::new(partials, &methods.codec.shape)?;
         if !methods.codec.shape.holds_null() && column.nulls.as_ref().is_some_and(|nulls| nulls.null_count() > 0) {
             return Err(malformed(&"it has a null where the state's type has none").into());
@@ -316,7 +313,7 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
             match self.kernel.methods.codec.form {
                 Form::Native { write, .. } => write(state, &mut builder).map_err(|error| {
                     let hint = "in its state; give the state's type in a method `partial`";
-                    if error.kind() == ErrorKind::Row { Error::value(format!("{error}, {hint}")) } else { error }
+                    if error.kind() == ErrorKind::Row { Error::bad_row(format!("{error}, {hint}")) } else { error }
                 })?,
                 Form::Saved { save, .. } => builder.push_bytes(&save(&self.kernel.context, state)?)?,
             }

@@ -58,7 +58,7 @@ pub const fn same_arguments<'a, C: 'a, S, A>(
     Taken(PhantomData)
 }
 
-/// `retract` reads the columns that were opened for `update`.
+/// `retract` is given the rows that `update` was.
 #[diagnostic::on_unimplemented(
     message = "`retract` must have the same parameters as `update`",
     label = "their types differ from those of `update`"

@@ -8,7 +8,7 @@ use super::scalar::wrong_values;
 use super::simd::{Loop, baseline, dispatch};
 use crate::column::{BLOCK, Column};
 use crate::typed::{AllBorrow, Args, Unfit};
-use crate::{Error, Value};
+use crate::{Batch, Error, Value};
 
 /// Rows to add to states, or to take back from them.
 pub struct FoldJob<'a, S>(pub(super) Fold<'a, S>);
@@ -21,8 +21,8 @@ pub(super) enum Fold<'a, S> {
 }
 
 pub(super) struct Input<'a> {
-    pub(super) opened: &'a Opened,
-    pub(super) unwound_at: &'a Cell<Option<usize>>,
+    pub(super) slot: &'a mut Option<Opened>,
+    pub(super) batch: &'a Batch<'a>,
 }
 
 impl<'a, S> FoldJob<'a, S> {
@@ -37,24 +37,23 @@ impl<'a, S> FoldJob<'a, S> {
                     Err(Unfit::Null) => Ok(()),
                     Err(Unfit::Type) => Err(wrong_values()),
                 },
-                Fold::Single(input, state) => dispatch(
-                    input.rows(
+                Fold::Single(input, state) => {
+                    let (rows, columns) = input.rows(
                         #[inline(always)]
                         |state: &mut S, _, arguments| body(state, arguments),
-                    ),
-                    input.opened.columns.as_slice(),
-                    state,
-                ),
+                    )?;
+                    dispatch(rows, columns, state)
+                }
                 Fold::Grouped(input, groups, states) => {
-                    assert_eq!(groups.len(), input.opened.live.rows, "each row needs a group");
-                    let rows = input.rows(
+                    assert_eq!(groups.len(), input.batch.rows, "each row needs a group");
+                    let (rows, columns) = input.rows(
                         #[inline(always)]
                         move |states: &mut [S], row, arguments| {
                             body(&mut states[*groups.get_unchecked(row)], arguments)
                         },
-                    );
+                    )?;
                     // Scattered updates gain nothing from vectors.
-                    baseline(rows, input.opened.columns.as_slice(), states)
+                    baseline(rows, columns, states)
                 }
             }
         }
@@ -62,8 +61,10 @@ impl<'a, S> FoldJob<'a, S> {
 }
 
 impl<'a> Input<'a> {
-    fn rows<A, F>(&self, step: F) -> Rows<'a, A, F> {
-        Rows { step, live: &self.opened.live, unwound_at: self.unwound_at, arguments: PhantomData }
+    #[inline]
+    fn rows<A: Args, F>(self, step: F) -> Result<(Rows<'a, A, F>, &'a [Column]), Error> {
+        let Opened { columns, live } = Opened::within(self.slot, self.batch, A::SHAPES)?;
+        Ok((Rows { step, live, unwound_at: &self.batch.unwound_at, arguments: PhantomData }, columns))
     }
 }
 

@@ -62,6 +62,13 @@ impl Live {
 }
 
 impl Opened {
+    /// A job opens its columns itself, for the very types that its loop reads. Its caller owns the slot, so that
+    /// results can borrow from them.
+    #[inline(never)]
+    pub(super) fn within<'a>(slot: &'a mut Option<Self>, batch: &Batch<'_>, shapes: Shapes) -> Result<&'a Self, Error> {
+        Ok(slot.insert(Self::new(batch, shapes)?))
+    }
+
     pub(super) fn new(batch: &Batch<'_>, shapes: Shapes) -> Result<Self, Error> {
         let mut live = Live { words: Vec::new(), rows: batch.rows };
         if let Some(mask) = &batch.live {

@@ -69,7 +69,7 @@ where
                         // SAFETY: the row is live, and the output has room for its block.
                         || unsafe {
                             match body(A::read(columns, start, offset), &mut unused) {
-                                Err(error) if CAREFUL && !is_try => Err(Error::value(error)),
+                                Err(error) if CAREFUL && !is_try => Err(Error::bad_row(error)),
                                 result => {
                                     has_failed |= result.is_err();
                                     Ok(result.ok().store(output.add(row * width)))
@@ -144,7 +144,7 @@ where
                     || match body(unsafe { A::read(columns, start, offset) }, builder) {
                         Ok(result) => result.append(builder).map_err(Some),
                         Err(_) if is_try => Err(None),
-                        Err(error) => Err(Some(Error::value(error))),
+                        Err(error) => Err(Some(Error::bad_row(error))),
                     },
                 );
                 if let Err(error) = appended {

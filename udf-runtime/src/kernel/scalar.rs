@@ -32,15 +32,14 @@ pub fn scalar<C: Send + Sync + 'static>(
     row: RowEntry<C>,
 ) -> Result<Completed> {
     let output = output_field(contract, definition, computed)?;
-    let plan = Plan { data_type: to_arrow(&output.ty)?, ty: output.ty.clone(), definition };
-    let completed = contract.scalar(output, Generated { context, batch, row, plan });
+    let plan = Plan { data_type: to_arrow(&output.ty)?, ty: output.ty.clone() };
+    let completed = contract.scalar(output, Generated { context, batch, row, plan }).only_reading();
     Ok(if matches!(definition.body.storage, Storage::Borrowed) { completed.with_text_views() } else { completed })
 }
 
 struct Plan {
     ty: Type,
     data_type: DataType,
-    definition: &'static Definition,
 }
 
 struct Generated<C> {
@@ -52,9 +51,7 @@ struct Generated<C> {
 
 impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
     fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
-        let opened = Opened::new(batch, self.plan.definition.body.parameters)?;
-        let job = BatchJob { opened: &opened, batch, plan: &self.plan };
-        Ok((self.batch)(&self.context, job)?)
+        Ok((self.batch)(&self.context, BatchJob { slot: &mut None, batch, plan: &self.plan })?)
     }
 
     #[inline]
@@ -72,7 +69,7 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
 
 /// One batch to run a function's body on.
 pub struct BatchJob<'a> {
-    opened: &'a Opened,
+    slot: &'a mut Option<Opened>,
     batch: &'a Batch<'a>,
     plan: &'a Plan,
 }
@@ -89,7 +86,8 @@ impl<'a> BatchJob<'a> {
         R: Output,
         E: Display,
     {
-        let Self { opened, batch, plan } = self;
+        let Self { slot, batch, plan } = self;
+        let opened = Opened::within(slot, batch, A::SHAPES)?;
         let rows = Rows {
             body,
             live: &opened.live,
@@ -124,7 +122,7 @@ impl<'a> BatchJob<'a> {
             };
             Ok(fixed_array(&plan.data_type, values, validity, batch.rows))
         } else {
-            let mut builder = builder(opened, plan)?;
+            let mut builder = builder(opened, plan, R::STORAGE)?;
             // SAFETY: the columns were opened for the body's parameters and live for `'a`.
             unsafe { dispatch(Appended(rows), opened.columns.as_slice(), &mut builder) }?;
             builder.finish()
@@ -132,9 +130,9 @@ impl<'a> BatchJob<'a> {
     }
 }
 
-fn builder(opened: &Opened, plan: &Plan) -> Result<Builder, Error> {
+fn builder(opened: &Opened, plan: &Plan, storage: Storage) -> Result<Builder, Error> {
     let rows = opened.live.rows;
-    if matches!(plan.definition.body.storage, Storage::Borrowed) {
+    if matches!(storage, Storage::Borrowed) {
         let mut sources = Vec::new();
         opened.columns.iter().for_each(|column| column.text_buffers(&mut sources));
         return Ok(Builder::of_views(sources, rows));
@@ -218,7 +216,7 @@ impl<'a> RowJob<'a, '_> {
         // Dropping the null would be a call.
         let mut set = |value| std::mem::forget(std::mem::replace(self.out, value));
         if const { !matches!(R::STORAGE, Storage::Written) && is_exact(&R::SHAPE) } {
-            set(body(arguments, self.builder).map_err(Error::value)?.into_value());
+            set(body(arguments, self.builder).map_err(Error::bad_row)?.into_value());
             return Ok(());
         }
         produce(
@@ -244,7 +242,7 @@ pub(super) fn produce<'a, R: Output + 'a, E: Display>(
     body: impl FnOnce(&mut Builder) -> Result<R, E>,
 ) -> Result<Value<'a>, Error> {
     if const { !matches!(R::STORAGE, Storage::Written) } {
-        let value = body(builder).map_err(Error::value)?.into_value();
+        let value = body(builder).map_err(Error::bad_row)?.into_value();
         return if const { is_exact(&R::SHAPE) } { Ok(value) } else { value.cast(ty) };
     }
     if builder.kind() == Kind::of(ty) && !ty.is_container() {
@@ -252,7 +250,7 @@ pub(super) fn produce<'a, R: Output + 'a, E: Display>(
     } else {
         *builder = Builder::new(ty, 1)?;
     }
-    if body(builder).map_err(Error::value)?.into_value().is_null() { Ok(Value::Null) } else { take_written(builder) }
+    if body(builder).map_err(Error::bad_row)?.into_value().is_null() { Ok(Value::Null) } else { take_written(builder) }
 }
 
 /// Whether a value of this shape always fits its output type.

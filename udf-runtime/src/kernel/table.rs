@@ -1,17 +1,16 @@
 //! The kernel of a table function.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::bind::output_field;
 use super::inputs::Opened;
 use crate::column::{BLOCK, Builder};
 use crate::registry::linked::Definition;
 use crate::typed::{AllBorrow, Args, Output, Returned};
-use crate::types::Shapes;
 use crate::{Batch, Completed, Contract, Error, Field, Result, RowStream, TableChunk, TableKernel, Type};
 
-type Entry<C> = for<'a> fn(&'a C, TableJob<'a>) -> Box<dyn Cursor + 'a>;
+type Entry<C> = for<'a> fn(&'a C, TableJob<'a, '_>) -> Result<Box<dyn Cursor + 'a>, Error>;
 
 /// Completes a table function's contract.
 pub fn table<C: Send + Sync + 'static>(
@@ -22,25 +21,24 @@ pub fn table<C: Send + Sync + 'static>(
     entry: Entry<C>,
 ) -> Result<Completed> {
     let output = output_field(contract, definition, computed)?;
-    let kernel = Generated { context, entry, parameters: definition.body.parameters, ty: output.ty.clone() };
+    let kernel = Generated { context, entry, ty: output.ty.clone() };
     Ok(contract.table(output, kernel))
 }
 
 struct Generated<C> {
     context: C,
     entry: Entry<C>,
-    parameters: Shapes,
     ty: Type,
 }
 
 impl<C: Send + Sync + 'static> TableKernel for Generated<C> {
     fn open(self: Arc<Self>, batch: &Batch<'_>) -> Result<Box<dyn RowStream>> {
-        let opened = Arc::new(Opened::new(batch, self.parameters)?);
+        let slot = Arc::new(OnceLock::new());
         // SAFETY: the stream keeps both `Arc`s until it has dropped the cursor, and the entry works for any lifetime,
         // so it cannot keep the borrows elsewhere.
         let cursor =
-            unsafe { (self.entry)(&(*Arc::as_ptr(&self)).context, TableJob { opened: &*Arc::as_ptr(&opened) }) };
-        Ok(Box::new(Stream { cursor, ty: self.ty.clone(), _borrowed: (opened, self) }))
+            unsafe { (self.entry)(&(*Arc::as_ptr(&self)).context, TableJob { slot: &*Arc::as_ptr(&slot), batch }) }?;
+        Ok(Box::new(Stream { cursor, ty: self.ty.clone(), _borrowed: (slot, self) }))
     }
 }
 
@@ -48,7 +46,7 @@ struct Stream {
     /// First, so that it is dropped before what it borrows.
     cursor: Box<dyn Cursor>,
     ty: Type,
-    _borrowed: (Arc<Opened>, Arc<dyn TableKernel>),
+    _borrowed: (Arc<OnceLock<Opened>>, Arc<dyn TableKernel>),
 }
 
 impl RowStream for Stream {
@@ -70,18 +68,25 @@ pub trait Cursor: Send {
 }
 
 /// One batch to run a table function's body on.
-pub struct TableJob<'a> {
-    opened: &'a Opened,
+pub struct TableJob<'a, 'b> {
+    /// Empty.
+    slot: &'a OnceLock<Opened>,
+    batch: &'b Batch<'b>,
 }
 
-impl<'a> TableJob<'a> {
+impl<'a> TableJob<'a, '_> {
     /// Starts on the batch.
-    pub fn run<A, I>(self, body: impl Fn(A) -> Result<Option<I>, Error> + Send + 'a) -> Box<dyn Cursor + 'a>
+    pub fn run<A, I>(
+        self,
+        body: impl Fn(A) -> Result<Option<I>, Error> + Send + 'a,
+    ) -> Result<Box<dyn Cursor + 'a>, Error>
     where
         A: Args + AllBorrow<'a> + 'a,
         I: Iterator<Item: Returned> + Send + 'a,
     {
-        Box::new(Running { opened: self.opened, body, rows: None, started: 0, arguments: PhantomData })
+        let opened = Opened::new(self.batch, A::SHAPES)?;
+        let opened = self.slot.get_or_init(|| opened);
+        Ok(Box::new(Running { opened, body, rows: None, started: 0, arguments: PhantomData }))
     }
 }
 
@@ -102,7 +107,7 @@ where
     fn fill(&mut self, builder: &mut Builder, source_rows: &mut Vec<usize>, most: usize) -> Result<(), Error> {
         while source_rows.len() < most {
             if let Some(item) = self.rows.as_mut().and_then(Iterator::next) {
-                item.split().map_err(Error::value)?.append(builder)?;
+                item.split().map_err(Error::bad_row)?.append(builder)?;
                 source_rows.push(self.started - 1);
                 continue;
             }

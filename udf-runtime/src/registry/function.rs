@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Overload;
 use crate::types::same;
-use crate::{Error, Signature};
+use crate::{Error, Signature, Type};
 
 /// What a function makes of its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,11 @@ pub enum FunctionKind {
 }
 
 impl FunctionKind {
+    /// The type that an expression has, given the function's output: for a table function, a bag of its rows.
+    pub fn result_type(self, output: Type) -> Type {
+        if self == FunctionKind::Table { Type::bag_of(output) } else { output }
+    }
+
     pub(crate) const fn with_article(self) -> &'static str {
         match self {
             FunctionKind::Scalar => "a scalar function",
@@ -107,11 +112,6 @@ impl Function {
         &self.table.overloads
     }
 
-    /// Whether its only signature is `any...`, so that it accepts every call and has no table to speak of.
-    pub fn takes_anything(&self) -> bool {
-        matches!(self.overloads(), [only] if *only.signature() == Signature::new(Vec::new(), Some(crate::Type::Any)))
-    }
-
     /// The help text: each different one among the overloads, a paragraph apart.
     pub fn docs(&self) -> String {
         let mut texts: Vec<&str> = Vec::new();
@@ -134,7 +134,7 @@ impl Function {
     }
 
     /// The `try_` form, which only scalars have.
-    pub fn try_form(&self) -> Option<Function> {
+    pub(crate) fn try_form(&self) -> Option<Function> {
         (self.kind() == FunctionKind::Scalar).then(|| Self { is_try: true, ..self.clone() })
     }
 }

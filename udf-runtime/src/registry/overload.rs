@@ -169,7 +169,7 @@ impl Overload {
     }
 
     /// How many of the last parameters are constants.
-    pub fn constants(&self) -> usize {
+    pub fn constant_count(&self) -> usize {
         self.constants
     }
 

@@ -92,7 +92,7 @@ impl Function {
     /// For arguments that are known to fit the overload at `position`.
     pub(crate) fn resolve_to(&self, position: usize, arguments: &[Argument]) -> Result<Call, Error> {
         let overload = &self.overloads()[position];
-        let row_arguments = arguments.len() - overload.constants();
+        let row_arguments = arguments.len() - overload.constant_count();
         let parameter = |position: usize| overload.signature().parameter(position).unwrap_or(&Type::Any);
         let types: Vec<Type> =
             arguments.iter().enumerate().map(|(position, argument)| concrete(argument, parameter(position))).collect();
@@ -102,7 +102,7 @@ impl Function {
             let known = argument.value().filter(|_| argument.is_constant || is_parameter);
             constants.push(match known.map(|value| widen(value.clone(), &argument.ty, ty)) {
                 Some(Err(error)) if is_parameter => {
-                    return Err(Error::planning(format!("{self}: argument {}: {error}", position + 1)));
+                    return Err(error.in_argument(self, position));
                 }
                 // Bad text for a row parameter is that row's error, which `try_` may catch.
                 converted => converted.and_then(Result::ok),

@@ -182,7 +182,7 @@ fn shipped(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
 
 /// As a host's exchange may hand them back.
 fn recoded_partials(states: &GroupStates, rng: &mut Rng) -> Result<ArrayRef, Error> {
-    let planned = states.aggregate().partial_type();
+    let planned = states.aggregate().partial_data_type();
     let values = read(&states.partials(Groups::Range(0..states.groups()))?, planned)?;
     Encoder { style: pick(rng, &[Style::PLAIN, Style::ALL]), rng }.array(&values, &from_arrow(planned)?)
 }

@@ -41,7 +41,7 @@ impl<'a> Calls<'a> {
     }
 
     pub(super) fn has_constants(&self) -> bool {
-        self.overload.constants() > 0
+        self.overload.constant_count() > 0
     }
 
     fn is_ours(&self, call: &Call) -> bool {
@@ -82,7 +82,7 @@ impl<'a> Calls<'a> {
                 (Type::Any, Some(shared)) => shared.clone(),
                 (parameter, _) => instance(rng, parameter),
             };
-            if position < count - self.overload.constants() {
+            if position < count - self.overload.constant_count() {
                 return Argument::column(if is_narrowed { narrowed(rng, &ty) } else { ty });
             }
             let known = model.and_then(|example| literal(example, position, &ty));

@@ -189,7 +189,3 @@ fn belonging<T: Clone>(items: &[(&Function, T)], function: &Function) -> impl It
     let is_same = move |other: &Function| (other.namespace(), other.name()) == (function.namespace(), function.name());
     items.iter().filter(move |(other, _)| is_same(other)).map(|(_, item)| item.clone())
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/testing.md")]
-struct Manual;

@@ -11,6 +11,8 @@ use crate::value::temporal::{self, in_range};
 use crate::{Decimal, Timestamp, Value};
 
 /// A type that a function can take. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`FromArg`].
+///
+/// It is sealed: its members take types that no other crate can name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an argument of a udf",
     label = "not a supported type",

@@ -1,6 +1,7 @@
 //! Borrowed views of a bag and of the variadic tail.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 
 use super::arg::unbounded;
@@ -27,7 +28,11 @@ pub struct Bag<'a, T> {
     source: Source<'a, T>,
     start: usize,
     end: usize,
+    element: Invariant<T>,
 }
+
+/// A subtype of `T` may have a `FromArg` of its own, which would read the column as another type.
+pub(super) type Invariant<T> = PhantomData<fn(T) -> T>;
 
 /// Whoever makes one has checked that each position from `start` to `end` can be read as a `T`.
 pub(super) enum Source<'a, T> {
@@ -45,7 +50,7 @@ impl<'a, T> Bag<'a, T> {
     /// See [`Source`].
     #[inline(always)]
     pub(super) unsafe fn new(source: Source<'a, T>, positions: Range<usize>) -> Self {
-        Self { source, start: positions.start, end: positions.end }
+        Self { source, start: positions.start, end: positions.end, element: PhantomData }
     }
 
     /// The number of elements.
@@ -232,6 +237,12 @@ impl<T> Clone for Rest<'_, T> {
 }
 
 impl<T> Copy for Rest<'_, T> {}
+
+impl<T: Arg + fmt::Debug> fmt::Debug for Rest<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 impl<'a, T> Deref for Rest<'a, T> {
     type Target = Bag<'a, T>;

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::hash::BuildHasher;
+use std::marker::PhantomData;
 
 use super::arg::unbounded;
+use super::bag::Invariant;
 use super::{Arg, Borrows, Unfit};
 use crate::Value;
 use crate::column::Column;
@@ -14,7 +16,7 @@ use crate::types::Shape;
 /// A map from text to `T`, read in place.
 ///
 /// A map with a null value counts as null, unless `T` is an `Option` or `Any`. `Map<Any>` takes every map.
-pub struct Map<'a, T>(Entries<'a, T>);
+pub struct Map<'a, T>(Entries<'a, T>, Invariant<T>);
 
 /// Whoever makes one has checked that each value can be read as a `T`.
 enum Entries<'a, T> {
@@ -109,13 +111,13 @@ impl<T: Arg + fmt::Debug> fmt::Debug for Map<'_, T> {
 
 impl<'a, T: Copy> From<&'a [(&'a str, T)]> for Map<'a, T> {
     fn from(entries: &'a [(&'a str, T)]) -> Self {
-        Self(Entries::Slice(entries))
+        Self(Entries::Slice(entries), PhantomData)
     }
 }
 
 impl<'a, T: Copy, const N: usize> From<&'a [(&'a str, T); N]> for Map<'a, T> {
     fn from(entries: &'a [(&'a str, T); N]) -> Self {
-        Self(Entries::Slice(entries))
+        Self(Entries::Slice(entries), PhantomData)
     }
 }
 
@@ -130,7 +132,7 @@ impl<T: Arg> Arg for Map<'_, T> {
     unsafe fn read(column: &Column, row: usize) -> Self {
         // SAFETY: the caller keeps the column alive. A map with a value that `T` cannot hold counts as null.
         let (map, items) = unsafe { (&*std::ptr::from_ref(column), column.items(row)) };
-        Self(Entries::Rows { map, start: items.start, len: items.len() })
+        Self(Entries::Rows { map, start: items.start, len: items.len() }, PhantomData)
     }
 
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
@@ -138,7 +140,7 @@ impl<T: Arg> Arg for Map<'_, T> {
         unsafe {
             let Value::Map(entries) = unbounded(value) else { return Err(Unfit::of(value)) };
             entries.iter().try_for_each(|(_, value)| T::from_value(value).map(drop))?;
-            Ok(Self(Entries::Values(entries)))
+            Ok(Self(Entries::Values(entries), PhantomData))
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::types::{Kind, Shape};
 use crate::{Decimal, Error, Timestamp, Value};
 
 /// A type that a function can return. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`IntoOutput`].
+///
+/// It is sealed: its members take types that no other crate can name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a constructor argument or a result of a udf",
     label = "not a supported type",

@@ -137,7 +137,7 @@ impl<T> Outcome<T> for T {
 impl<T, E: Display> Outcome<T> for Result<T, E> {
     #[inline(always)]
     fn outcome(self) -> Result<T, Error> {
-        self.map_err(Error::value)
+        self.map_err(Error::bad_row)
     }
 }
 
@@ -217,7 +217,7 @@ impl<Form, Iter, R: Rows<Form, Iter>> Rows<Option<Form>, Iter> for Option<R> {
 #[diagnostic::do_not_recommend]
 impl<Form, Iter, R: Rows<Form, Iter>, E: Display> Rows<Result<Form, ()>, Iter> for Result<R, E> {
     fn open(self) -> Result<Option<Iter>, Error> {
-        self.map_err(Error::value)?.open()
+        self.map_err(Error::bad_row)?.open()
     }
 }
 

@@ -11,6 +11,8 @@ use crate::column::Builder;
 use crate::{Decimal, Error, Timestamp, Value};
 
 /// An owned type that can be an aggregate's state as it is. Any other `Send` type can be one through `save` and `load`.
+///
+/// It is sealed: its members take types that no other crate can name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the state of an aggregate",
     label = "not a supported state",

@@ -39,7 +39,7 @@ impl<'a> Value<'a> {
             }
             (value, _) => {
                 let converted = if kind.is_number() { number(&value, ty) } else { guard(|| Ok(moment(&value, ty)))? };
-                converted.ok_or_else(|| Error::value(format!("{} does not fit the type {ty}", abridged(&value))))
+                converted.ok_or_else(|| Error::bad_row(format!("{} does not fit the type {ty}", abridged(&value))))
             }
         }
     }

@@ -60,7 +60,9 @@ impl FromStr for Rounding {
             ("ceiling", Rounding::Ceiling),
         ];
         let named = MODES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, mode)| *mode);
-        named.ok_or_else(|| Error::value(format!("the mode must be one of {}", MODES.map(|(name, _)| name).join(", "))))
+        named.ok_or_else(|| {
+            Error::bad_row(format!("the mode must be one of {}", MODES.map(|(name, _)| name).join(", ")))
+        })
     }
 }
 
@@ -274,7 +276,7 @@ impl FromStr for Decimal {
             decimal.rescale(decimal.scale.max(0), Rounding::Down).ok()
         };
         parse().ok_or_else(|| {
-            Error::value(format!("{} is not a decimal of up to 38 digits", super::abridged(&text.into())))
+            Error::bad_row(format!("{} is not a decimal of up to 38 digits", super::abridged(&text.into())))
         })
     }
 }

@@ -5,7 +5,9 @@ use crate::{Arg, Output, Overflow};
 /// An integer or a float, for use with `for T in [..]`.
 ///
 /// Integer arithmetic reports [`Overflow`]. Float arithmetic never fails: it gives an infinity.
-pub trait Number: Arg + Output + Copy + Default + PartialOrd + std::fmt::Display + Send + Sync + 'static {
+pub trait Number:
+    sealed::Sealed + Arg + Output + Copy + Default + PartialOrd + std::fmt::Display + Send + Sync + 'static
+{
     /// `self + other`
     fn try_add(self, other: Self) -> Result<Self, Overflow>;
     /// `self - other`
@@ -18,8 +20,15 @@ pub trait Number: Arg + Output + Copy + Default + PartialOrd + std::fmt::Display
     fn to_f64(self) -> f64;
 }
 
+mod sealed {
+    /// Lets `Number` gain methods.
+    pub trait Sealed {}
+}
+
 macro_rules! numbers {
     ($($rust:ty)*; |$a:ident, $b:ident| $add:expr, $sub:expr, $mul:expr, $abs:expr) => {$(
+        impl sealed::Sealed for $rust {}
+
         impl Number for $rust {
             #[inline]
             fn try_add(self, $b: Self) -> Result<Self, Overflow> {

@@ -9,7 +9,7 @@ use crate::{Decimal, Error, TimeUnit, Type};
 
 pub(super) fn bytes(bytes: &[u8], ty: &Type) -> Result<Value<'static>, Error> {
     let parsed = std::str::from_utf8(bytes).ok().and_then(|text| parse(text, ty));
-    parsed.ok_or_else(|| Error::value(format!("cannot read {} as {ty}", abridged(&bytes.into()))))
+    parsed.ok_or_else(|| Error::bad_row(format!("cannot read {} as {ty}", abridged(&bytes.into()))))
 }
 
 fn parse(text: &str, ty: &Type) -> Option<Value<'static>> {

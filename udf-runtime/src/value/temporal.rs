@@ -193,7 +193,7 @@ fn join(seconds: i64, nanos: u32, unit: TimeUnit) -> Result<i64, Overflow> {
 /// Gives up the row when chrono cannot hold what a column does.
 #[inline]
 pub(crate) fn in_range<T>(value: Option<T>, what: &str) -> T {
-    value.unwrap_or_else(|| Error::value(format!("the {what} is out of range")).raise())
+    value.unwrap_or_else(|| Error::bad_row(format!("the {what} is out of range")).raise())
 }
 
 #[inline]

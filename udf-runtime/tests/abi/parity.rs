@@ -43,7 +43,7 @@ fn on_longs(registry: &Registry, name: &str, constants: &[Value<'static>]) -> Ca
 fn described(overload: &Overload) -> String {
     let count = overload.signature().fixed().len() + usize::from(overload.signature().rest().is_some());
     let parameters: Vec<_> = (0..count).map(|at| (overload.parameter_name(at), overload.is_strict(at))).collect();
-    let table = (overload.kind(), overload.signature(), parameters, overload.constants(), overload.spec());
+    let table = (overload.kind(), overload.signature(), parameters, overload.constant_count(), overload.spec());
     let flags = (overload.is_volatile(), overload.is_exact());
     format!("{:?}", (table, overload.output(), overload.partial(), overload.docs(), overload.location(), flags))
 }

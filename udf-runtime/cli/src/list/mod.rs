@@ -51,7 +51,7 @@ fn parameters(overload: &Overload) -> impl Iterator<Item = Parameter<'_>> {
         name: overload.parameter_name(position),
         ty,
         is_strict: overload.is_strict(position),
-        is_constant: (fixed.len() - overload.constants()..fixed.len()).contains(&position),
+        is_constant: (fixed.len() - overload.constant_count()..fixed.len()).contains(&position),
         is_variadic: position == fixed.len(),
     })
 }

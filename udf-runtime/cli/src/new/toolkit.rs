@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 
-/// Each crate, and its folder in a checkout.
+/// Each crate that a library depends on, and its folder in a checkout.
 const CRATES: [(&str, &str); 5] = [
     ("udf-runtime", "udf-runtime"),
     ("udf-duckdb", "udf-runtime/hosts/duckdb"),
@@ -15,9 +15,19 @@ const CRATES: [(&str, &str); 5] = [
     ("udf-sqlite", "udf-runtime/hosts/sqlite"),
 ];
 
+/// Those that others depend on. An archive asks a registry for them, where the names are not ours.
+const PATCHED: [&str; 3] = ["udf-macros", "udf-runtime", "udf-schema"];
+
+const OWN_SOURCE: &str = env!("CARGO_MANIFEST_DIR");
+
 pub enum Toolkit {
     Checkout(PathBuf),
-    Git { url: String, revision: Option<String> },
+    /// The archives of `cargo package`, unpacked side by side.
+    Unpacked(PathBuf),
+    Git {
+        url: String,
+        revision: Option<String>,
+    },
 }
 
 impl Toolkit {
@@ -33,8 +43,21 @@ impl Toolkit {
         let folder = Path::new(source).canonicalize();
         let folder =
             folder.ok().with_context(|| format!("{source} is neither a folder nor a URL such as ssh://host/udf"))?;
-        ensure!(is_checkout(&folder), "{source} is not the top folder of the toolkit, which holds udf-runtime/");
-        Ok(Self::Checkout(folder))
+        Self::in_folder(&folder).with_context(|| {
+            format!(
+                "{source} is not the top folder of the toolkit, which holds udf-runtime/ or {}/",
+                archive("udf-runtime")
+            )
+        })
+    }
+
+    fn in_folder(top: &Path) -> Option<Self> {
+        let has = |inside: &str| top.join(inside).join("Cargo.toml").is_file();
+        if CRATES.iter().all(|(_, inside)| has(inside)) {
+            return Some(Self::Checkout(top.to_owned()));
+        }
+        let mut names = CRATES.iter().map(|(name, _)| name).chain(&PATCHED);
+        names.all(|name| has(&archive(name))).then(|| Self::Unpacked(top.to_owned()))
     }
 
     /// Where this command came from.
@@ -42,46 +65,52 @@ impl Toolkit {
         if let Some(url) = installed_from_git() {
             return Self::named(&url);
         }
-        let folder = compiled_in();
-        ensure!(is_checkout(folder), "the toolkit is no longer in {}; say where it is with --from", folder.display());
-        Ok(Self::Checkout(folder.to_owned()))
+        compiled_in()
+            .with_context(|| format!("the toolkit is no longer around {OWN_SOURCE}; say where it is with --from"))
     }
 
-    /// The lines of `[dependencies]`.
+    /// The lines of `[dependencies]`, and any section that they need.
     pub fn dependencies(&self) -> Result<String> {
+        let mut lines = CRATES.iter().map(|(name, folder)| self.line(name, folder)).collect::<Result<String>>()?;
+        if let Self::Unpacked(_) = self {
+            lines += "
+[patch.crates-io]
+";
+            lines += &PATCHED.iter().map(|name| self.line(name, name)).collect::<Result<String>>()?;
+        }
+        Ok(lines)
+    }
+
+    fn line(&self, name: &str, in_checkout: &str) -> Result<String> {
         // A JSON string is also a TOML string.
         let quoted = |text: &str| Value::from(text).to_string();
-        let line = |(name, folder): &(&str, &str)| {
-            let source = match self {
-                Self::Checkout(top) => {
-                    format!("path = {}", quoted(top.join(folder).to_str().context("the toolkit's path is not UTF-8")?))
-                }
-                Self::Git { url, revision: None } => format!("git = {}", quoted(url)),
-                Self::Git { url, revision: Some(revision) } => {
-                    format!("git = {}, rev = {}", quoted(url), quoted(revision))
-                }
-            };
-            Ok(format!("{name} = {{ {source} }}\n"))
+        let path = |path: PathBuf| path.to_str().map(quoted).context("the toolkit's path is not UTF-8");
+        let source = match self {
+            Self::Checkout(top) => format!("path = {}", path(top.join(in_checkout))?),
+            Self::Unpacked(top) => format!("path = {}", path(top.join(archive(name)))?),
+            Self::Git { url, revision: None } => format!("git = {}", quoted(url)),
+            Self::Git { url, revision: Some(revision) } => format!("git = {}, rev = {}", quoted(url), quoted(revision)),
         };
-        CRATES.iter().map(line).collect()
+        Ok(format!(
+            "{name} = {{ {source} }}
+"
+        ))
     }
 
     pub fn lock_file(&self) -> Option<String> {
-        let top = match self {
-            Self::Checkout(top) => top,
-            Self::Git { .. } => compiled_in(),
-        };
-        fs::read_to_string(top.join("Cargo.lock")).ok()
+        match self {
+            Self::Checkout(top) | Self::Unpacked(top) => fs::read_to_string(top.join("Cargo.lock")).ok(),
+            Self::Git { .. } => compiled_in()?.lock_file(),
+        }
     }
 }
 
-fn is_checkout(folder: &Path) -> bool {
-    CRATES.iter().all(|(_, inside)| folder.join(inside).join("Cargo.toml").is_file())
+fn archive(name: &str) -> String {
+    format!("{name}-{}", env!("CARGO_PKG_VERSION"))
 }
 
-fn compiled_in() -> &'static Path {
-    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
-    own.ancestors().nth(2).unwrap_or(own)
+fn compiled_in() -> Option<Toolkit> {
+    Path::new(OWN_SOURCE).ancestors().take(3).find_map(Toolkit::in_folder)
 }
 
 /// `cargo install` keeps a record beside its `bin` folder, with keys such as `udf-cli 0.1.0 (git+URL#revision)`.

@@ -49,7 +49,8 @@ impl Built {
 
 pub fn run(options: &Options) -> Result<()> {
     let compiled = cargo::build(&options.folder)?;
-    let registry = Registry::load(&compiled.library)?;
+    // SAFETY: the user asked to build this library, which runs its code already.
+    let registry = unsafe { Registry::load(&compiled.library) }?;
     let out = options.out.clone().unwrap_or_else(|| options.folder.join("dist"));
     fs::create_dir_all(&out).with_context(|| format!("cannot make the folder {}", out.display()))?;
     let library = out.join(compiled.library.file_name().context("the library has no file name")?);

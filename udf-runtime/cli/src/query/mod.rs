@@ -1,9 +1,12 @@
 //! `udf query`: SQL over files.
 
 mod errors;
+#[cfg(test)]
+mod fuzz;
 mod names;
 mod output;
 mod prompt;
+mod register;
 mod session;
 mod statements;
 

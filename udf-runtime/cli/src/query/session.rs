@@ -24,7 +24,8 @@ use udf_scripts::Script;
 
 use super::names::{self, Headings, Mentions, Spellings};
 use super::output::Output;
-use super::statements::{Action, Code, Register, Source, Statement};
+use super::register::{Code, Register};
+use super::statements::{Action, Source, Statement};
 use super::{Options, errors};
 use crate::files::{self, StreamedTable};
 use crate::terminal::{self, Progress};

@@ -6,11 +6,10 @@ use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
 
 use super::errors;
+use super::register::{self, Register, is_word};
 
 /// A chain such as `1 + 1 + ..` nests as deep as it is long, and everything that walks it recurses.
 const MAX_TOKENS: usize = 500_000;
-const REGISTER_SYNTAX: &str = "write REGISTER 'file' [USING engine] [AS namespace], or \
-                               REGISTER $$source$$ USING engine [AS namespace]";
 
 /// SQL, and the file that it came from.
 pub struct Source {
@@ -26,19 +25,6 @@ pub struct Statement {
 pub enum Action {
     Sql(Box<parser::Statement>),
     Register(Register),
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Register {
-    pub code: Code,
-    pub engine: Option<String>,
-    pub namespace: Option<String>,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Code {
-    File(String),
-    Inline(String),
 }
 
 fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>, TokenizerError> {
@@ -77,7 +63,8 @@ impl Source {
                 ));
             }
             let action = if is_word(first, "register") {
-                Action::Register(register(&words[1..]).ok_or_else(|| errors::at(self, start, REGISTER_SYNTAX))?)
+                let read = Register::read(&self.text, &words[1..]);
+                Action::Register(read.ok_or_else(|| errors::at(self, start, register::SYNTAX))?)
             } else {
                 Action::Sql(Box::new(self.sql(tokens, last.span.end)?))
             };
@@ -90,41 +77,4 @@ impl Source {
         let parsed = DFParserBuilder::new(tokens.to_vec()).build().and_then(|mut parser| parser.parse_statements());
         parsed.map_err(|error| errors::syntax(self, error, end))?.pop_front().ok_or_else(|| anyhow!("no statement"))
     }
-}
-
-fn is_word(token: &TokenWithSpan, expected: &str) -> bool {
-    matches!(&token.token, Token::Word(word) if word.quote_style.is_none() && word.value.eq_ignore_ascii_case(expected))
-}
-
-/// Takes what follows `REGISTER`.
-fn register(words: &[&TokenWithSpan]) -> Option<Register> {
-    let (words, namespace) = clause(words, "as")?;
-    let (words, engine) = clause(words, "using")?;
-    let code = match words {
-        [TokenWithSpan { token: Token::DollarQuotedString(source), .. }] if engine.is_some() => {
-            Code::Inline(source.value.clone())
-        }
-        _ => Code::File(name(words)?),
-    };
-    Some(Register { code, engine, namespace })
-}
-
-/// Takes `keyword name` off the end, if it is there.
-fn clause<'a, 'b>(words: &'a [&'b TokenWithSpan], keyword: &str) -> Option<(&'a [&'b TokenWithSpan], Option<String>)> {
-    match words.iter().rposition(|word| is_word(word, keyword)) {
-        Some(at) => Some((&words[..at], Some(name(&words[at + 1..])?))),
-        None => Some((words, None)),
-    }
-}
-
-/// Something in quotes, or a run of tokens with no space between, such as a path or a Java class.
-fn name(words: &[&TokenWithSpan]) -> Option<String> {
-    let part = |word: &&TokenWithSpan| match &word.token {
-        Token::SingleQuotedString(text) | Token::DoubleQuotedString(text) => Some(text.clone()),
-        Token::Word(word) => Some(word.value.clone()),
-        Token::DollarQuotedString(_) => None,
-        other => Some(other.to_string()),
-    };
-    let is_unbroken = words.windows(2).all(|pair| pair[0].span.end == pair[1].span.start);
-    words.iter().map(part).collect::<Option<String>>().filter(|name| is_unbroken && !name.is_empty())
 }

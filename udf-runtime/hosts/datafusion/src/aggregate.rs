@@ -134,7 +134,7 @@ impl AggregateUDFImpl for AggregateFunction {
             Some(_) if !call.is_distinct => {
                 resolved.planned_partial().and_then(|partial| to_arrow(&partial.to_field().ty)).map_err(host_error)?
             }
-            _ => self.bind(&arguments, call.is_distinct)?.partial_type().clone(),
+            _ => self.bind(&arguments, call.is_distinct)?.partial_data_type().clone(),
         };
         Ok(vec![Arc::new(Field::new(format_state_name(call.name, "partial"), data_type, true))])
     }

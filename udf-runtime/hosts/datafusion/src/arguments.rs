@@ -27,9 +27,7 @@ impl Arguments {
                 }
                 (None, _) => from_arrow(data_type).map(Argument::column),
             };
-            described.map_err(|error| {
-                datafusion::common::plan_datafusion_err!("{function}: argument {}: {error}", position + 1)
-            })
+            described.map_err(|error| host_error(error.in_argument(function, position)))
         };
         function.resolve(&self.0.iter().enumerate().map(argument).collect::<Result<Vec<_>>>()?).map_err(host_error)
     }

@@ -12,7 +12,7 @@ use datafusion::logical_expr::{
     ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature, Volatility,
 };
 use lru::LruCache;
-use udf_runtime::{Function, FunctionKind, Input, Scalar, Type, to_arrow};
+use udf_runtime::{Function, Input, Scalar, to_arrow};
 
 use crate::arguments::{Arguments, as_planned, readable};
 use crate::host_error;
@@ -69,8 +69,7 @@ impl ScalarFunction {
         }
         // An expression such as `1 + 1` is folded to a constant only later.
         let output = call.planned_output().map_err(host_error)?.ty;
-        to_arrow(&if self.function.kind() == FunctionKind::Table { Type::bag_of(output) } else { output })
-            .map_err(host_error)
+        to_arrow(&self.function.kind().result_type(output)).map_err(host_error)
     }
 }
 
@@ -118,7 +117,7 @@ impl ScalarUDFImpl for ScalarFunction {
 
     /// By now constants are folded, so a column where one is needed is refused before any row is read.
     fn simplify(&self, expressions: Vec<Expr>, context: &SimplifyContext) -> Result<ExprSimplifyResult> {
-        if self.function.overloads().iter().any(|overload| overload.constants() > 0) {
+        if self.function.overloads().iter().any(|overload| overload.constant_count() > 0) {
             let argument =
                 |expression: &Expr| Ok((context.get_data_type(expression)?, expression.as_literal().cloned()));
             let call = Arguments(expressions.iter().map(argument).collect::<Result<_>>()?).resolve(&self.function)?;

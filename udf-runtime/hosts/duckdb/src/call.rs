@@ -1,6 +1,5 @@
 //! Calls as DuckDB plans and runs them, through either interface.
 
-use std::fmt::Display;
 use std::ops::Range;
 
 use udf_runtime::arrow::array::new_null_array;
@@ -8,9 +7,9 @@ use udf_runtime::{
     Argument, Call, Error, ErrorKind, Function, Input, Scalar, Table, TableRows, Type, Value, from_arrow,
 };
 
+use crate::Result;
 use crate::sql_type::SqlType;
-use crate::vector::{CHUNK_ROWS, Lease, Reader, Vector, write};
-use crate::{Result, failure, refusal};
+use crate::vector::{CHUNK_ROWS, Reader, Vector, write};
 
 /// What DuckDB's planner knows of one argument.
 pub(crate) struct Given {
@@ -30,16 +29,6 @@ impl Given {
     }
 }
 
-/// Names the function in an error that the runtime has not worded.
-pub(crate) fn blame(function: &Function, error: Error) -> Error {
-    let verb = if error.kind() == ErrorKind::Planning { "" } else { " failed" };
-    Error::new(error.kind(), format!("{function}{verb}: {error}"))
-}
-
-pub(crate) fn blame_argument(function: &Function, position: usize, error: impl Display) -> Error {
-    refusal(format!("{function}: argument {}: {error}", position + 1))
-}
-
 /// A resolved call, and how to read its arguments.
 pub(crate) struct Planned {
     pub(crate) call: Call,
@@ -49,13 +38,13 @@ pub(crate) struct Planned {
 impl Planned {
     pub(crate) fn new(function: &Function, given: Vec<Given>) -> Result<Self> {
         let argument = |(position, given): (usize, &Given)| {
-            given.argument().map_err(|error| blame_argument(function, position, error))
+            given.argument().map_err(|error| error.in_argument(function, position))
         };
         let call = function.resolve(&given.iter().enumerate().map(argument).collect::<Result<Vec<_>>>()?)?;
         if let Some(position) = call.missing_constant()
             && let Some(Err(error)) = given[position].value()
         {
-            return Err(blame_argument(function, position, error));
+            return Err(error.in_argument(function, position));
         }
         Ok(Self { call, given })
     }
@@ -72,7 +61,7 @@ impl Planned {
     }
 
     pub(crate) fn blame(&self, error: Error) -> Error {
-        blame(self.call.function(), error)
+        error.in_function(self.call.function())
     }
 
     pub(crate) fn result_type(&self, ty: &Type) -> Result<SqlType> {
@@ -82,7 +71,7 @@ impl Planned {
     /// The row arguments. `vector` must give live vectors of the planned types, with these rows.
     pub(crate) unsafe fn inputs<V: Vector>(
         &self,
-        reader: Reader<'_>,
+        reader: Reader,
         vector: impl Fn(usize) -> Result<V>,
         rows: Range<usize>,
     ) -> Result<Vec<Input>> {
@@ -116,10 +105,9 @@ impl ScalarCall {
         rows: Range<usize>,
         result: V,
     ) -> Result<()> {
-        let lease = Lease::default();
         // SAFETY: as the caller promises.
         unsafe {
-            let array = match self.planned.inputs(Reader(Some(&lease)), vector, rows.clone()) {
+            let array = match self.planned.inputs(Reader::new(self.scalar.may_keep_inputs()), vector, rows.clone()) {
                 Ok(inputs) => self.scalar.call(&inputs, rows.len())?,
                 Err(error) if error.kind() != ErrorKind::Row || !self.planned.call.function().is_try() => {
                     return Err(error);
@@ -127,12 +115,8 @@ impl ScalarCall {
                 Err(_) if rows.len() == 1 => new_null_array(self.scalar.data_type(), 1),
                 Err(_) => return rows.into_iter().try_for_each(|row| self.run(vector, row..row + 1, result)),
             };
-            write(result, &self.result, &array, rows.start).map_err(|error| self.planned.blame(error))?;
+            write(result, &self.result, &array, rows.start).map_err(|error| self.planned.blame(error))
         }
-        if lease.is_held() {
-            return Err(self.planned.blame(failure("it kept an input array, whose memory DuckDB reuses; keep a copy")));
-        }
-        Ok(())
     }
 }
 
@@ -153,7 +137,8 @@ impl TableCall {
     }
 
     pub(crate) fn open(&self) -> Result<TableRows> {
-        let input = |given: &Given| given.constant.clone().unwrap_or_else(|| Err(refusal("it takes only constants")));
+        let input =
+            |given: &Given| given.constant.clone().unwrap_or_else(|| Err(Error::planning("it takes only constants")));
         let inputs = self.planned.given.iter().map(input).collect::<Result<Vec<_>>>();
         self.table.open(&inputs.map_err(|error| self.planned.blame(error))?, 1)
     }

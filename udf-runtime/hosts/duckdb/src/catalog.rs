@@ -5,10 +5,11 @@ use std::sync::{Arc, LazyLock};
 
 use udf_runtime::arrow::array::ArrayRef;
 use udf_runtime::{
-    Batch, Function, FunctionKind, Overload, Registry, RowStream, Schema, Signature, TableChunk, TableKernel, Value,
+    Batch, Error, Function, FunctionKind, Overload, Registry, RowStream, Schema, Signature, TableChunk, TableKernel,
+    Value,
 };
 
-use crate::{Result, failure};
+use crate::Result;
 
 /// Whether DuckDB has a function of this lower-case name, as syntax, built in, or in an extension that it loads by itself.
 pub fn is_builtin(name: &str) -> bool {
@@ -81,7 +82,7 @@ pub(crate) fn install(library: &str, catalog: &impl Catalog) -> Result<()> {
 
 fn listing(library: &str, rows: &[Value<'_>]) -> Result<Function> {
     let schema: Schema =
-        "function:chararray,kind:chararray,names:{(chararray)},note:chararray".parse().map_err(failure)?;
+        "function:chararray,kind:chararray,names:{(chararray)},note:chararray".parse().map_err(Error::execution)?;
     let rows = Rows(Value::to_array(rows, &schema.to_field().ty)?);
     let overload = Overload::new(FunctionKind::Table, Signature::new(Vec::new(), None), move |contract| {
         Ok(contract.table(schema.clone(), rows.clone()))
@@ -109,6 +110,6 @@ impl RowStream for Rows {
         let count = most.min(self.0.len());
         let values = self.0.slice(0, count);
         self.0 = self.0.slice(count, self.0.len() - count);
-        Ok((count > 0).then(|| TableChunk { source_rows: vec![0; count], values }))
+        Ok((count > 0).then(|| TableChunk::new(vec![0; count], values)))
     }
 }

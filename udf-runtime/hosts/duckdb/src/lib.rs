@@ -8,7 +8,7 @@ mod v1;
 mod v2;
 mod vector;
 
-use udf_runtime::{Error, ErrorKind};
+use udf_runtime::Error;
 
 /// Exports the entry points of the DuckDB extension `name`, which must be the library's name, in lower case.
 ///
@@ -51,14 +51,6 @@ pub mod __private {
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;
-
-fn refusal(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Planning, message)
-}
-
-fn failure(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Execution, message)
-}
 
 /// The destructor of a `Box<T>` that was handed to DuckDB.
 unsafe extern "C" fn drop_box<T>(data: *mut std::ffi::c_void) {

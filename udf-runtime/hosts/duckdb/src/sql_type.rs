@@ -6,7 +6,7 @@ use udf_runtime::arrow::array::{ArrayRef, StringViewArray};
 use udf_runtime::arrow::schema::{DataType, Field, Fields, TimeUnit};
 use udf_runtime::{Error, MAX_DEPTH, Type, to_arrow};
 
-use crate::{Result, refusal};
+use crate::Result;
 
 /// A type with no parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +119,7 @@ impl SqlType {
             DataType::Utf8View => key,
             // The keys of an empty literal.
             DataType::Null => Self::plain(Plain::Varchar, || None),
-            _ => return Err(refusal("a MAP's keys must be text; cast it to MAP(VARCHAR, ..)")),
+            _ => return Err(Error::planning("a MAP's keys must be text; cast it to MAP(VARCHAR, ..)")),
         };
         let pair = vec![Field::new("key", key.arrow.clone(), false), Field::new("value", value.arrow.clone(), true)];
         let entry = Self { arrow: DataType::Struct(pair.into()), form: Form::Struct(vec![key, value]) };
@@ -131,7 +131,7 @@ impl SqlType {
     pub(crate) fn of_result(ty: &Type) -> Result<Self> {
         use udf_runtime::TimeUnit::{Microsecond, Millisecond, Nanosecond, Second};
 
-        let open = || refusal("its result's type depends on the call");
+        let open = || Error::planning("its result's type depends on the call");
         let element = || Self::of_result(&ty.element().ok_or_else(open)?);
         let plain = match ty {
             Type::Null | Type::Int => Plain::Integer,
@@ -166,7 +166,9 @@ impl SqlType {
             Type::BigDecimal(Some(decimal)) => {
                 return match u8::try_from(decimal.scale()) {
                     Ok(scale) if scale <= decimal.precision() => Ok(Self::decimal(decimal.precision(), scale)),
-                    _ => Err(refusal(format!("DuckDB has no type for {ty}: a scale is from 0 to the precision"))),
+                    _ => {
+                        Err(Error::planning(format!("DuckDB has no type for {ty}: a scale is from 0 to the precision")))
+                    }
                 };
             }
             Type::Tuple(schema) if !schema.fields().is_empty() => {
@@ -228,11 +230,11 @@ fn fields_of(arrow: &DataType) -> Fields {
 /// Bounds the walk over an argument's type. The runtime then applies its own limit, where a list of structs is one level.
 pub(crate) fn deeper(depth: usize) -> Result<usize> {
     if depth > 2 * MAX_DEPTH {
-        return Err(refusal(format!("types nest at most {MAX_DEPTH} deep")));
+        return Err(Error::planning(format!("types nest at most {MAX_DEPTH} deep")));
     }
     Ok(depth + 1)
 }
 
 pub(crate) fn unsupported(name: &str) -> Error {
-    refusal(format!("the DuckDB type {name} is not supported; cast it to VARCHAR or another type"))
+    Error::planning(format!("the DuckDB type {name} is not supported; cast it to VARCHAR or another type"))
 }

@@ -10,10 +10,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use udf_runtime::arrow::array::{Array, ArrayRef, BooleanArray};
 use udf_runtime::arrow::select::interleave::interleave;
-use udf_runtime::{Aggregate, GroupStates, Groups, Input};
+use udf_runtime::{Aggregate, Error, GroupStates, Groups, Input};
 
-use crate::call::{blame, constants};
-use crate::{Result, failure};
+use crate::Result;
+use crate::call::constants;
 
 /// What DuckDB stores for one group.
 #[repr(C)]
@@ -82,7 +82,7 @@ impl Arena {
     }
 
     fn pool(&self) -> Result<Arc<Pool>> {
-        self.pool.upgrade().ok_or_else(|| failure("an aggregate's state outlived its query"))
+        self.pool.upgrade().ok_or_else(|| Error::execution("an aggregate's state outlived its query"))
     }
 
     unsafe fn admit(&self, slots: &mut Slots, state: State) -> usize {
@@ -111,7 +111,8 @@ impl Arena {
 }
 
 pub(crate) fn not_constant(aggregate: &Aggregate, position: usize) -> udf_runtime::Error {
-    blame(aggregate.resolved().function(), failure(format!("argument {} must be a constant", position + 1)))
+    Error::execution(format!("argument {} must be a constant", position + 1))
+        .in_function(aggregate.resolved().function())
 }
 
 impl Pool {

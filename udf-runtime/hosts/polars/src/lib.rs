@@ -72,7 +72,3 @@ pub mod __private {
     pub use crate::entry::{INTERFACE_VERSION, last_error, plan, run};
     pub use crate::series::Series;
 }
-
-fn refusal(message: impl std::fmt::Display) -> udf_runtime::Error {
-    udf_runtime::Error::new(udf_runtime::ErrorKind::Planning, message)
-}

@@ -4,12 +4,10 @@ use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
 use udf_runtime::arrow::array::{ArrayRef, new_empty_array};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
-use udf_runtime::{
-    Aggregate, Argument, Error, ErrorKind, FunctionKind, Groups, Input, Registry, Scalar, Value, from_arrow,
-};
+use udf_runtime::{Aggregate, Argument, Error, FunctionKind, Groups, Input, Registry, Scalar, Value, from_arrow};
 
 use crate::request::Request;
-use crate::{refusal, series, types};
+use crate::{series, types};
 
 pub(crate) struct Plan {
     function: String,
@@ -33,7 +31,7 @@ const BATCH_ROWS: usize = 1 << 17;
 impl Plan {
     pub(crate) fn new(registry: &Registry, request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
         let Request { function, arguments: given } = request;
-        let refuse = |why: &dyn std::fmt::Display| refusal(format!("{function}: {why}"));
+        let refuse = |why: &dyn std::fmt::Display| Error::planning(format!("{function}: {why}"));
         let mut columns = data_types.iter();
         let mut arguments = Vec::new();
         for constant in &given {
@@ -110,10 +108,10 @@ impl Plan {
         let rows = lengths.next().unwrap_or(1);
         match lengths.find(|length| *length != rows) {
             None => Ok(rows),
-            Some(other) => Err(Error::new(
-                ErrorKind::Execution,
-                format!("{}: its arguments have different lengths: {rows} and {other}", self.function),
-            )),
+            Some(other) => Err(Error::execution(format!(
+                "{}: its arguments have different lengths: {rows} and {other}",
+                self.function
+            ))),
         }
     }
 }

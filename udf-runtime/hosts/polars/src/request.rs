@@ -8,8 +8,6 @@ use serde_pickle::{DeOptions, HashableValue, Value as Pickled};
 use udf_runtime::chrono::TimeDelta;
 use udf_runtime::{Decimal, DecimalType, Error, Result, Schema, TimeUnit, Timestamp, Type, Value};
 
-use crate::refusal;
-
 pub(crate) struct Request {
     pub(crate) function: String,
     /// `None` stands for the next series.
@@ -26,19 +24,17 @@ const MALFORMED: &str = "the plugin's keyword arguments are not those of the mod
 impl Request {
     pub(crate) fn read(pickled: &[u8]) -> Result<Self, Error> {
         let Ok(Pickled::Dict(keywords)) = serde_pickle::value_from_slice(pickled, DeOptions::new()) else {
-            return Err(refusal(MALFORMED));
+            return Err(Error::planning(MALFORMED));
         };
         let keyword = |name: &str| keywords.get(&HashableValue::String(name.to_owned()));
         let (Some(Pickled::String(function)), Some(Pickled::List(arguments))) =
             (keyword("function"), keyword("arguments"))
         else {
-            return Err(refusal(MALFORMED));
+            return Err(Error::planning(MALFORMED));
         };
         let argument = |(position, argument): (usize, &Pickled)| match tagged(argument) {
             Some(("column", _)) => Ok(None),
-            _ => constant(argument)
-                .map(Some)
-                .map_err(|why| refusal(format!("{function}: argument {}: {why}", position + 1))),
+            _ => constant(argument).map(Some).map_err(|why| Error::planning(why).in_argument(function, position)),
         };
         Ok(Self {
             function: function.clone(),

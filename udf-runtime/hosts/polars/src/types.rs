@@ -4,11 +4,10 @@ use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema;
 use udf_runtime::{Error, MAX_DEPTH, Type};
 
-use crate::refusal;
-
 /// The Arrow type of a series.
 pub(crate) fn input(field: &FFI_ArrowSchema) -> Result<DataType, Error> {
-    check_input(field, 0).map_err(|why| refusal(format!("the column {:?} {why}", field.name().unwrap_or_default())))?;
+    check_input(field, 0)
+        .map_err(|why| Error::planning(format!("the column {:?} {why}", field.name().unwrap_or_default())))?;
     Ok(DataType::try_from(field)?)
 }
 

@@ -22,16 +22,18 @@ final class Planner {
 
   static BoundFunction plan(String name, StructType arguments) {
     DataType[] types = Arrays.stream(arguments.fields()).map(StructField::dataType).toArray(DataType[]::new);
-    String request = request(name, types);
+    ObjectNode request = request(name, types);
     JsonNode plan;
     try {
-      plan = Json.parse(Native.plan(request));
+      plan = Json.parse(Native.plan(request.toString()));
     } catch (RuntimeException refusal) {
       // The one exception that Spark reports as an error of analysis.
       throw new UnsupportedOperationException(refusal.getMessage());
     }
     DataType result = DataType.fromJson(plan.get("result").toString());
-    Call.Planned call = new Call.Planned(name, request, types, result, !plan.get("volatile").asBoolean());
+    // Each task runs the factory again, and must come to the type that its results are read as.
+    request.set("result", plan.get("result"));
+    Call.Planned call = new Call.Planned(name, request.toString(), types, result, !plan.get("volatile").asBoolean());
     if (plan.get("aggregate").asBoolean()) {
       return new Aggregate(call);
     }
@@ -44,7 +46,7 @@ final class Planner {
     return new CompiledScalar(call);
   }
 
-  private static String request(String name, DataType[] types) {
+  private static ObjectNode request(String name, DataType[] types) {
     SQLConf settings = SQLConf.get();
     ObjectNode request = Json.object().put("function", name).put("zone", zone(settings));
     String hasNanos = settings.getConfString("spark.sql.timestampNanosTypes.enabled", "false");
@@ -56,7 +58,7 @@ final class Planner {
       }
       arguments.add(Json.parse(type.json()));
     }
-    return request.toString();
+    return request;
   }
 
   /** An IANA name or an offset, since Spark also takes forms such as {@code PST} and {@code GMT+8}. */

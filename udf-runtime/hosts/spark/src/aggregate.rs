@@ -123,7 +123,8 @@ impl AggregateSite {
 fn bound<'a>(bindings: &'a mut Bindings<Bound>, plan: &Plan, constants: &[u8]) -> Result<&'a Bound, Error> {
     bindings.get(constants, || {
         let aggregate = plan.with_constants(constants)?.aggregate()?;
-        let (partial, layout) = (from_arrow(aggregate.partial_type())?, Layout::of(aggregate.partial_type())?);
+        let (partial, layout) =
+            (from_arrow(aggregate.partial_data_type())?, Layout::of(aggregate.partial_data_type())?);
         Ok(Bound { aggregate, partial, layout })
     })
 }

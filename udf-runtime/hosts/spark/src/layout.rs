@@ -1,7 +1,7 @@
 //! What a type's values look like on the wire.
 
 use udf_runtime::arrow::schema::{self, DataType};
-use udf_runtime::{Error, ErrorKind, TimeUnit, Tz};
+use udf_runtime::{Error, TimeUnit, Tz};
 
 use crate::types::map_value;
 
@@ -42,7 +42,6 @@ pub(crate) enum Layout {
 
 impl Layout {
     pub(crate) fn of(arrow: &DataType) -> Result<Self, Error> {
-        let refuse = |why: String| Error::new(ErrorKind::Planning, why);
         let inner = |arrow: &DataType| Self::of(arrow).map(Box::new);
         Ok(match arrow {
             DataType::Null => Self::Null,
@@ -64,7 +63,8 @@ impl Layout {
             DataType::Date32 => Self::Date,
             DataType::Time32(_) | DataType::Time64(_) => Self::Time,
             DataType::Timestamp(unit, zone) => {
-                let parse = |zone: &str| zone.parse().map_err(|_| refuse(format!("unknown time zone '{zone}'")));
+                let parse =
+                    |zone: &str| zone.parse().map_err(|_| Error::planning(format!("unknown time zone '{zone}'")));
                 Self::DateTime(logical(*unit), zone.as_deref().map(parse).transpose()?)
             }
             DataType::Duration(unit) => Self::Duration(logical(*unit)),
@@ -78,7 +78,7 @@ impl Layout {
                 other => inner(other)?,
             }),
             DataType::Map(entries, _) => Self::Map(inner(map_value(entries))?),
-            _ => return Err(refuse(format!("Spark has no type for {arrow}"))),
+            _ => return Err(Error::planning(format!("Spark has no type for {arrow}"))),
         })
     }
 }

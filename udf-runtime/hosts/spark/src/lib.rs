@@ -5,6 +5,8 @@
 mod aggregate;
 mod bindings;
 mod catalog;
+#[cfg(test)]
+mod fuzz;
 mod layout;
 mod natives;
 mod plan;
@@ -12,8 +14,21 @@ mod scalar;
 mod types;
 mod wire;
 
+/// What [`export!`] and the `udf` command use. It may change in any release.
 #[doc(hidden)]
-pub use natives::on_load;
+pub mod __private {
+    pub use crate::natives::on_load;
+
+    macro_rules! sources {
+        ($($class:ident)*) => {
+            &[$((stringify!($class), include_str!(concat!("../java/", stringify!($class), ".java")))),*]
+        };
+    }
+
+    /// Each Java class's name and source.
+    pub const JAVA_SOURCES: &[(&str, &str)] =
+        sources!(Aggregate Call Catalog Codec Json Log NanoTimestamps Native Planner Reader Scalar Site Writer);
+}
 
 /// Makes this library the Spark catalog class `udf.<name>.Catalog`, where `name` is the crate's.
 ///
@@ -24,6 +39,11 @@ pub use natives::on_load;
 macro_rules! export {
     ($name:ident) => {
         const _: () = {
+            #[cfg(panic = "abort")]
+            ::core::compile_error!(
+                "a library for Spark cannot have `panic = \"abort\"`, since a panic would end the JVM"
+            );
+
             // `udf build` looks for this. The version changes with anything that the two halves agree on.
             #[unsafe(export_name = ::core::concat!("udf_spark_v1_", ::core::stringify!($name)))]
             extern "C" fn marker() {}
@@ -31,11 +51,8 @@ macro_rules! export {
             #[unsafe(export_name = "JNI_OnLoad")]
             unsafe extern "system" fn on_load(vm: *mut ::core::ffi::c_void, _: *mut ::core::ffi::c_void) -> i32 {
                 // SAFETY: only a JVM calls this, and it passes itself.
-                unsafe { $crate::on_load(vm, ::core::stringify!($name)) }
+                unsafe { $crate::__private::on_load(vm, ::core::stringify!($name)) }
             }
         };
     };
 }
-
-#[cfg(panic = "abort")]
-compile_error!("a library for Spark cannot have `panic = \"abort\"`, since a panic would end the JVM");

@@ -167,7 +167,7 @@ unsafe extern "system" fn compact(
     unsafe {
         with_site(env, (site, input, length), |kind, input, output| match kind {
             Kind::Aggregate(site) => site.compact(input, output),
-            Kind::Scalar(_) => Err(Error::new(udf_runtime::ErrorKind::Execution, "only an aggregate has a state")),
+            Kind::Scalar(_) => Err(Error::execution("only an aggregate has a state")),
         })
     }
 }

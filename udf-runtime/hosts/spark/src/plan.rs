@@ -1,9 +1,7 @@
 //! A call as analysis sees it: a function and the types of its arguments, but never their values.
 
 use serde_json::{Value as Json, json};
-use udf_runtime::{
-    Argument, Call, Error, ErrorKind, Function, FunctionKind, Result, Type, Value, from_arrow, to_arrow,
-};
+use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Result, Type, Value, from_arrow, to_arrow};
 
 use crate::catalog::registry;
 use crate::layout::Layout;
@@ -78,16 +76,17 @@ impl Plan {
             Ok(Parameter { ty: from_arrow(&arrow)?, layout: Layout::of(&arrow)?, is_narrowed: false })
         };
         let given = request["arguments"].as_array().into_iter().flatten().enumerate().map(|(position, spark)| {
-            parameter(spark).map_err(|why| format!("{function}: argument {}: {why}", position + 1))
+            parameter(spark).map_err(|why| Error::planning(why).in_argument(function, position))
         });
         let (call, mut rows) = choose(function, given.collect::<Result<_, _>>()?)?;
         let constants = rows.split_off(call.contract().row_arguments().len());
 
-        let mut output = call.planned_output()?.ty;
-        if function.kind() == FunctionKind::Table {
-            output = Type::bag_of(output);
-        }
+        let output = function.kind().result_type(call.planned_output()?.ty);
         let spark = session.result(&to_arrow(&output)?).map_err(|why| format!("{function}: its result: {why}"))?;
+        if request.get("result").is_some_and(|analysed| *analysed != spark) {
+            let why = "its result's type changed after it was planned; the type must depend only on the call";
+            return Err(Error::execution(why).in_function(function).into());
+        }
         let layout = Layout::of(&session.argument(&spark)?)?;
         Ok(Self { call, rows, constants, result: (spark, layout) })
     }
@@ -127,12 +126,12 @@ impl Plan {
     /// Names the function in an error from the wire.
     #[cold]
     pub(crate) fn blame(&self, error: &Error) -> Error {
-        Error::new(error.kind(), format!("{} failed: {error}", self.function()))
+        error.in_function(self.function())
     }
 
     #[cold]
     pub(crate) fn refuse(&self, why: &str) -> Error {
-        self.blame(&Error::new(ErrorKind::Execution, why))
+        self.blame(&Error::execution(why))
     }
 }
 
@@ -144,7 +143,7 @@ fn columns(parameters: &[Parameter]) -> Vec<Argument> {
 fn choose(function: &Function, given: Vec<Parameter>) -> Result<(Call, Vec<Parameter>), Error> {
     let call = match function.resolve(&columns(&given)) {
         Ok(call) => call,
-        Err(refusal) => return choose_unsigned(function, &given).ok_or(refusal),
+        Err(no_fit) => return choose_unsigned(function, &given).ok_or(no_fit),
     };
     let widened: Vec<_> = given.iter().zip(call.contract().arguments()).map(|(given, ty)| given.widened(ty)).collect();
     Ok(match function.resolve(&columns(&widened)) {

@@ -5,7 +5,7 @@
 //! a bag, or the keys and values of a map; a tuple's fields.
 
 use udf_runtime::chrono::{NaiveDate, NaiveTime, TimeDelta, Timelike};
-use udf_runtime::{Decimal, Error, ErrorKind, Rounding, Timestamp, Value};
+use udf_runtime::{Decimal, Error, Rounding, Timestamp, Value};
 
 use crate::layout::Layout;
 
@@ -19,12 +19,7 @@ pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
 
 #[cold]
 pub(crate) fn malformed() -> Error {
-    Error::new(ErrorKind::Execution, "the bytes from Spark are malformed; does every executor have the same jar?")
-}
-
-#[cold]
-fn bad_value(why: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Row, why)
+    Error::execution("the bytes from Spark are malformed; does every executor have the same jar?")
 }
 
 impl<'a> Reader<'a> {
@@ -61,7 +56,7 @@ impl<'a> Reader<'a> {
         }
         str::from_utf8(bytes).map_err(|_| {
             let start: String = String::from_utf8_lossy(bytes).chars().take(40).collect();
-            bad_value(format!("the text {start:?} is not UTF-8; cast it to BINARY or use make_valid_utf8"))
+            Error::bad_row(format!("the text {start:?} is not UTF-8; cast it to BINARY or use make_valid_utf8"))
         })
     }
 
@@ -91,7 +86,7 @@ impl<'a> Reader<'a> {
     }
 
     fn rarer(&mut self, layout: &Layout) -> Result<Value<'a>, Error> {
-        let out_of_range = |what: &str| bad_value(format!("the {what} is out of range"));
+        let out_of_range = |what: &str| Error::bad_row(format!("the {what} is out of range"));
         Ok(match layout {
             Layout::Boolean => Value::Boolean(self.word()? != 0),
             Layout::TinyInt => Value::TinyInt(self.word()? as i8),
@@ -146,7 +141,7 @@ fn write_word(word: i64, out: &mut Vec<u8>) {
 #[inline]
 pub(crate) fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
     if out.len() + bytes.len() > MOST_BYTES {
-        return Err(Error::new(ErrorKind::Execution, "a value or a state in Spark holds at most 2 GiB"));
+        return Err(Error::execution("a value or a state in Spark holds at most 2 GiB"));
     }
     write_word(bytes.len() as i64, out);
     out.extend_from_slice(bytes);
@@ -169,7 +164,7 @@ pub(crate) fn write(value: &Value<'_>, layout: &Layout, out: &mut Vec<u8>) -> Re
 
 fn write_rarer(value: &Value<'_>, layout: &Layout, out: &mut Vec<u8>) -> Result<(), Error> {
     use Layout as L;
-    let unfit = || bad_value(format!("a result of the type {} does not fit its type in Spark", value.ty()));
+    let unfit = || Error::bad_row(format!("a result of the type {} does not fit its type in Spark", value.ty()));
     match (value, layout) {
         (Value::Float(x), L::Float) => write_word(f64::from(*x).to_bits() as i64, out),
         (Value::ByteArray(bytes), L::Bytes) => write_bytes(bytes, out)?,

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::fmt::Display;
 
 use rusqlite::ffi;
-use udf_runtime::{Error, ErrorKind, guard};
+use udf_runtime::{Error, guard};
 
 use crate::values::Cell;
 
@@ -106,9 +106,4 @@ pub(crate) unsafe extern "C" fn destroy<T>(boxed: *mut c_void) {
         drop(unsafe { Box::from_raw(boxed.cast::<T>()) });
         Ok(())
     });
-}
-
-#[cold]
-pub(crate) fn failure(message: impl Display) -> Error {
-    Error::new(ErrorKind::Execution, message)
 }

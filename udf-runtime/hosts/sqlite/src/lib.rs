@@ -8,8 +8,11 @@ mod scalar;
 mod table;
 mod values;
 
+/// What [`export!`] calls. It may change in any release.
 #[doc(hidden)]
-pub use load::load as __load;
+pub mod __private {
+    pub use crate::load::load;
+}
 
 /// Makes this `cdylib` an extension that SQLite 3.40 and later can load.
 ///
@@ -49,7 +52,7 @@ macro_rules! __entry_point {
                 routines: *mut ::core::ffi::c_void,
             ) -> ::core::ffi::c_int {
                 // SAFETY: SQLite calls this as it calls any extension's entry point.
-                unsafe { $crate::__load(connection.cast(), message, routines.cast()) }
+                unsafe { $crate::__private::load(connection.cast(), message, routines.cast()) }
             }
         };
     };

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use rusqlite::{Connection, ffi};
 use udf_runtime::{Error, Function, FunctionKind, HostNames, Registry};
 
-use crate::callback::{allocated, contained, failure};
+use crate::callback::{allocated, contained};
 use crate::{aggregate, scalar, table};
 
 static REGISTRY: LazyLock<Result<Registry, Error>> = LazyLock::new(Registry::linked);
@@ -86,7 +86,7 @@ unsafe fn register_all(handle: *mut ffi::sqlite3) -> Result<(), Error> {
     let registry = REGISTRY.as_ref().map_err(Clone::clone)?;
     let Some(loaded) = Loaded::first_time(handle) else { return Ok(()) };
     // SAFETY: the connection is open, and this does not take it over.
-    let connection = unsafe { Connection::from_handle(handle) }.map_err(failure)?;
+    let connection = unsafe { Connection::from_handle(handle) }.map_err(Error::execution)?;
     let mut all = free_names(registry, &listed(&connection, "function_list")?, |kind| kind != FunctionKind::Table)?;
     let mut modules = listed(&connection, "module_list")?;
     // Later versions list these only once they have been used.
@@ -102,7 +102,9 @@ unsafe fn register_all(handle: *mut ffi::sqlite3) -> Result<(), Error> {
             let warning =
                 CString::new(format!("`{bare}` is taken on this connection; call {function} as {}", names[0]));
             // SAFETY: the format takes one C string.
-            unsafe { ffi::sqlite3_log(ffi::SQLITE_WARNING, c"%s".as_ptr(), warning.map_err(failure)?.as_ptr()) };
+            unsafe {
+                ffi::sqlite3_log(ffi::SQLITE_WARNING, c"%s".as_ptr(), warning.map_err(Error::execution)?.as_ptr())
+            };
         }
     }
     Ok(())
@@ -116,11 +118,11 @@ fn listed(connection: &Connection, pragma: &str) -> Result<HashSet<String>, Erro
         Ok(())
     });
     match listing {
-        Ok(()) if names.is_empty() && pragma == "function_list" => {
-            Err(failure("this SQLite was built without PRAGMA function_list, so its own functions cannot be spared"))
-        }
+        Ok(()) if names.is_empty() && pragma == "function_list" => Err(Error::execution(
+            "this SQLite was built without PRAGMA function_list, so its own functions cannot be spared",
+        )),
         Ok(()) => Ok(names),
-        Err(error) => Err(failure(format!("PRAGMA {pragma} failed: {error}"))),
+        Err(error) => Err(Error::execution(format!("PRAGMA {pragma} failed: {error}"))),
     }
 }
 
@@ -135,13 +137,13 @@ fn free_names(
     all.retain(|host| is_wanted(host.function.kind()));
     for (function, name) in all.iter().flat_map(|host| host.names.iter().map(|name| (&host.function, name))) {
         if taken.contains(name) {
-            return Err(failure(format!(
+            return Err(Error::execution(format!(
                 "this connection already has a `{name}`, which {function} would replace; \
                  rename the function or its namespace, or use a new connection"
             )));
         }
         if name.len() > LONGEST_NAME {
-            return Err(failure(format!("the name `{name}` is longer than SQLite's {LONGEST_NAME} bytes")));
+            return Err(Error::execution(format!("the name `{name}` is longer than SQLite's {LONGEST_NAME} bytes")));
         }
     }
     Ok(all)
@@ -175,11 +177,11 @@ unsafe fn register(function: &Function, name: &str, loaded: &Arc<Loaded>) -> Res
     };
     // A call with a wrong count reaches the last, and is told the candidates.
     for count in counts.into_iter().map(Some).chain([None]) {
-        let name = CString::new(name).map_err(failure)?;
+        let name = CString::new(name).map_err(Error::execution)?;
         // SAFETY: the connection is open.
         match unsafe { register(Registration { function: function.clone(), name, count, loaded: loaded.clone() }) } {
             ffi::SQLITE_OK => {}
-            code => return Err(failure(format!("cannot register {function}: {}", ffi::code_to_str(code)))),
+            code => return Err(Error::execution(format!("cannot register {function}: {}", ffi::code_to_str(code)))),
         }
     }
     Ok(())

@@ -12,7 +12,7 @@ pub(crate) use table::Table;
 use udf_runtime::arrow::array::{ArrayRef, BooleanArray};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::select::filter::filter;
-use udf_runtime::{Batch, Error, ErrorKind, Field, Input, Row, Type, Value};
+use udf_runtime::{Batch, Error, Field, Input, Row, Type, Value};
 
 use crate::declaration::Declaration;
 use crate::results;
@@ -84,8 +84,7 @@ impl Bound {
     fn values<'a>(&self, results: Item<'a>, is_try: bool) -> Result<Vec<Value<'a>>, Error> {
         let value = |(row, item)| match results::checked(item, &self.output) {
             Err(_) if is_try => Ok(Value::Null),
-            checked => checked
-                .map_err(|why| Error::new(ErrorKind::Row, format!("{}: {why}", self.function.location)).at_row(row)),
+            checked => checked.map_err(|why| Error::bad_row(format!("{}: {why}", self.function.location)).at_row(row)),
         };
         results.into_list().map_err(|why| self.malformed(why))?.iter().enumerate().map(value).collect()
     }

@@ -42,7 +42,7 @@ impl Stream {
             None => error,
         })?;
         let source_rows = sources.iter().map(|source| self.sent.row(*source)).collect();
-        Ok((!sources.is_empty()).then_some(TableChunk { source_rows, values }))
+        Ok((!sources.is_empty()).then_some(TableChunk::new(source_rows, values)))
     }
 }
 

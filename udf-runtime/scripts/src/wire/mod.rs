@@ -1,6 +1,8 @@
 //! The bytes of the worker protocol, which `docs/engines.md` describes.
 
 mod columns;
+#[cfg(test)]
+mod fuzz;
 mod read;
 mod write;
 

@@ -1,7 +1,7 @@
 //! Messages to a worker.
 
 use udf_runtime::chrono::{NaiveTime, TimeDelta, Timelike};
-use udf_runtime::{Error, ErrorKind, Overflow, Timestamp, Type, Value};
+use udf_runtime::{Error, Overflow, Timestamp, Type, Value};
 
 use super::{MAX_MESSAGE, tag};
 
@@ -20,7 +20,7 @@ impl Request {
         let length = self.0.len() - 4;
         if length > MAX_MESSAGE {
             let message = format!("a script takes at most {MAX_MESSAGE} bytes at once, and this batch has {length}");
-            return Err(Error::new(ErrorKind::Execution, message));
+            return Err(Error::execution(message));
         }
         self.0[..4].copy_from_slice(&(length as u32).to_le_bytes());
         Ok(&self.0)
@@ -94,7 +94,7 @@ impl Request {
             Value::ByteArray(bytes) => self.bytes(bytes),
             Value::Date(date) => self.tag(tag::DATE).raw(&date.to_epoch_days().to_le_bytes()),
             Value::Time(time) => self.time(*time),
-            Value::DateTime(at) => self.datetime(*at).map_err(|error| Error::new(ErrorKind::Row, error))?,
+            Value::DateTime(at) => self.datetime(*at).map_err(Error::bad_row)?,
             Value::Duration(span) => self.duration(*span),
             Value::Tuple(values) => return self.tuple(values, ty),
             Value::Bag(elements) => return self.bag(elements, &ty.element().unwrap_or(Type::Any)),
@@ -104,7 +104,7 @@ impl Request {
                 return entries.iter().try_for_each(|(key, value)| self.text(key).value(value, &element));
             }
             other => {
-                let unknown = || Error::new(ErrorKind::Execution, format!("scripts cannot take the type {ty}"));
+                let unknown = || Error::execution(format!("scripts cannot take the type {ty}"));
                 self.integer(other.as_integer().ok_or_else(unknown)?, &other.ty())
             }
         };

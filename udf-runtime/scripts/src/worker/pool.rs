@@ -88,7 +88,7 @@ impl Pool {
         let timeout =
             if self.timeout.is_zero() { self.timeout } else { self.timeout.saturating_add(started.elapsed()) };
         let listing = self.converse(&mut process, request, timeout, ErrorKind::Execution);
-        let listing = listing.map_err(|error| Error::new(ErrorKind::Execution, error))?;
+        let listing = listing.map_err(Error::execution)?;
         Ok((Lease { pool: self.clone(), process: Some(process) }, listing))
     }
 
@@ -109,7 +109,7 @@ impl Pool {
             request = match Item::list_in(&message).as_deref() {
                 Ok([kind, text, row]) if let (Some("error"), Some(text)) = (kind.text(), text.text()) => {
                     return Err(match row.index() {
-                        Some(row) => Error::new(ErrorKind::Row, text).at_row(row),
+                        Some(row) => Error::bad_row(text).at_row(row),
                         None => Error::new(rowless, text),
                     });
                 }
@@ -123,7 +123,7 @@ impl Pool {
     }
 
     fn failure(&self, what: impl Display) -> Error {
-        Error::new(ErrorKind::Execution, format!("the {} worker for {} {what}", self.engine.name(), self.source.name))
+        Error::execution(format!("the {} worker for {} {what}", self.engine.name(), self.source.name))
     }
 
     pub(crate) fn malformed(&self, why: impl Display) -> Error {

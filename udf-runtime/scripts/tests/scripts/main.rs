@@ -31,7 +31,7 @@ impl Shared {
     fn load(extension: &'static str) -> Mutex<Self> {
         let mut registry = Registry::new();
         let script = Script::file(Self::path(extension)).unwrap().with_timeout(Duration::from_secs(60));
-        let warnings = registry.register_script(script).unwrap();
+        let warnings = registry.register_script(script).unwrap().warnings().to_vec();
         Mutex::new(Self { extension, registry, warnings })
     }
 }
@@ -52,7 +52,7 @@ fn each_language() -> impl Iterator<Item = MutexGuard<'static, Shared>> {
 
 fn inline(name: &str, source: impl Into<Vec<u8>>) -> Registry {
     let mut registry = Registry::new();
-    assert_eq!(registry.register_script(Script::inline(name, source)).unwrap(), [""; 0]);
+    assert_eq!(registry.register_script(Script::inline(name, source)).unwrap().warnings(), [""; 0]);
     registry
 }
 

@@ -163,7 +163,11 @@ fn hints_give_overloads_casts_and_strict_nulls() {
 
 #[test]
 fn a_hint_with_no_type_is_a_warning() {
-    let warnings = Registry::new().register_script(Script::inline("h.py", "\ndef f(x: complex): pass")).unwrap();
+    let warnings = Registry::new()
+        .register_script(Script::inline("h.py", "\ndef f(x: complex): pass"))
+        .unwrap()
+        .warnings()
+        .to_vec();
     assert_eq!(warnings, ["h.f: h.py:2: the hint complex stands for no type"]);
 }
 

@@ -57,6 +57,20 @@ unsafe fn with_states(
     }
 }
 
+/// # Safety
+/// As for [`with_states`], but they may be being read already.
+unsafe fn with_shared_states(
+    held: *mut c_void,
+    error: *mut UdfError,
+    work: impl FnOnce(&dyn States, &Bound) -> Result<()>,
+) -> UdfStatus {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let Held { states, bound } = &*held.cast::<Held>();
+        answer(error, || work(&**states, &**bound))
+    }
+}
+
 unsafe extern "C" fn create(context: *mut c_void, held: *mut *mut c_void, error: *mut UdfError) -> UdfStatus {
     // SAFETY: the host follows the header, so the context is the one that came with these methods.
     unsafe {
@@ -123,7 +137,7 @@ unsafe extern "C" fn read<const PARTIALS: bool>(
 ) -> UdfStatus {
     // SAFETY: the host follows the header.
     unsafe {
-        with_states(held, error, |states, bound| {
+        with_shared_states(held, error, |states, bound| {
             groups::receive(groups, None, |groups| {
                 let count = groups.iter().len();
                 if PARTIALS {
@@ -139,7 +153,7 @@ unsafe extern "C" fn read<const PARTIALS: bool>(
 unsafe extern "C" fn memory(held: *mut c_void, bytes: *mut usize, error: *mut UdfError) -> UdfStatus {
     // SAFETY: the host follows the header.
     unsafe {
-        with_states(held, error, |states, _| {
+        with_shared_states(held, error, |states, _| {
             *required(bytes.as_mut(), "bytes")? = states.size()?;
             Ok(())
         })

@@ -114,7 +114,7 @@ fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
         return Err(breach(format_args!("argument {} is a constant, but has no value", position + 1)));
     }
     let refused = |error: Error| if error.kind() == ErrorKind::Row { Error::planning(error) } else { error };
-    let Completed { output: field, kernel, has_text_views } = call.run_factory().map_err(refused)?;
+    let Completed { output: field, kernel, has_text_views, .. } = call.run_factory().map_err(refused)?;
     let has_text_views = has_text_views && accepted & UDF_TEXT_VIEWS != 0 && matches!(kernel, Kernel::Scalar(_));
     let (columns, mut output, mut keeper) =
         (Columns::of(call.contract())?, Promised::plain(&field.ty)?, Keeper::default());

@@ -80,7 +80,7 @@ fn overload(keeper: &mut Keeper, function: &Function, position: usize) -> Result
         signature: keeper.grammar(Some(overload.signature()))?,
         parameters: keeper.list(parameters),
         parameter_count,
-        constant_count: overload.constants(),
+        constant_count: overload.constant_count(),
         bind: Some(factory::complete::<true>),
         plan: Some(factory::complete::<false>),
         data: keeper.list(vec![Chosen { function: function.clone(), position }]).cast(),

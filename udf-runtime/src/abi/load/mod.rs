@@ -21,12 +21,15 @@ use crate::{Error, Registry, Result, guard};
 impl Registry {
     /// The functions of a shared library: a crate with [`export!`](crate::export), or C written against `udf.h`.
     ///
-    /// The library's code runs in this process, so load only what you would run as a program. It stays loaded for
-    /// good, and loading its path again gives the same functions even if the file has been replaced.
+    /// It stays loaded for good, and loading its path again gives the same functions even if the file has been replaced.
+    ///
+    /// # Safety
+    /// The library's code runs in this process, so it must be sound and follow `udf.h`. One that is written in safe
+    /// Rust with `export!` does.
     ///
     /// # Errors
     /// The file cannot be read, is not such a library, is of another ABI version, or has no functions.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub unsafe fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         guard(|| load(path)).map_err(|why| Error::planning(format!("cannot load {}: {why}", path.display())))
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use udf_spark::__private::JAVA_SOURCES;
+
 /// Every library gets its own package in place of this one, so that any number share a JVM.
 const PLACEHOLDER: &str = "package udf.library;";
 
@@ -9,28 +11,6 @@ const KEYWORDS: &str = "abstract assert boolean break byte case catch char class
     enum extends false final finally float for goto if implements import instanceof int interface long native new null \
     package private protected public return short static strictfp super switch synchronized this throw throws \
     transient true try void volatile while";
-
-macro_rules! sources {
-    ($($class:literal),*) => {
-        [$(($class, include_str!(concat!("../../../../hosts/spark/java/", $class, ".java")))),*]
-    };
-}
-
-const SOURCES: &[(&str, &str)] = &sources![
-    "Aggregate",
-    "Call",
-    "Catalog",
-    "Codec",
-    "Json",
-    "Log",
-    "NanoTimestamps",
-    "Native",
-    "Planner",
-    "Reader",
-    "Scalar",
-    "Site",
-    "Writer"
-];
 
 const ROW: &str = "org.apache.spark.sql.catalyst.InternalRow";
 
@@ -61,7 +41,7 @@ pub fn package(library: &str) -> String {
 /// Each file's name and text.
 pub fn sources(package: &str) -> Vec<(String, String)> {
     let (declaration, compiled) = (format!("package {package};"), compiled_scalar());
-    let all = SOURCES.iter().copied().chain([("CompiledScalar", compiled.as_str())]);
+    let all = JAVA_SOURCES.iter().copied().chain([("CompiledScalar", compiled.as_str())]);
     all.map(|(class, text)| (format!("{class}.java"), text.replacen(PLACEHOLDER, &declaration, 1))).collect()
 }
 

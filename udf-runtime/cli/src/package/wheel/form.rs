@@ -47,7 +47,7 @@ impl Form {
         let parameter = |(position, ty): (usize, &Type)| {
             let role = match position {
                 _ if position == fixed => Role::Rest,
-                _ if position >= fixed - overload.constants() => Role::Constant,
+                _ if position >= fixed - overload.constant_count() => Role::Constant,
                 _ => Role::Row,
             };
             let name =

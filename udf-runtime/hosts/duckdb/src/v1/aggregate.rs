@@ -10,7 +10,6 @@ use super::Loader;
 use super::api::*;
 use super::plan::{Registered, logical};
 use super::types::LogicalType;
-use crate::call::{blame, blame_argument};
 use crate::sql_type::SqlType;
 use crate::states::{self, Place, Pool, State, not_constant};
 use crate::vector::{Reader, write};
@@ -64,11 +63,11 @@ impl Aggregate {
     fn pool(&self, columns: &[ArrayRef]) -> Result<Arc<Pool>> {
         let function = &self.overload.function;
         let fitting = function.overloads().iter().filter(|overload| overload.signature().takes(columns.len()));
-        let first_constant = columns.len() - fitting.map(|overload| overload.constants()).max().unwrap_or(0);
+        let first_constant = columns.len() - fitting.map(|overload| overload.constant_count()).max().unwrap_or(0);
         let types = columns.iter().map(|column| from_arrow(column.data_type())).collect::<Result<_>>();
         let first = |column: &ArrayRef| Ok(Value::from_array(&column.slice(0, 1))?.remove(0));
         let values = columns[first_constant..].iter().map(first).collect::<Result<_>>();
-        let key = types.and_then(|types| Ok((types, values?))).map_err(|error| blame(function, error))?;
+        let key = types.and_then(|types| Ok((types, values?))).map_err(|error| error.in_function(function))?;
         let pool = self.bound(key)?;
         let rest = columns[0].len() - 1;
         let varies = |position: &usize| columns[*position].slice(0, rest) != columns[*position].slice(1, rest);
@@ -91,7 +90,8 @@ impl Aggregate {
         };
         let function = &self.overload.function;
         let aggregate = function.resolve(&types.iter().enumerate().map(argument).collect::<Vec<_>>())?.aggregate()?;
-        self.overload.check(&SqlType::of_result(&aggregate.output().ty).map_err(|error| blame(function, error))?)?;
+        self.overload
+            .check(&SqlType::of_result(&aggregate.output().ty).map_err(|error| error.in_function(function))?)?;
         let pool = Pool::new(aggregate);
         pools.truncate(KEPT - 1);
         pools.push_front((key, pool.clone()));
@@ -139,9 +139,10 @@ unsafe extern "C" fn update(info: duckdb_function_info, input: duckdb_data_chunk
             let column = |position: u64| {
                 let vector = duckdb_data_chunk_get_vector(input, position);
                 let ty = LogicalType::own(duckdb_vector_get_column_type(vector)).sql_type(&|| None, 0);
-                let ty = ty.map_err(|error| blame_argument(function, position as usize, error))?;
-                let input =
-                    Reader(None).input(vector, &ty, 0..rows as usize).map_err(|error| blame(function, error))?;
+                let ty = ty.map_err(|error| error.in_argument(function, position as usize))?;
+                let input = Reader::Copying
+                    .input(vector, &ty, 0..rows as usize)
+                    .map_err(|error| error.in_function(function))?;
                 Ok(input.array().clone())
             };
             let columns = (0..duckdb_data_chunk_get_column_count(input)).map(column).collect::<Result<Vec<_>>>()?;
@@ -176,7 +177,7 @@ unsafe extern "C" fn finalize(
             }
             let Registered { function, result: ty, .. } = &aggregate.overload;
             let array = states::finish(State::all(states, count), || aggregate.empty())?;
-            write(result, ty, &array, start as usize).map_err(|error| blame(function, error))
+            write(result, ty, &array, start as usize).map_err(|error| error.in_function(function))
         });
     }
 }

@@ -3,10 +3,11 @@
 use std::ffi::{CStr, CString, c_char};
 
 pub(super) use libduckdb_sys::v1::*;
+use udf_runtime::Error;
 use udf_runtime::guard;
 
+use crate::Result;
 use crate::vector::{Encoding, Vector, View};
-use crate::{Result, failure};
 
 /// Runs a callback's body, and gives its error or panic to `report`.
 pub(super) fn callback(report: impl FnOnce(*const c_char), body: impl FnOnce() -> Result<()>) {
@@ -26,7 +27,7 @@ pub(super) unsafe fn string(text: *const c_char) -> String {
 }
 
 pub(super) fn check(state: duckdb_state, why: &str) -> Result<()> {
-    if state == DuckDBSuccess { Ok(()) } else { Err(failure(why)) }
+    if state == DuckDBSuccess { Ok(()) } else { Err(Error::execution(why)) }
 }
 
 pub(super) const REFUSED: &str = "DuckDB refused to register it";

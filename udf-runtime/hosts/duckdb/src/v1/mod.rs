@@ -12,16 +12,16 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use udf_runtime::arrow::array::cast::AsArray;
-use udf_runtime::{Function, FunctionKind};
+use udf_runtime::{Error, Function, FunctionKind};
 
 use self::api::*;
 use self::plan::Plan;
 pub use self::plan::left_out;
 use self::types::LogicalType;
+use crate::Result;
 use crate::catalog::{Catalog, SETTING_HELP, install};
 use crate::sql_type::{Plain, SqlType};
 use crate::vector::Reader;
-use crate::{Result, failure, refusal};
 
 /// The first release whose stable interface shows a call's arguments at bind.
 pub const OLDEST_RELEASE: &str = "v1.5.6";
@@ -39,7 +39,7 @@ pub unsafe fn load(library: &str, info: *mut c_void, access: *const c_void) -> b
         callback(
             |message| set_error(info, message),
             || {
-                if !duckdb_rs_extension_api_init(info, access, OLDEST_RELEASE).map_err(failure)? {
+                if !duckdb_rs_extension_api_init(info, access, OLDEST_RELEASE).map_err(Error::execution)? {
                     return Ok(());
                 }
                 let Some(database) = get_database(info).as_ref() else { return Ok(()) };
@@ -75,7 +75,7 @@ impl Loader {
                 && !chunk.0.is_null()
             {
                 let rows = 0..duckdb_data_chunk_get_size(chunk.0) as usize;
-                let column = Reader(None).input(duckdb_data_chunk_get_vector(chunk.0, 0), &varchar, rows);
+                let column = Reader::Copying.input(duckdb_data_chunk_get_vector(chunk.0, 0), &varchar, rows);
                 outcome = column
                     .map(|column| texts.extend(column.array().as_string_view().iter().flatten().map(str::to_owned)));
             }
@@ -96,7 +96,7 @@ impl Catalog for Loader {
         // SAFETY: the version is a static string.
         let release = unsafe { string(duckdb_library_version()) };
         if function.kind() == FunctionKind::Aggregate && release.starts_with("v1.") {
-            return Err(refusal(format!(
+            return Err(Error::planning(format!(
                 "DuckDB {release} crashes on an extension's aggregates in windows; use 2.0 or later"
             )));
         }

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeSet;
 
-use udf_runtime::{Argument, Function, FunctionKind, Overload, Signature, Type, best_fit, from_arrow};
+use udf_runtime::{Argument, Error, Function, FunctionKind, Overload, Signature, Type, best_fit, from_arrow};
 
 use super::types::PLAIN;
+use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType};
-use crate::{Result, refusal};
 
 /// The most lists of types that one function is registered for.
 const MOST_FORMS: usize = 500;
@@ -33,7 +33,7 @@ impl Registered {
         if *result == self.result {
             return Ok(());
         }
-        Err(refusal(format!(
+        Err(Error::planning(format!(
             "{}: the v1 extension fixes the result's type before it sees a call, and this call gives another; \
              cast the arguments, or load the v2 extension",
             self.function
@@ -107,7 +107,7 @@ impl Plan {
         if counts.remove(&0) {
             let why = "the v1 interface gives no rows to an aggregate with no arguments";
             if counts.is_empty() {
-                return Err(refusal(why));
+                return Err(Error::planning(why));
             }
             self.notes.push(format!("() is left out: {why}"));
         }
@@ -132,9 +132,8 @@ fn counts(function: &Function, most: usize) -> BTreeSet<usize> {
 }
 
 fn result_of(function: &Function, overload: &Overload) -> Result<SqlType> {
-    let open = || refusal("its result's type depends on the call");
-    let typed =
-        |ty: Type| SqlType::of_result(&if function.kind() == FunctionKind::Table { Type::bag_of(ty) } else { ty });
+    let open = || Error::planning("its result's type depends on the call");
+    let typed = |ty: Type| SqlType::of_result(&function.kind().result_type(ty));
     let signature = overload.signature();
     // Parameters that leave nothing open settle a result that does, such as the unit of a time.
     let is_settled = signature.rest().is_none() && signature.fixed().iter().all(|ty| SqlType::of_result(ty).is_ok());
@@ -146,7 +145,7 @@ fn result_of(function: &Function, overload: &Overload) -> Result<SqlType> {
         stated => stated?,
     };
     if has_zoned_nanoseconds(&result) {
-        return Err(refusal("DuckDB 1.5 has no type for nanoseconds in a time zone"));
+        return Err(Error::planning("DuckDB 1.5 has no type for nanoseconds in a time zone"));
     }
     Ok(result)
 }
@@ -160,7 +159,7 @@ pub(super) fn logical(plain: Plain) -> Result<Type> {
 }
 
 fn by_plain_types(function: &Function) -> Result<Vec<Registered>> {
-    let cannot = |why: &str| refusal(format!("its overloads differ in their results' types, and {why}"));
+    let cannot = |why: &str| Error::planning(format!("its overloads differ in their results' types, and {why}"));
     let mut lists: Vec<Vec<Plain>> = Vec::new();
     for overload in function.overloads() {
         let signature = overload.signature();

@@ -4,15 +4,15 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use udf_runtime::Input;
+use udf_runtime::{Error, Input};
 
 use super::Loader;
 use super::api::*;
 use super::plan::Registered;
 use super::types::{Context, LogicalType, constant};
-use crate::call::{Given, Planned, ScalarCall, blame, blame_argument};
+use crate::call::{Given, Planned, ScalarCall};
 use crate::sql_type::SqlType;
-use crate::{Result, drop_box, failure};
+use crate::{Result, drop_box};
 
 /// Bind data. It is empty while an argument is a `?` of unknown type, for which DuckDB binds again.
 type Bound = Option<Arc<ScalarCall>>;
@@ -77,11 +77,11 @@ unsafe fn bind_call(info: duckdb_bind_info) -> Result<Option<ScalarCall>> {
         let context = Context::new(info, duckdb_scalar_function_get_client_context);
         let mut given = Vec::new();
         for position in 0..duckdb_scalar_function_bind_get_argument_count(info) as usize {
-            let refuse = |error| blame_argument(&overload.function, position, error);
+            let refuse = |error: Error| error.in_argument(&overload.function, position);
             let argument = duckdb_scalar_function_bind_get_argument(info, position as u64);
             let argument = Owned::new(argument, duckdb_destroy_expression);
             if argument.0.is_null() {
-                return Err(refuse(failure("the v1 interface cannot see it; compute it in an inner query")));
+                return Err(refuse(Error::execution("the v1 interface cannot see it; compute it in an inner query")));
             }
             let logical = LogicalType::own(duckdb_expression_return_type(argument.0));
             let declared = overload.parameters.get(position).copied().flatten();
@@ -115,7 +115,7 @@ unsafe fn fold(context: &Context, expression: duckdb_expression, ty: &SqlType) -
         let error =
             Owned::new(duckdb_expression_fold(context.0.0, expression, &mut value.0), duckdb_destroy_error_data);
         if value.0.is_null() {
-            return Err(failure(string(duckdb_error_data_message(error.0))));
+            return Err(Error::execution(string(duckdb_error_data_message(error.0))));
         }
         constant(value.0, ty)
     }
@@ -129,7 +129,9 @@ unsafe extern "C" fn execute(info: duckdb_function_info, input: duckdb_data_chun
             || {
                 let Some(Some(call)) = duckdb_scalar_function_get_bind_data(info).cast::<Bound>().as_ref() else {
                     let overload = &*duckdb_scalar_function_get_extra_info(info).cast::<Registered>();
-                    return Err(blame(&overload.function, failure("an argument's type is not known; cast it")));
+                    return Err(
+                        Error::execution("an argument's type is not known; cast it").in_function(&overload.function)
+                    );
                 };
                 let argument = |position: usize| Ok(duckdb_data_chunk_get_vector(input, position as u64));
                 call.run(&argument, 0..duckdb_data_chunk_get_size(input) as usize, result)

@@ -7,7 +7,7 @@ use udf_runtime::{Function, TableRows};
 use super::Loader;
 use super::api::*;
 use super::types::{Context, LogicalType, constant};
-use crate::call::{Given, Planned, TableCall, blame_argument};
+use crate::call::{Given, Planned, TableCall};
 use crate::{Result, drop_box};
 
 pub(super) fn register(loader: &Loader, function: &Function, arguments: usize, name: &str) -> Result<()> {
@@ -38,7 +38,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
                 let value = Owned::new(duckdb_bind_get_parameter(info, position), duckdb_destroy_value);
                 let ty =
                     ManuallyDrop::new(LogicalType::own(duckdb_get_value_type(value.0))).sql_type(&|| context.zone(), 0);
-                let ty = ty.map_err(|error| blame_argument(function, position as usize, error))?;
+                let ty = ty.map_err(|error| error.in_argument(function, position as usize))?;
                 Ok(Given { constant: Some(constant(value.0, &ty)), ty })
             };
             let given = (0..duckdb_bind_get_parameter_count(info)).map(given).collect::<Result<_>>()?;

@@ -3,13 +3,13 @@
 use std::ffi::CString;
 use std::ptr::null_mut;
 
-use udf_runtime::Input;
 use udf_runtime::arrow::array::new_null_array;
+use udf_runtime::{Error, Input};
 
 use super::api::*;
+use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType, deeper, unsupported};
 use crate::vector::Reader;
-use crate::{Result, failure};
 
 pub(super) const PLAIN: [(Plain, DUCKDB_TYPE); 25] = [
     (Plain::Null, DUCKDB_TYPE_DUCKDB_TYPE_SQLNULL),
@@ -79,7 +79,9 @@ impl LogicalType {
                     let mut pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
                     duckdb_create_struct_type(handles.as_mut_ptr(), pointers.as_mut_ptr(), types.len() as u64)
                 }
-                Form::Enum(_) | Form::Array(..) => return Err(failure("a result is never an ENUM or an ARRAY")),
+                Form::Enum(_) | Form::Array(..) => {
+                    return Err(Error::execution("a result is never an ENUM or an ARRAY"));
+                }
             }))
         }
     }
@@ -150,14 +152,14 @@ pub(super) unsafe fn constant(value: duckdb_value, ty: &SqlType) -> Result<Input
         let vector = || Owned::new(duckdb_create_vector(duckdb_get_value_type(value), 1), duckdb_destroy_vector);
         let (repeated, flat) = (vector(), vector());
         if repeated.0.is_null() || flat.0.is_null() {
-            return Err(failure("DuckDB could not make a vector of it"));
+            return Err(Error::execution("DuckDB could not make a vector of it"));
         }
         duckdb_vector_reference_value(repeated.0, value);
         let first = duckdb_create_selection_vector(1);
         duckdb_selection_vector_get_data_ptr(first).write(0);
         duckdb_vector_copy_sel(repeated.0, flat.0, first, 1, 0, 0);
         duckdb_destroy_selection_vector(first);
-        Ok(Input::Constant(Reader(None).input(flat.0, ty, 0..1)?.array().clone()))
+        Ok(Input::Constant(Reader::Copying.input(flat.0, ty, 0..1)?.array().clone()))
     }
 }
 

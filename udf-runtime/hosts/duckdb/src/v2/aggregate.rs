@@ -103,8 +103,8 @@ unsafe extern "C" fn update(info: duckdb_v2_aggregate_function_update_info_handl
             }
             let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_update_get_bind_data(info))?)?;
             let argument = |position: usize| get!(duckdb_v2_aggregate_function_update_get_arg(info, position as u64));
-            // With no lease, since a state may well keep the arrays that it is given.
-            let inputs = call.planned.inputs(Reader(None), argument, 0..rows as usize)?;
+            let reader = Reader::new(call.pool.aggregate.may_keep_inputs());
+            let inputs = call.planned.inputs(reader, argument, 0..rows as usize)?;
             call.pool.update(State::all(get!(duckdb_v2_aggregate_function_update_get_states(info))?, rows), &inputs)
         });
     }

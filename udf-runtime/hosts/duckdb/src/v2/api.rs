@@ -5,7 +5,7 @@ use std::ffi::c_void;
 pub(super) use libduckdb_sys::v2::*;
 use udf_runtime::{Error, ErrorKind, guard};
 
-use crate::{Result, drop_box, failure};
+use crate::{Result, drop_box};
 
 pub(super) type ErrorSlot = *mut duckdb_v2_error_info_handle;
 
@@ -37,7 +37,7 @@ pub(super) use {call, get, own};
 
 /// What a bind reports for a `?` whose type or value is not known yet. DuckDB then binds again when it is.
 pub(super) fn unresolved_parameter() -> Error {
-    crate::refusal("a parameter is not resolved")
+    Error::planning("a parameter is not resolved")
 }
 
 /// DuckDB's binder errors become planning errors. The handle must be null or owned.
@@ -54,8 +54,8 @@ pub(super) unsafe fn taken_error(code: DUCKDB_V2_ERROR, error: duckdb_v2_error_i
     };
     match code {
         DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_PARAMETER_NOT_RESOLVED => unresolved_parameter(),
-        DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_BINDER => crate::refusal(message),
-        _ => failure(message),
+        DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_BINDER => Error::planning(message),
+        _ => Error::execution(message),
     }
 }
 
@@ -105,7 +105,7 @@ pub(super) fn bind_data<T: Send + Sync>(value: T) -> duckdb_v2_opaque {
 /// The pointer must be null or that of a live [`opaque`] `T`.
 pub(super) unsafe fn borrowed<'a, T>(data: *mut c_void) -> Result<&'a T> {
     // SAFETY: as the caller promises.
-    unsafe { data.cast::<T>().as_ref() }.ok_or_else(|| failure("DuckDB ran a call that it had not bound"))
+    unsafe { data.cast::<T>().as_ref() }.ok_or_else(|| Error::execution("DuckDB ran a call that it had not bound"))
 }
 
 pub(super) trait Handle: Copy {

@@ -4,13 +4,13 @@ use std::ptr::{null, null_mut};
 
 use DUCKDB_V2_LOGICAL_TYPE_ID::*;
 use udf_runtime::arrow::array::new_null_array;
-use udf_runtime::{ErrorKind, Function, Input};
+use udf_runtime::{Error, ErrorKind, Function, Input};
 
 use super::api::*;
-use crate::call::{Given, Planned, blame_argument};
+use crate::Result;
+use crate::call::{Given, Planned};
 use crate::sql_type::{Form, Plain, SqlType, deeper, unsupported};
 use crate::vector::Reader;
-use crate::{Result, failure};
 
 pub(super) type LogicalType = Owned<duckdb_v2_logical_type_handle>;
 type Value = Owned<duckdb_v2_value_handle>;
@@ -77,7 +77,7 @@ impl Context {
             let given = |position: u64| {
                 self.given(info, position).map_err(|error| match error {
                     error if error == unresolved_parameter() => error,
-                    error => blame_argument(function, position as usize, error),
+                    error => error.in_argument(function, position as usize),
                 })
             };
             Planned::new(function, (0..count).map(given).collect::<Result<_>>()?)
@@ -108,7 +108,7 @@ impl Context {
             let chunk = own!(duckdb_v2_data_chunk_create(self.factory, &logical.0, 1))?;
             let vector = get!(duckdb_v2_data_chunk_get_vector(chunk.0, 0))?;
             call!(duckdb_v2_vector_make_constant(vector, value.0, 1))?;
-            Ok(Input::Constant(Reader(None).input(vector, ty, 0..1)?.array().clone()))
+            Ok(Input::Constant(Reader::Copying.input(vector, ty, 0..1)?.array().clone()))
         }
     }
 
@@ -182,7 +182,7 @@ impl Context {
                 let names: Vec<_> = fields.iter().map(|field| text(field.name())).collect();
                 self.create(DUCKDB_V2_LOGICAL_TYPE_ID_STRUCT, &types(children)?, Some(&names))
             }
-            Form::Enum(_) | Form::Array(..) => Err(failure("a result is never an ENUM or an ARRAY")),
+            Form::Enum(_) | Form::Array(..) => Err(Error::execution("a result is never an ENUM or an ARRAY")),
         }
     }
 

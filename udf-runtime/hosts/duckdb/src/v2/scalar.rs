@@ -1,8 +1,9 @@
 //! Scalar functions, and the bag form of table functions.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 
-use udf_runtime::Function;
+use udf_runtime::{Error, Function};
 
 use super::api::*;
 use super::context::Context;
@@ -27,6 +28,12 @@ pub(super) fn register(loader: &Loader, function: &Function, name: &str) -> Resu
         call!(duckdb_v2_scalar_function_set_exec_callback(scalar.0, Some(execute)))?;
         call!(duckdb_v2_extension_register_scalar_function(loader.extension, scalar.0))
     }
+}
+
+struct Bound {
+    call: ScalarCall,
+    /// The factory may have run again since it told DuckDB the result's type.
+    fits_result: OnceLock<Result<()>>,
 }
 
 thread_local! {
@@ -67,23 +74,40 @@ unsafe extern "C" fn bind(
                 Some(call) if call.planned.is_like(&planned) => call,
                 _ => ScalarCall::new(planned)?,
             };
-            call!(duckdb_v2_scalar_function_bind_set_bind_data(result, &mut bind_data(call)))
+            call!(duckdb_v2_scalar_function_bind_set_bind_data(
+                result,
+                &mut bind_data(Bound { call, fits_result: OnceLock::new() })
+            ))
         });
     }
 }
 
 unsafe extern "C" fn execute(
     info: duckdb_v2_scalar_function_exec_info_handle,
-    _: duckdb_v2_context_handle,
+    context: duckdb_v2_context_handle,
     error: ErrorSlot,
 ) {
     // SAFETY: DuckDB's handles are live during the callback, and its vectors are of the types that were bound.
     unsafe {
         callback(error, || {
-            let call: &ScalarCall = borrowed(get!(duckdb_v2_scalar_function_exec_get_bind_data(info))?)?;
+            let Bound { call, fits_result } = borrowed(get!(duckdb_v2_scalar_function_exec_get_bind_data(info))?)?;
             let rows = get!(duckdb_v2_scalar_function_exec_get_row_count(info))? as usize;
             let argument = |position: usize| get!(duckdb_v2_scalar_function_exec_get_arg(info, position as u64));
-            call.run(&argument, 0..rows, get!(duckdb_v2_scalar_function_exec_get_result(info))?)
+            let result = get!(duckdb_v2_scalar_function_exec_get_result(info))?;
+            fits_result.get_or_init(|| check_result(call, Context::new(context)?, result)).clone()?;
+            call.run(&argument, 0..rows, result)
         });
     }
+}
+
+/// The vector must be live.
+unsafe fn check_result(call: &ScalarCall, context: Context, result: duckdb_v2_vector_handle) -> Result<()> {
+    let ours = context.logical_type(&call.result)?;
+    // SAFETY: as the caller promises.
+    let is_same = unsafe {
+        let theirs = own!(duckdb_v2_vector_get_logical_type(result))?;
+        get!(duckdb_v2_logical_type_is_equal(ours.0, theirs.0))?
+    };
+    let why = "its result's type changed after it was planned; the type must depend only on the call";
+    if is_same { Ok(()) } else { Err(call.planned.blame(Error::execution(why))) }
 }

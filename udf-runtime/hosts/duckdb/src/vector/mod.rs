@@ -4,7 +4,7 @@ mod read;
 mod strings;
 mod write;
 
-pub(crate) use read::{Lease, Reader};
+pub(crate) use read::Reader;
 pub(crate) use write::write;
 
 use crate::Result;

@@ -13,21 +13,11 @@ use udf_runtime::arrow::array::{
 use udf_runtime::arrow::buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::select::take::take;
-use udf_runtime::{Error, ErrorKind, Input};
+use udf_runtime::{Error, Input};
 
 use super::{Encoding, Interval, ListEntry, Vector, View, strings};
+use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType};
-use crate::{Result, failure};
-
-/// Counts the arrays that point into DuckDB's memory.
-#[derive(Default)]
-pub(crate) struct Lease(Arc<()>);
-
-impl Lease {
-    pub(crate) fn is_held(&self) -> bool {
-        Arc::strong_count(&self.0) > 1
-    }
-}
 
 /// The entries of a vector to read.
 #[derive(Clone)]
@@ -55,11 +45,19 @@ impl Rows<'_> {
     }
 }
 
-/// With a lease, numbers are read in place. Without one, every array owns its memory.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a>(pub(crate) Option<&'a Lease>);
+pub(crate) enum Reader {
+    /// Every array owns its memory.
+    Copying,
+    /// Numbers stay in the vector, so no array may outlive the callback.
+    Lending,
+}
 
-impl Reader<'_> {
+impl Reader {
+    pub(crate) fn new(may_keep_inputs: bool) -> Self {
+        if may_keep_inputs { Self::Copying } else { Self::Lending }
+    }
+
     /// The vector must be live, of the type `ty`, and have these rows.
     pub(crate) unsafe fn input(self, vector: impl Vector, ty: &SqlType, rows: Range<usize>) -> Result<Input> {
         // SAFETY: as the caller promises. A dictionary has an index for each row.
@@ -151,7 +149,7 @@ impl Reader<'_> {
                 }
                 Form::Plain(_) | Form::Decimal(..) => downcast_primitive! {
                     &ty.arrow => (primitive),
-                    other => return Err(failure(format!("cannot read {other}"))),
+                    other => return Err(Error::execution(format!("cannot read {other}"))),
                 },
                 Form::Enum(labels) => {
                     let keys = match labels.len() {
@@ -194,12 +192,12 @@ impl Reader<'_> {
     }
 
     unsafe fn numbers<T: ArrowNativeType>(self, data: *const u8, rows: &Rows<'_>) -> ScalarBuffer<T> {
-        // SAFETY: the caller has these entries. Whoever gave the lease checks that it ends before the memory does.
+        // SAFETY: the caller has these entries. Whoever lends them drops the array before the callback ends.
         unsafe {
-            match (self.0, rows, NonNull::new(data.cast_mut().cast::<T>())) {
-                (Some(Lease(lease)), Rows::Span(span), Some(data)) if data.is_aligned() => {
+            match (self, rows, NonNull::new(data.cast_mut().cast::<T>())) {
+                (Self::Lending, Rows::Span(span), Some(data)) if data.is_aligned() => {
                     let (start, bytes) = (data.add(span.start).cast(), span.len() * size_of::<T>());
-                    Buffer::from_custom_allocation(start, bytes, lease.clone()).into()
+                    Buffer::from_custom_allocation(start, bytes, Arc::new(())).into()
                 }
                 _ => rows.gather(data, |number: T| number).into(),
             }
@@ -221,7 +219,7 @@ impl Reader<'_> {
         let spans = spans.map(|entry| entry.offset as usize..(entry.offset + entry.length) as usize);
         let count: usize = spans.clone().map(|span| span.len()).sum();
         if count > i32::MAX as usize || spans.clone().any(|span| span.end > u32::MAX as usize) {
-            return Err(failure(format!("the lists of one chunk hold more than {} items", i32::MAX)));
+            return Err(Error::execution(format!("the lists of one chunk hold more than {} items", i32::MAX)));
         }
         let picked: Vec<u32>;
         let rows = if spans.clone().zip(spans.clone().skip(1)).all(|(span, next)| span.end == next.start) {
@@ -239,7 +237,7 @@ impl Reader<'_> {
                 Arc::new(MapArray::try_new(entry.clone(), offsets, values.as_struct().clone(), nulls, false)?)
             }
             DataType::List(item) => Arc::new(ListArray::try_new(item.clone(), offsets, values, nulls)?),
-            other => return Err(failure(format!("cannot read a list as {other}"))),
+            other => return Err(Error::execution(format!("cannot read a list as {other}"))),
         })
     }
 }
@@ -266,12 +264,13 @@ unsafe fn nulls(validity: *const u64, rows: &Rows<'_>) -> Option<NullBuffer> {
 
 fn durations(intervals: &[Interval], nulls: Option<NullBuffer>) -> Result<ArrayRef> {
     const DAY: i128 = 86_400_000_000;
-    let bad = |why: String| Error::new(ErrorKind::Row, why);
     let micros = |(row, &Interval { months, days, micros }): (usize, &Interval)| match months {
         _ if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => Ok(0),
         0 => i64::try_from(i128::from(days) * DAY + i128::from(micros))
-            .map_err(|_| bad(format!("an INTERVAL of {days} days is too long to be a duration"))),
-        _ => Err(bad(format!("an INTERVAL of {months} months is not a duration, since months differ in length"))),
+            .map_err(|_| Error::bad_row(format!("an INTERVAL of {days} days is too long to be a duration"))),
+        _ => Err(Error::bad_row(format!(
+            "an INTERVAL of {months} months is not a duration, since months differ in length"
+        ))),
     };
     let micros = intervals.iter().enumerate().map(micros).collect::<Result<Vec<i64>>>()?;
     Ok(Arc::new(DurationMicrosecondArray::new(micros.into(), nulls)))

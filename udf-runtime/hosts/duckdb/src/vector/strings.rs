@@ -4,13 +4,14 @@ use std::ptr::with_exposed_provenance;
 use std::slice::from_raw_parts;
 use std::sync::Arc;
 
+use udf_runtime::Error;
 use udf_runtime::arrow::array::builder::make_view;
 use udf_runtime::arrow::array::types::{ByteArrayType, ByteViewType};
 use udf_runtime::arrow::array::{Array, ArrayRef, GenericByteArray, GenericByteViewArray};
 use udf_runtime::arrow::buffer::{Buffer, NullBuffer};
 
 use super::Vector;
-use crate::{Result, failure};
+use crate::Result;
 
 /// The longest string that lies within its view.
 const INLINE: usize = 12;
@@ -47,7 +48,7 @@ pub(super) unsafe fn read<T: ByteViewType>(mut views: Vec<u128>, nulls: Option<N
         let done = unsafe { move_to(&mut bytes, buffers.len() as u64, &mut views, long) };
         if done == 0 {
             let len = length(views[*next as usize]);
-            return Err(failure(format!("a value of {len} bytes is past the limit of 2 GiB")));
+            return Err(Error::execution(format!("a value of {len} bytes is past the limit of 2 GiB")));
         }
         (left, long) = (left - bytes.len(), &long[done..]);
         buffers.push(Buffer::from_vec(bytes));

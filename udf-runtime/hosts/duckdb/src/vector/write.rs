@@ -1,15 +1,16 @@
 //! Writes arrays to vectors.
 
+use udf_runtime::Error;
 use udf_runtime::arrow::array::cast::AsArray;
-use udf_runtime::arrow::array::types::{Decimal128Type, DurationMicrosecondType, DurationNanosecondType};
+use udf_runtime::arrow::array::types::{Decimal128Type, DurationMicrosecondType, DurationNanosecondType, Int64Type};
 use udf_runtime::arrow::array::{Array, downcast_primitive_array};
 use udf_runtime::arrow::buffer::NullBuffer;
 use udf_runtime::arrow::cast::{CastOptions, cast_with_options};
 use udf_runtime::arrow::schema::DataType;
 
 use super::{Interval, ListEntry, Vector, strings};
+use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType};
-use crate::{Result, failure};
 
 /// Copies a result to the rows from `start`.
 ///
@@ -42,6 +43,7 @@ unsafe fn write_under(
             (Form::Plain(Plain::Varchar), _) => strings::write_views(vector, array.as_string_view(), start),
             (Form::Plain(Plain::Blob), _) => strings::write(vector, array.as_binary(), start),
             (Form::Plain(Plain::Boolean), _) => fill(vector, start, array.as_boolean().values().iter()),
+            (Form::Plain(Plain::Time | Plain::TimeNs), _) => write_times(vector, ty, array, start),
             (Form::Plain(Plain::Interval), _) => write_durations(vector, ty, array, start),
             (Form::Decimal(precision @ ..=18, _), _) => {
                 let decimals = array.as_primitive::<Decimal128Type>();
@@ -70,7 +72,7 @@ unsafe fn write_under(
             (Form::Map(entry), _) => {
                 write_list(vector, entry, array.as_map().offsets(), array.as_map().entries(), start)
             }
-            (Form::Enum(_) | Form::Array(..), _) => Err(failure("a result is never an ENUM or an ARRAY")),
+            (Form::Enum(_) | Form::Array(..), _) => Err(Error::execution("a result is never an ENUM or an ARRAY")),
         }
     }
 }
@@ -106,7 +108,7 @@ unsafe fn fill<T>(vector: impl Vector, start: usize, entries: impl Iterator<Item
 unsafe fn copy(vector: impl Vector, array: &dyn Array, start: usize) -> Result<()> {
     let bytes = downcast_primitive_array! {
         array => array.values().inner().as_slice(),
-        other => return Err(failure(format!("cannot write {other}"))),
+        other => return Err(Error::execution(format!("cannot write {other}"))),
     };
     // SAFETY: the caller's vector has room for the array, and its layout.
     unsafe {
@@ -116,17 +118,30 @@ unsafe fn copy(vector: impl Vector, array: &dyn Array, start: usize) -> Result<(
     Ok(())
 }
 
+/// DuckDB trusts a time to lie within a day, and a kernel written by hand may give any number.
+unsafe fn write_times(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
+    let ticks = cast_with_options(&cast_with_options(array, &ty.arrow, &CHECKED)?, &DataType::Int64, &CHECKED)?;
+    let day = if matches!(ty.form, Form::Plain(Plain::TimeNs)) { 86_400_000_000_000 } else { 86_400_000_000 };
+    if ticks.as_primitive::<Int64Type>().iter().flatten().any(|ticks| !(0..=day).contains(&ticks)) {
+        return Err(Error::execution("a time lies outside the day"));
+    }
+    // SAFETY: the caller's vector is of times, which are such numbers.
+    unsafe { copy(vector, &ticks, start) }
+}
+
 unsafe fn write_durations(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
     const DAY: i64 = 86_400_000_000;
     let nanos = array.as_primitive_opt::<DurationNanosecondType>();
     if let Some(nanos) = nanos.into_iter().flatten().flatten().find(|nanos| nanos % 1000 != 0) {
-        return Err(failure(format!("a duration of {nanos} ns does not fit an INTERVAL, which counts microseconds")));
+        return Err(Error::execution(format!(
+            "a duration of {nanos} ns does not fit an INTERVAL, which counts microseconds"
+        )));
     }
     let micros = cast_with_options(array, &ty.arrow, &CHECKED)?;
     let micros = micros.as_primitive::<DurationMicrosecondType>();
     // Arrow gives null where a change of unit overflows.
     if micros.null_count() > array.null_count() {
-        return Err(failure("a duration is too long for an INTERVAL"));
+        return Err(Error::execution("a duration is too long for an INTERVAL"));
     }
     // Whole days are split off, as in DuckDB's own difference of two timestamps.
     let interval = |micros: &i64| Interval { months: 0, days: (micros / DAY) as i32, micros: micros % DAY };

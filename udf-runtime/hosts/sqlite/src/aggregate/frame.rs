@@ -5,13 +5,12 @@
 
 use std::rc::Rc;
 
-use udf_runtime::{Aggregate, Error, ErrorKind, GroupStates, Type, Value, Window};
+use udf_runtime::{Aggregate, Error, GroupStates, Type, Value, Window};
 
 use super::journal::Journal;
 use super::{Shared, plan};
-use crate::callback::failure;
 use crate::resolve::{Binding, is_skipped, unreadable};
-use crate::values::{Cell, Reading, row_error, with_values};
+use crate::values::{Cell, Reading, with_values};
 
 /// Enough rows that reading the plan costs little beside them.
 const UNASKED_BYTES: usize = 1 << 18;
@@ -71,7 +70,9 @@ impl Frame {
         let Self { binding, rows, is_narrowed } = self;
         if let Rows::Growing { journal, .. } = rows {
             let function = binding.bound.resolved().function();
-            let lost = || failure(format!("{function} cannot slide over a first frame this large; give it `retract`"));
+            let lost = || {
+                Error::execution(format!("{function} cannot slide over a first frame this large; give it `retract`"))
+            };
             let mut window = binding.bound.window()?;
             journal
                 .as_ref()
@@ -120,7 +121,7 @@ fn narrowed<'a>(binding: &Binding<Aggregate>, values: &[Value<'a>]) -> Result<Ve
             return Ok(value.clone());
         }
         let cast = value.clone().cast(ty).ok().filter(|cast| cast == value);
-        cast.ok_or_else(|| (position, row_error(format!("it does not fit the type {ty}"))))
+        cast.ok_or_else(|| (position, Error::bad_row(format!("it does not fit the type {ty}"))))
     };
     values.iter().zip(types).enumerate().map(cast).collect()
 }
@@ -156,6 +157,6 @@ fn nulls_or_error(
 #[cold]
 fn changed_constant(binding: &Binding<Aggregate>, cells: &[Cell<&[u8]>]) -> Error {
     let position = binding.changed_constant(cells).unwrap_or_default();
-    let error = Error::new(ErrorKind::Planning, "it must be a constant, but it differs from the group's first row");
+    let error = Error::planning("it must be a constant, but it differs from the group's first row");
     unreadable(binding.bound.resolved().function(), cells, position, &error)
 }

@@ -1,10 +1,9 @@
 //! One group, from before its overload is known.
 
-use udf_runtime::{Error, ErrorKind, Function, Type, Value};
+use udf_runtime::{Error, Function, Type, Value};
 
 use super::Shared;
 use super::frame::Frame;
-use crate::callback::failure;
 use crate::resolve::is_skipped;
 use crate::values::Cell;
 
@@ -61,7 +60,7 @@ impl Group {
                 *rows -= 1;
                 frame.iter_mut().try_for_each(|frame| frame.remove(cells))
             }
-            _ => Err(failure("SQLite took a row out of an empty window")),
+            _ => Err(Error::execution("SQLite took a row out of an empty window")),
         }
     }
 
@@ -85,7 +84,7 @@ fn says_nothing(function: &Function, cells: &[Cell<&[u8]>]) -> bool {
         return false;
     }
     let overloads = function.overloads().iter().filter(|overload| overload.signature().takes(cells.len()));
-    let constants = overloads.map(|overload| overload.constants()).min();
+    let constants = overloads.map(|overload| overload.constant_count()).min();
     constants.is_some_and(|constants| cells[..cells.len() - constants].iter().all(|cell| *cell == Cell::Null))
         || is_skipped(function, cells)
 }
@@ -93,12 +92,12 @@ fn says_nothing(function: &Function, cells: &[Cell<&[u8]>]) -> bool {
 /// SQLite shows an aggregate its arguments only with a row.
 fn of_no_rows(shared: &Shared) -> Result<Frame, Error> {
     let function = &shared.registration.function;
-    let refuse = |why: &str| Error::new(ErrorKind::Planning, format!("{function} {why}"));
+    let refuse = |why: &str| Error::planning(format!("{function} {why}"));
     let variadic = function.overloads().iter().find(|overload| overload.signature().rest().is_some());
     // Counts that are near a signature's have registrations of their own.
     let count = shared.registration.count.or(variadic.map(|overload| overload.signature().fixed().len() + 1));
     let count = count.ok_or_else(|| refuse("has no overload with that number of arguments"))?;
-    if function.overloads().iter().any(|overload| overload.signature().takes(count) && overload.constants() > 0) {
+    if function.overloads().iter().any(|overload| overload.signature().takes(count) && overload.constant_count() > 0) {
         return Err(refuse(
             "has no result for no rows, since SQLite passes constant arguments only with a row; \
              add GROUP BY, or pass NULL in place of the rows to leave out",

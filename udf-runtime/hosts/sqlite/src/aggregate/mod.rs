@@ -11,7 +11,7 @@ use std::ffi::c_int;
 use rusqlite::ffi;
 use udf_runtime::{Aggregate, Call, Error};
 
-use crate::callback::{ANY_COUNT, Arguments, Context, attempt, destroy, failure, for_count, with_cells};
+use crate::callback::{ANY_COUNT, Arguments, Context, attempt, destroy, for_count, with_cells};
 use crate::load::Registration;
 use crate::resolve::Resolver;
 use crate::values::write;
@@ -52,7 +52,7 @@ type Slot = Option<Box<Group>>;
 unsafe fn slot<'a>(context: Context) -> Result<&'a mut Slot, Error> {
     // SAFETY: the memory is this group's alone, and is aligned for a pointer.
     let slot = unsafe { ffi::sqlite3_aggregate_context(context, size_of::<Slot>() as c_int).cast::<Slot>().as_mut() };
-    slot.ok_or_else(|| failure("SQLite is out of memory"))
+    slot.ok_or_else(|| Error::execution("SQLite is out of memory"))
 }
 
 #[inline(always)]

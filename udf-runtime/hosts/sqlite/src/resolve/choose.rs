@@ -1,9 +1,9 @@
 //! Chooses an overload for a row: by the runtime's rule on its classes, or else by what its values can be read as.
 
+use lru::LruCache;
 use udf_runtime::{Argument, Call, Error, ErrorKind, Function, Overload, Type, Value, best_fit};
 
-use super::cache::Cache;
-use super::unreadable;
+use super::{MOST_KEPT, unreadable};
 use crate::values::{Cell, Class, Reading, may_hold, type_of};
 
 pub(super) struct Choice<'a> {
@@ -14,17 +14,21 @@ pub(super) struct Choice<'a> {
     pub(super) is_by_class: bool,
 }
 
-#[derive(Default)]
 pub(super) struct Chooser {
-    candidates: Cache<Vec<Class>, Vec<usize>>,
+    candidates: LruCache<Vec<Class>, Vec<usize>>,
     /// By the classes and the overloads that could read the row.
-    winners: Cache<(Vec<Class>, Vec<usize>), usize>,
+    winners: LruCache<(Vec<Class>, Vec<usize>), usize>,
 }
 
 impl Chooser {
+    pub(super) fn new() -> Self {
+        Self { candidates: LruCache::sparse(MOST_KEPT), winners: LruCache::sparse(MOST_KEPT) }
+    }
+
     pub(super) fn choose<'a>(&mut self, function: &Function, cells: &[Cell<&'a [u8]>]) -> Result<Choice<'a>, Error> {
         let classes = || cells.iter().map(|cell| cell.class()).collect::<Vec<_>>();
-        let candidates = self.candidates.get_or_make(classes(), |classes| candidates(function, classes))?;
+        let candidates =
+            self.candidates.try_get_or_insert_with_key(classes(), |classes| candidates(function, classes))?;
         let (mut readable, mut first_error) = (Vec::new(), None);
         for overload in candidates {
             match read(function, *overload, cells, candidates.len() == 1) {
@@ -37,7 +41,9 @@ impl Chooser {
             _ if readable.len() == 1 => 0,
             _ => {
                 let overloads = readable.iter().map(|choice| choice.overload).collect();
-                *self.winners.get_or_make((classes(), overloads), |_| winner(function, cells, &readable))?
+                *self
+                    .winners
+                    .try_get_or_insert_with_key((classes(), overloads), |_| winner(function, cells, &readable))?
             }
         };
         Ok(readable.swap_remove(place))
@@ -80,7 +86,8 @@ fn read<'a>(
         let reading = Reading::new(target, position, cell.class());
         values.push(reading.read(*cell).map_err(|error| {
             // A bad constant is no row's fault, so `try_` must not hide it.
-            let kind = if position + target.constants() < cells.len() { error.kind() } else { ErrorKind::Planning };
+            let kind =
+                if position + target.constant_count() < cells.len() { error.kind() } else { ErrorKind::Planning };
             unreadable(function, cells, position, &Error::new(kind, error))
         })?);
         readings.push(reading);
@@ -110,7 +117,7 @@ fn winner(function: &Function, cells: &[Cell<&[u8]>], readable: &[Choice<'_>]) -
             let types: Vec<String> = cells.iter().map(|cell| cell.class().ty().to_string()).collect();
             let tied = listed(function, readable.iter().map(overload));
             let message = format!("{function}({}) is ambiguous; these fit equally well:{tied}", types.join(", "));
-            Err(Error::new(ErrorKind::Planning, message))
+            Err(Error::planning(message))
         }
     }
 }

@@ -1,15 +1,15 @@
 //! From a row's cells to a bound call. SQLite has no static types and hides constants, so this happens as rows come.
 
-mod cache;
 mod choose;
 
+use std::num::NonZeroUsize;
 use std::rc::Rc;
 
 use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Type};
 
 use crate::values::{Cell, Class, Kept, Reading, type_of};
-use cache::Cache;
 use choose::Chooser;
+use lru::LruCache;
 
 /// A bound call, and how its arguments are read.
 pub(crate) struct Binding<Bound> {
@@ -43,11 +43,14 @@ struct Key {
     constants: Box<[Kept]>,
 }
 
+/// How many entries each cache holds.
+const MOST_KEPT: NonZeroUsize = NonZeroUsize::new(256).unwrap();
+
 /// The bindings that one function has had on one connection.
 pub(crate) struct Resolver<Bound> {
     /// Those that serve every row of the same classes and constants, newest first, by [`packed`] classes.
     settled: Vec<(u64, Rc<Binding<Bound>>)>,
-    bindings: Cache<Key, Rc<Binding<Bound>>>,
+    bindings: LruCache<Key, Rc<Binding<Bound>>>,
     chooser: Chooser,
     function: Function,
     bind: fn(&Call) -> Result<Bound, Error>,
@@ -55,7 +58,7 @@ pub(crate) struct Resolver<Bound> {
 
 impl<Bound> Resolver<Bound> {
     pub(crate) fn new(function: &Function, bind: fn(&Call) -> Result<Bound, Error>) -> Self {
-        let (bindings, chooser) = Default::default();
+        let (bindings, chooser) = (LruCache::sparse(MOST_KEPT), Chooser::new());
         Self { settled: Vec::new(), bindings, chooser, function: function.clone(), bind }
     }
 
@@ -77,7 +80,7 @@ impl<Bound> Resolver<Bound> {
             return Ok(binding.clone());
         }
         let choice = self.chooser.choose(&self.function, cells)?;
-        let first_constant = cells.len() - self.function.overloads()[choice.overload].constants();
+        let first_constant = cells.len() - self.function.overloads()[choice.overload].constant_count();
         // The first row of a group also chooses for the rows after it.
         let is_roomy = self.function.kind() == FunctionKind::Aggregate;
         let types = choice.values.iter().zip(&choice.readings).enumerate().map(|(position, (value, reading))| {
@@ -89,12 +92,16 @@ impl<Bound> Resolver<Bound> {
 
         let is_open = |(reading, cell): (&Reading, &Cell<&[u8]>)| reading.is_open() && cell.class() != Class::Null;
         let is_settled = choice.is_by_class && !choice.readings[..first_constant].iter().zip(cells).any(is_open);
-        let binding = self.bindings.get_or_make(key, |key| {
+        let binding = self.bindings.try_get_or_insert_with_key(key, |key| {
             let arguments = key.types.iter().cloned().zip(choice.values).enumerate().map(|(position, (ty, value))| {
                 if position < first_constant { Argument::column(ty) } else { Argument::constant(ty, value) }
             });
             let bound = (self.bind)(&self.function.resolve(&arguments.collect::<Vec<_>>())?)?;
-            Ok(Rc::new(Binding { bound, readings: choice.readings.into(), constants: key.constants.clone() }))
+            Ok::<_, Error>(Rc::new(Binding {
+                bound,
+                readings: choice.readings.into(),
+                constants: key.constants.clone(),
+            }))
         })?;
         if let Some(classes) = packed(cells).filter(|_| is_settled) {
             self.settled.truncate(MOST_SETTLED - 1);

@@ -8,7 +8,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use rusqlite::ffi;
 use udf_runtime::{Call, Error, Function, Table};
 
-use crate::callback::{ANY_COUNT, Arguments, Context, allocated, attempt, contained, destroy, failure, with_cells};
+use crate::callback::{ANY_COUNT, Arguments, Context, allocated, attempt, contained, destroy, with_cells};
 use crate::load::Registration;
 use crate::resolve::Resolver;
 use crate::values::{Cell, write, write_cell};
@@ -75,10 +75,10 @@ unsafe extern "C" fn connect(
         status(message, || {
             let function = &(*data.cast::<Registration>()).function;
             let columns = Columns::new(function);
-            let declaration = CString::new(columns.declaration()).map_err(failure)?;
+            let declaration = CString::new(columns.declaration()).map_err(Error::execution)?;
             if ffi::sqlite3_declare_vtab(connection, declaration.as_ptr()) != ffi::SQLITE_OK {
                 let why = std::ffi::CStr::from_ptr(ffi::sqlite3_errmsg(connection)).to_string_lossy();
-                return Err(failure(format!("SQLite refuses the columns of {function}: {why}")));
+                return Err(Error::execution(format!("SQLite refuses the columns of {function}: {why}")));
             }
             let resolver = Resolver::new(function, Call::table);
             *table = Box::into_raw(Box::new(VirtualTable { base: Default::default(), resolver, columns })).cast();

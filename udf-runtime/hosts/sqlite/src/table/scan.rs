@@ -5,7 +5,6 @@ use std::rc::Rc;
 use udf_runtime::{Error, Input, Table, TableRows, Type, Value};
 
 use super::columns::{Columns, Source};
-use crate::callback::failure;
 use crate::resolve::{Binding, Resolver, is_skipped, unreadable};
 use crate::values::{Cell, Kept, type_of, with_values};
 
@@ -49,7 +48,8 @@ impl Scan {
         let inputs = inputs.map_err(|(position, error)| unreadable(function, cells, position, &error))??;
         self.rows = Some(table.open(&inputs, 1)?);
         if !self.layout.as_ref().is_some_and(|(known, _)| Rc::ptr_eq(known, &binding)) {
-            let unknown = || failure(format!("{function} gives {}, not the columns that it states", table.output().ty));
+            let unknown =
+                || Error::execution(format!("{function} gives {}, not the columns that it states", table.output().ty));
             let sources = columns.sources(table.output(), function).ok_or_else(unknown)?;
             self.layout = Some((binding, sources));
         }

@@ -5,8 +5,6 @@ use std::fmt;
 use rusqlite::ffi;
 use udf_runtime::{Error, Type, Value};
 
-use crate::callback::failure;
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Cell<Bytes> {
     Null,
@@ -51,7 +49,7 @@ impl<'a> Cell<&'a [u8]> {
         unsafe {
             let bytes = |start: *const u8| match ffi::sqlite3_value_bytes(value) {
                 0 => Ok(&[][..]),
-                _ if start.is_null() => Err(failure("SQLite is out of memory")),
+                _ if start.is_null() => Err(Error::execution("SQLite is out of memory")),
                 length => Ok(std::slice::from_raw_parts(start, length as usize)),
             };
             // Two predictable branches are quicker than a jump through a table.

@@ -6,13 +6,13 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use udf_runtime::{Error, MAX_DEPTH, Schema, Type, Value};
 
-use super::{Cell, row_error, text};
+use super::{Cell, text};
 
 pub(super) fn parse(json: &str, ty: &Type) -> Result<Value<'static>, Error> {
-    let malformed = |error| row_error(format!("{ty} is passed as JSON, which this is not: {error}"));
+    let malformed = |error| Error::bad_row(format!("{ty} is passed as JSON, which this is not: {error}"));
     let raw = serde_json::from_str(json).map_err(malformed)?;
     if is_too_deep(json) {
-        return Err(row_error(format!("the JSON nests more than {MAX_DEPTH} deep")));
+        return Err(Error::bad_row(format!("the JSON nests more than {MAX_DEPTH} deep")));
     }
     read(raw, ty)
 }
@@ -36,10 +36,10 @@ fn is_too_deep(json: &str) -> bool {
 /// Works on the raw text, so that no number passes through a double on its way to a decimal.
 fn read(raw: &RawValue, ty: &Type) -> Result<Value<'static>, Error> {
     let json = raw.get();
-    let misfit = || row_error(format!("the JSON {} does not fit the type {ty}", Cell::Text(json.as_bytes())));
+    let misfit = || Error::bad_row(format!("the JSON {} does not fit the type {ty}", Cell::Text(json.as_bytes())));
     let first = json.as_bytes()[0];
-    let elements = || serde_json::from_str::<Vec<&RawValue>>(json).map_err(row_error);
-    let entries = || serde_json::Deserializer::from_str(json).deserialize_map(Entries).map_err(row_error);
+    let elements = || serde_json::from_str::<Vec<&RawValue>>(json).map_err(Error::bad_row);
+    let entries = || serde_json::Deserializer::from_str(json).deserialize_map(Entries).map_err(Error::bad_row);
     let tuple = |fields: Vec<&RawValue>, schema: &Schema| {
         if fields.len() != schema.fields().len() && !schema.fields().is_empty() {
             return Err(misfit());
@@ -60,7 +60,7 @@ fn read(raw: &RawValue, ty: &Type) -> Result<Value<'static>, Error> {
         (b'[', Type::Tuple(schema)) => Value::Tuple(tuple(elements()?, schema)?),
         (b'{', Type::Tuple(schema)) => Value::Tuple(tuple(in_order(entries()?, schema).ok_or_else(misfit)?, schema)?),
         (b't' | b'f', Type::Boolean | Type::Any) => (first == b't').into(),
-        (b'"', _) => string(serde_json::from_str(json).map_err(row_error)?, ty).ok_or_else(misfit)?,
+        (b'"', _) => string(serde_json::from_str(json).map_err(Error::bad_row)?, ty).ok_or_else(misfit)?,
         (b'-' | b'0'..=b'9', _) => number(json, ty).ok_or_else(misfit)?,
         _ => return Err(misfit()),
     })

@@ -11,10 +11,3 @@ pub(crate) use cell::{Cell, Class, Kept};
 pub(crate) use read::{Reading, may_hold, with_values};
 pub(crate) use types::{is_closed, type_of};
 pub(crate) use write::{write, write_cell};
-
-use udf_runtime::{Error, ErrorKind};
-
-#[cold]
-pub(crate) fn row_error(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Row, message)
-}

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use udf_runtime::{Error, Overload, Type, Value};
 
-use super::{Cell, Class, is_closed, json, row_error, text, type_of};
+use super::{Cell, Class, is_closed, json, text, type_of};
 
 /// How one parameter reads its cells.
 #[derive(Clone)]
@@ -76,7 +76,7 @@ impl Reading {
             (Cell::Integer(whole), Type::Float) if !self.is_exact => Ok((whole as f32).into()),
             (Cell::Text(bytes), _) => {
                 let text = std::str::from_utf8(bytes).map_err(|error| {
-                    row_error(format!("the text is not valid UTF-8 at byte {}", error.valid_up_to() + 1))
+                    Error::bad_row(format!("the text is not valid UTF-8 at byte {}", error.valid_up_to() + 1))
                 })?;
                 if !ty.is_container() {
                     return text::parse(text, ty);

@@ -3,10 +3,10 @@
 use udf_runtime::chrono::{DateTime, FixedOffset};
 use udf_runtime::{Decimal, Error, Timestamp, Type, Value};
 
-use super::{Cell, row_error};
+use super::Cell;
 
 pub(super) fn parse(text: &str, ty: &Type) -> Result<Value<'static>, Error> {
-    let misfit = || row_error(format!("{} does not fit the type {ty}", Cell::Text(text.as_bytes())));
+    let misfit = || Error::bad_row(format!("{} does not fit the type {ty}", Cell::Text(text.as_bytes())));
     let trimmed = text.trim();
     match ty {
         Type::ULong | Type::BigInteger | Type::BigDecimal(_) => {
@@ -35,13 +35,13 @@ pub(super) fn print(value: &Value<'_>) -> Result<String, Error> {
     Ok(match value {
         Value::DateTime(at) => match at.zone() {
             Some(zone) => {
-                let local = at.utc().map_err(row_error)?.with_timezone(&zone).fixed_offset();
+                let local = at.utc().map_err(Error::bad_row)?.with_timezone(&zone).fixed_offset();
                 // Old zones have offsets with seconds, which SQLite cannot read.
                 let is_whole_minutes = local.offset().local_minus_utc() % 60 == 0;
                 let shown = if is_whole_minutes { local } else { local.to_utc().fixed_offset() };
                 format!("{}{}", shown.naive_local(), shown.offset())
             }
-            None => at.local().map_err(row_error)?.to_string(),
+            None => at.local().map_err(Error::bad_row)?.to_string(),
         },
         Value::Duration(span) => {
             let nanoseconds = i128::from(span.num_seconds()) * 1_000_000_000 + i128::from(span.subsec_nanos());

@@ -2,8 +2,6 @@
 
 use udf_runtime::{DecimalType, Error, Field, Type, Value};
 
-use super::row_error;
-
 pub(crate) fn is_closed(ty: &Type) -> bool {
     match ty {
         Type::Any | Type::BigDecimal(None) | Type::Time(None) | Type::DateTime(None) | Type::Duration(None) => false,
@@ -43,7 +41,7 @@ fn common_type(mut values: Vec<&Value<'_>>, parameter: &Type) -> Result<Type, Er
         }
         Value::BigDecimal(decimal) => {
             let roomy = DecimalType::new(DecimalType::MAX_PRECISION, decimal.scale());
-            Type::BigDecimal(Some(roomy.ok_or_else(|| row_error("a decimal has more than 38 places"))?))
+            Type::BigDecimal(Some(roomy.ok_or_else(|| Error::bad_row("a decimal has more than 38 places"))?))
         }
         scalar => scalar.ty(),
     })

@@ -3,7 +3,7 @@
 use rusqlite::ffi;
 use udf_runtime::{Error, Type, Value};
 
-use super::{Cell, json, row_error, text};
+use super::{Cell, json, text};
 use crate::callback::Context;
 
 /// Leaves the value owning nothing, so that it need not be dropped, which would be a call.
@@ -36,7 +36,7 @@ unsafe fn write_other(context: Context, value: &Value<'_>, ty: &Type) -> Result<
         Value::ByteArray(bytes) => Cell::Blob(&**bytes),
         Value::Float(x) => Cell::Real(f64::from(*x).to_bits()),
         Value::Tuple(_) | Value::Bag(_) | Value::Map(_) => {
-            json::print(value, ty, &mut printed).map_err(row_error)?;
+            json::print(value, ty, &mut printed).map_err(Error::bad_row)?;
             Cell::Text(printed.as_bytes())
         }
         _ => match value.as_integer().map(i64::try_from) {
