@@ -74,14 +74,14 @@ pub mod prelude {
     };
 }
 
-/// What generated code calls. It may change in any release.
+/// What generated code and our own hosts call. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use linkme;
 
     pub use crate::kernel::{
-        Body, Methods, aggregate, constant, construct, default_state, describe, describe_aggregate, describe_new,
-        describe_table, native, same_arguments, saved, scalar, table,
+        Body, Methods, aggregate, allocate_results_with, constant, construct, default_state, describe,
+        describe_aggregate, describe_new, describe_table, native, same_arguments, saved, scalar, table,
     };
     pub use crate::registry::linked::{
         Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, OutputRule, Supplied, Target, supplied_value,

@@ -30,6 +30,7 @@ GROUPED = "SELECT sum(m) FROM (SELECT {{}} AS m FROM t GROUP BY {})"
 # The race, its query, then the call of DuckDB's function, ours and Python's. Python has no aggregates.
 RACES = [
     ("long + long", NUMBER, "a + b", "race_checked_add(a, b)", "py_plus(a, b)"),
+    ("long + long, under max", "SELECT max({}) FROM t", "a + b", "race_checked_add(a, b)", "py_plus(a, b)"),
     ("long + long, 10% nulls", NUMBER, "gappy + b", "race_checked_add(gappy, b)", "py_plus(gappy, b)"),
     ("double * constant", NUMBER, "x * 2.5", "race_multiply(x, 2.5)", "py_times(x, 2.5)"),
     ("square root", NUMBER, "sqrt(x)", "race_root(x)", "py_root(x)"),

@@ -18,7 +18,7 @@ from pyspark.sql.functions import arrow_udf
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "hosts"))
 import spark_cluster
 
-ROWS, ROUNDS = 10_000_000, 3
+ROWS, ROUNDS = 10_000_000, 5
 MEANS = ("avg(x)", "ours.mean(x)", "py_mean(x)")
 
 # A name, a query, its built-in, Rust and Python expression, and how many times as fast as Python ours should be.

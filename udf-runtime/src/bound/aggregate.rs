@@ -12,6 +12,7 @@ use super::distinct::Distinct;
 use super::site::Site;
 use super::window::Window;
 use crate::error::Contained;
+use crate::kernel::Placement;
 use crate::types::{alike, closed, same};
 use crate::{
     AggregateKernel, Batch, Call, Error, Field, Groups, Input, Result, Row, Schema, States, Type, Value, from_arrow,
@@ -77,7 +78,7 @@ impl Aggregate {
 
     /// As [`Scalar::may_keep_inputs`](crate::Scalar::may_keep_inputs), for [`GroupStates::update`].
     pub fn may_keep_inputs(&self) -> bool {
-        self.0.site.may_keep_inputs
+        !self.0.site.is_generated
     }
 
     /// The same aggregate over each different row once. Its partial state is the set of rows.
@@ -99,6 +100,18 @@ impl Aggregate {
         let mut states = GroupStates { aggregate: self.clone(), states: Contained::new(states), groups: 0 };
         states.resize(groups)?;
         Ok(states)
+    }
+
+    /// The bytes of one state, and states that the host keeps in its own memory, if they are small and plain enough.
+    ///
+    /// # Safety
+    /// Every group number that they are given is the exposed address of that many bytes, aligned for a word, which hold
+    /// a state unless they are being `reset`. No other thread uses a state that is being changed. States may be copied
+    /// and forgotten.
+    #[doc(hidden)]
+    pub unsafe fn placed(&self) -> Option<(usize, GroupStates)> {
+        let Placement { bytes, states } = Arc::clone(&self.0.kernel).placed()?;
+        Some((bytes, GroupStates { aggregate: self.clone(), states: Contained::new(states), groups: 0 }))
     }
 
     /// An empty frame that rows enter at one end and leave at the other.

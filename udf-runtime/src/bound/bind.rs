@@ -25,8 +25,8 @@ impl Call {
             let output = self.stated_output().unwrap_or_else(|| Field::named(self.contract.name(), Type::Null));
             return Scalar::new(Site::new(self, false)?, output, None, false);
         }
-        let Completed { output, kernel, has_text_views, may_keep_inputs } = self.complete()?;
-        let site = Site::new(self, may_keep_inputs)?;
+        let Completed { output, kernel, has_text_views, is_generated } = self.complete()?;
+        let site = Site::new(self, is_generated)?;
         match kernel {
             Kernel::Scalar(kernel) => Scalar::new(site, output, Some(kernel), has_text_views),
             Kernel::Table(kernel) => {
@@ -43,8 +43,8 @@ impl Call {
     /// The function is of another kind, a constant is missing, or the factory rejects the call.
     pub fn aggregate(&self) -> Result<Aggregate, Error> {
         match self.complete()? {
-            Completed { output, kernel: Kernel::Aggregate(kernel, partial), may_keep_inputs, .. } => {
-                Aggregate::new(Arc::new(Site::new(self, may_keep_inputs)?), partial, output, kernel)
+            Completed { output, kernel: Kernel::Aggregate(kernel, partial), is_generated, .. } => {
+                Aggregate::new(Arc::new(Site::new(self, is_generated)?), partial, output, kernel)
             }
             _ => Err(self.wrong_kind(FunctionKind::Aggregate)),
         }
@@ -57,7 +57,7 @@ impl Call {
     pub fn table(&self) -> Result<Table, Error> {
         match self.complete()? {
             Completed { output, kernel: Kernel::Table(kernel), .. } => {
-                Table::new(Site::new(self, true)?, output, kernel)
+                Table::new(Site::new(self, false)?, output, kernel)
             }
             _ => Err(self.wrong_kind(FunctionKind::Table)),
         }

@@ -59,7 +59,7 @@ impl Scalar {
     ///
     /// If not, a host may pass numbers in memory that it only borrows. A result may still share the input's text.
     pub fn may_keep_inputs(&self) -> bool {
-        self.site.may_keep_inputs
+        !self.site.is_generated
     }
 
     /// One result for each of `rows` rows.
@@ -99,7 +99,8 @@ impl Scalar {
             if batch.live().is_some_and(|live| live.null_count() == rows) {
                 return Ok(nulls());
             }
-            Ok(layout::with_nulls(&self.conformed(kernel.call(batch)?, rows)?, batch.live())?)
+            let results = self.conformed(kernel.call(batch)?, rows)?;
+            Ok(if self.site.is_generated { results } else { layout::with_nulls(&results, batch.live())? })
         });
         match outcome {
             Err(error) if self.site.is_try && error.kind() == ErrorKind::Row && rows == 1 => Ok(nulls()),

@@ -17,7 +17,7 @@ pub(super) struct Site {
     pub(super) call: Call,
     parameters: Vec<Parameter>,
     pub(super) is_try: bool,
-    pub(super) may_keep_inputs: bool,
+    pub(super) is_generated: bool,
     has_conversion: bool,
 }
 
@@ -29,7 +29,7 @@ struct Parameter {
 }
 
 impl Site {
-    pub(super) fn new(call: &Call, may_keep_inputs: bool) -> Result<Self, Error> {
+    pub(super) fn new(call: &Call, is_generated: bool) -> Result<Self, Error> {
         let mut parameters = Vec::new();
         for (position, ty) in call.contract.row_arguments().iter().enumerate() {
             let constant =
@@ -43,7 +43,7 @@ impl Site {
             parameters.push(Parameter { is_strict: call.overload().is_strict(position), conversion, block });
         }
         let has_conversion = parameters.iter().any(|parameter| parameter.conversion != Conversion::None);
-        Ok(Self { call: call.clone(), parameters, is_try: call.function().is_try(), may_keep_inputs, has_conversion })
+        Ok(Self { call: call.clone(), parameters, is_try: call.function().is_try(), is_generated, has_conversion })
     }
 
     pub(super) fn is_strict(&self, position: usize) -> bool {

@@ -120,15 +120,30 @@ impl Builder {
         if self.kind == kind { self.push_fixed(number) } else { self.push_converted(number.into()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_fixed<T: ArrowNativeType>(&mut self, native: T) -> Result<(), Error> {
-        self.fixed.push(native);
+        if self.fixed.capacity() - self.fixed.len() >= size_of::<T>() {
+            // SAFETY: there is room. `push` is too large to be inlined.
+            unsafe { self.fixed.push_unchecked(native) };
+        } else {
+            self.fixed.push(native);
+        }
         self.len += 1;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_decimal(&mut self, decimal: Decimal) -> Result<(), Error> {
+        match self.ty {
+            Type::BigDecimal(Some(column)) if decimal.is_of(column) => self.push_fixed(decimal.mantissa()),
+            _ => self.push_other_decimal(decimal.mantissa(), decimal.scale()),
+        }
+    }
+
+    /// It takes the parts, so that the usual path keeps them in registers.
+    #[inline(never)]
+    fn push_other_decimal(&mut self, mantissa: i128, scale: i8) -> Result<(), Error> {
+        let decimal = Decimal::new(mantissa, scale);
         let column = match self.ty {
             Type::BigDecimal(column) => column,
             Type::BigInteger => DecimalType::new(38, 0),
@@ -161,7 +176,7 @@ impl Builder {
             }
             Some(_) => Err(too_large()),
             None if self.kind == Kind::CharArray => {
-                super::append(&mut self.bytes, text.as_bytes());
+                super::append(&mut self.bytes, text.as_bytes(), drop);
                 self.close_bytes()
             }
             None => self.push_converted(text.into()),
@@ -173,8 +188,16 @@ impl Builder {
         if self.kind != Kind::ByteArray {
             return Err(self.misfit(&bytes.into()));
         }
-        super::append(&mut self.bytes, bytes);
+        super::append(&mut self.bytes, bytes, drop);
         self.close_bytes()
+    }
+
+    /// Adds to the open row, for a writer. One that never stops is stopped at the limit, before memory runs out.
+    #[inline(always)]
+    pub(crate) fn write(&mut self, bytes: &[u8]) {
+        super::append(&mut self.bytes, bytes, |needed| {
+            Self::check_length(needed).unwrap_or_else(|error| error.raise())
+        });
     }
 
     /// Ends a row whose text or bytes were appended to `bytes`.

@@ -2,10 +2,14 @@
 
 /// `extend_from_slice`, with one branch on the length where `memcpy` has several. The lengths of real text vary, so
 /// each such branch is often mispredicted, and that costs more than the copy.
+///
+/// `before_growing` is told the length that the vector must grow to.
 #[inline(always)]
-pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8]) {
+pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8], before_growing: impl FnOnce(usize)) {
     let len = bytes.len();
-    all.reserve(len);
+    if all.capacity() - all.len() < len {
+        grow(all, len, before_growing);
+    }
     // SAFETY: there is room for `len` more bytes, and each piece lies within the first `len` of both.
     unsafe {
         let (from, to) = (bytes.as_ptr(), all.as_mut_ptr().add(all.len()));
@@ -17,6 +21,13 @@ pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8]) {
         }
         all.set_len(all.len() + len);
     }
+}
+
+#[cold]
+#[inline(never)]
+fn grow(all: &mut Vec<u8>, more: usize, before_growing: impl FnOnce(usize)) {
+    before_growing(all.len() + more);
+    all.reserve(more);
 }
 
 /// # Safety
@@ -34,7 +45,7 @@ unsafe fn in_four_pieces<const PIECE: usize>(from: *const u8, to: *mut u8, len: 
 fn every_length_is_copied_whole() {
     let (source, mut ours, mut plain): (Vec<u8>, _, _) = ((0..=200).collect(), Vec::new(), Vec::new());
     for len in 0..100 {
-        append(&mut ours, &source[len..2 * len]);
+        append(&mut ours, &source[len..2 * len], drop);
         plain.extend_from_slice(&source[len..2 * len]);
     }
     assert_eq!(ours, plain);

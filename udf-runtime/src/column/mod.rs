@@ -7,8 +7,11 @@ mod read;
 mod views;
 
 pub use builder::Builder;
-pub(crate) use copy::append;
+use copy::append;
 pub use read::Column;
 
 /// Row loops work on blocks of this many rows: one word of validity. A constant is a column of one block.
 pub(crate) const BLOCK: usize = 64;
+
+/// How far ahead a loop asks for memory, where the processor would not run far enough ahead to hide the delay.
+pub(crate) const ROWS_AHEAD: usize = 6 * BLOCK;

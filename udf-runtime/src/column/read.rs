@@ -1,7 +1,9 @@
 //! An array opened for reading one row at a time.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::ptr::null;
+use std::sync::LazyLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::timezone::Tz;
@@ -22,6 +24,7 @@ use crate::{Decimal, Error, TimeUnit, Timestamp, Value};
 pub struct Column {
     values: *const u8,
     offsets: *const i32,
+    /// Of views. There is always one.
     buffers: *const Buffer,
     /// The first bit of a boolean column.
     first_bit: usize,
@@ -148,7 +151,9 @@ impl Column {
 
     fn open_views<T: ByteViewType>(&mut self, kind: Kind) -> Kind {
         let array = self.array.as_byte_view::<T>();
-        (self.values, self.buffers) = (array.views().inner().as_ptr(), array.data_buffers().as_ptr());
+        static NONE: LazyLock<[Buffer; 1]> = LazyLock::new(Default::default);
+        let buffers = if array.data_buffers().is_empty() { &NONE[..] } else { &array.data_buffers()[..] };
+        (self.values, self.buffers) = (array.views().inner().as_ptr(), buffers.as_ptr());
         self.has_views = true;
         kind
     }
@@ -216,6 +221,18 @@ impl Column {
         }
     }
 
+    /// Hints at the block from row `start`, of values this many bytes wide.
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    pub(crate) fn prefetch(&self, start: usize, width: usize) {
+        #[cfg(target_arch = "x86_64")]
+        for cache_line in 0..BLOCK * width / 64 {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a hint reads nothing, so any address will do.
+            unsafe { _mm_prefetch(self.values.wrapping_add(start * width + cache_line * 64).cast(), _MM_HINT_T0) };
+        }
+    }
+
     #[inline(always)]
     pub(crate) unsafe fn is_null(&self, row: usize) -> bool {
         // SAFETY: the caller keeps the row below the length.
@@ -248,10 +265,11 @@ impl Column {
             if self.has_views {
                 let view = self.values.cast::<u32>().add(row * 4);
                 let len = *view as usize;
-                let start = match len {
-                    ..=12 => view.add(1).cast(),
-                    _ => (*self.buffers.add(*view.add(2) as usize)).as_ptr().add(*view.add(3) as usize),
-                };
+                // The lengths of real text vary, so a branch on them would often be mispredicted.
+                let is_inline = len <= 12;
+                let buffer = &*self.buffers.add(select_unpredictable(is_inline, 0, *view.add(2) as usize));
+                let outside = buffer.as_ptr().wrapping_add(*view.add(3) as usize);
+                let start = select_unpredictable(is_inline, view.add(1).cast(), outside);
                 std::slice::from_raw_parts(start, len)
             } else {
                 let (start, end) = (*self.offsets.add(row), *self.offsets.add(row + 1));

@@ -44,6 +44,11 @@ pub trait AggregateKernel: Send + Sync + 'static {
     fn retracts(&self) -> bool {
         false
     }
+
+    #[doc(hidden)]
+    fn placed(self: Arc<Self>) -> Option<crate::kernel::Placement> {
+        None
+    }
 }
 
 /// Group numbers: the group of each row of a batch, or the groups to give results for.

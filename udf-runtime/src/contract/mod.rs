@@ -78,7 +78,7 @@ impl Contract {
     fn complete(&self, output: Schema, kernel: Kernel) -> Completed {
         let Field { name, ty } = output.to_field();
         let output = Field::named(name.unwrap_or_else(|| self.name.clone()), ty);
-        Completed { output, kernel, has_text_views: false, may_keep_inputs: true }
+        Completed { output, kernel, has_text_views: false, is_generated: false }
     }
 }
 
@@ -88,7 +88,7 @@ pub struct Completed {
     pub(crate) output: Field,
     pub(crate) kernel: Kernel,
     pub(crate) has_text_views: bool,
-    pub(crate) may_keep_inputs: bool,
+    pub(crate) is_generated: bool,
 }
 
 impl Completed {
@@ -97,9 +97,9 @@ impl Completed {
         Self { has_text_views: self.output.ty == Type::CharArray, ..self }
     }
 
-    /// For a kernel that never shows its arrays to an author's code.
-    pub(crate) fn only_reading(self) -> Self {
-        Self { may_keep_inputs: false, ..self }
+    /// For a kernel of `#[udf]`, which never shows its arrays to an author's code and nulls the rows that are not live.
+    pub(crate) fn generated(self) -> Self {
+        Self { is_generated: true, ..self }
     }
 }
 

@@ -9,6 +9,7 @@ use arrow_array::{Array, ArrayRef};
 
 use super::bind::{complete_field, output_field};
 use super::fold::{Fold, FoldJob, Input};
+use super::placed::{Placed, Placement, is_placeable};
 use super::scalar::produce;
 use crate::column::{Builder, Column};
 use crate::registry::linked::Definition;
@@ -120,7 +121,7 @@ pub fn aggregate<C: Send + Sync + 'static, S: Send + 'static>(
     let output = output_field(contract, definition, computed_output)?;
     let parameters = definition.body.parameters;
     let kernel = Generated { context, methods, parameters, partial: partial.ty.clone(), output: output.ty.clone() };
-    Ok(contract.aggregate(state_schema(partial), output, kernel).only_reading())
+    Ok(contract.aggregate(state_schema(partial), output, kernel).generated())
 }
 
 /// The partial schema that the state's Rust type implies.
@@ -136,17 +137,29 @@ pub(crate) fn state_schema(state: Field) -> Schema {
     }
 }
 
-struct Generated<C, S> {
-    context: C,
-    methods: Methods<C, S>,
+pub(super) struct Generated<C, S> {
+    pub(super) context: C,
+    pub(super) methods: Methods<C, S>,
     parameters: Shapes,
     partial: Type,
-    output: Type,
+    pub(super) output: Type,
+}
+
+impl<C, S> Generated<C, S> {
+    pub(super) fn append_result(&self, state: &S, builder: &mut Builder) -> Result<(), Error> {
+        (self.methods.finish)(&self.context, state, FinishJob { builder, value: None })
+    }
 }
 
 impl<C: Send + Sync + 'static, S: Send + 'static> AggregateKernel for Generated<C, S> {
     fn states(self: Arc<Self>) -> Result<Box<dyn States>> {
         Ok(Box::new(Vector { kernel: self, states: Vec::new(), added: 0, measured: Cell::new((0, 0)) }))
+    }
+
+    fn placed(self: Arc<Self>) -> Option<Placement> {
+        // A state with `save` and `load` is of a type that we know nothing of.
+        (const { is_placeable::<S>() } && matches!(self.methods.codec.form, Form::Native { .. }))
+            .then(|| Placement { bytes: size_of::<S>(), states: Box::new(Placed(self)) })
     }
 
     fn retracts(&self) -> bool {
@@ -324,11 +337,7 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
         let mut builder = Builder::new(&self.kernel.output, groups.iter().len())?;
         for group in groups.iter() {
-            (self.kernel.methods.finish)(
-                &self.kernel.context,
-                &self.states[group],
-                FinishJob { builder: &mut builder, value: None },
-            )?;
+            self.kernel.append_result(&self.states[group], &mut builder)?;
         }
         Ok(builder.finish()?)
     }

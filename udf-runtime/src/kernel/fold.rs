@@ -4,9 +4,10 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use super::inputs::{Live, Opened, at_row};
+use super::placed::{at, is_placeable};
 use super::scalar::wrong_values;
 use super::simd::{Loop, baseline, dispatch};
-use crate::column::{BLOCK, Column};
+use crate::column::{BLOCK, Column, ROWS_AHEAD};
 use crate::typed::{AllBorrow, Args, Unfit};
 use crate::{Batch, Error, Value};
 
@@ -18,6 +19,8 @@ pub(super) enum Fold<'a, S> {
     Single(Input<'a>, &'a mut S),
     /// With the group of each row.
     Grouped(Input<'a>, &'a [usize], &'a mut [S]),
+    /// With the address of each row's state, which the host has vouched for.
+    Placed(Input<'a>, &'a [usize]),
 }
 
 pub(super) struct Input<'a> {
@@ -55,6 +58,15 @@ impl<'a, S> FoldJob<'a, S> {
                     // Scattered updates gain nothing from vectors.
                     baseline(rows, columns, states)
                 }
+                Fold::Placed(input, addresses) if const { is_placeable::<S>() } => {
+                    assert_eq!(addresses.len(), input.batch.rows, "each row needs a state");
+                    let (rows, columns) = input.rows(
+                        #[inline(always)]
+                        move |(): &mut (), row, arguments| body(&mut *at(*addresses.get_unchecked(row)), arguments),
+                    )?;
+                    baseline(rows, columns, &mut ())
+                }
+                Fold::Placed(..) => unreachable!("such a state is never placed"),
             }
         }
     }
@@ -83,6 +95,8 @@ impl<A: Args, Out: ?Sized, F: Fn(&mut Out, usize, A) -> Result<(), Error>> Loop<
     unsafe fn run(self, columns: &[Column], states: &mut Out) -> Self::Result {
         for block in 0..self.live.blocks() {
             let (start, mut left) = (block * BLOCK, self.live.word(block));
+            // SAFETY: the columns were opened for `A`.
+            unsafe { A::prefetch(columns, start + ROWS_AHEAD) };
             macro_rules! step {
                 ($offset:expr) => {{
                     let (offset, row) = ($offset, start + $offset);

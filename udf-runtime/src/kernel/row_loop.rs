@@ -7,9 +7,18 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::inputs::{Live, at_row};
 use super::simd::Loop;
-use crate::column::{BLOCK, Builder, Column};
+use crate::column::{BLOCK, Builder, Column, ROWS_AHEAD};
 use crate::typed::{Args, Output};
 use crate::{Error, ErrorKind};
+
+/// In a block. With more, visiting only the live rows is faster.
+const FEW_NULLS: u32 = 16;
+
+/// Whether a block with nulls can run as masked vector code. An error would keep the loop from vectorising, and the
+/// fields of `self` would be read by slow gathers.
+const fn is_maskable<A: Args, E, F>() -> bool {
+    A::ARE_NUMBERS && size_of::<Option<E>>() == 0 && size_of::<F>() == 0
+}
 
 /// What both loops need. Each must be given columns that were opened for `A`, and their live rows.
 pub(super) struct Rows<'j, A, F> {
@@ -59,20 +68,22 @@ where
             let (start, wanted) = (block * BLOCK, if block < whole_blocks { u64::MAX } else { live.word(block) });
             let (mut nulls, mut trues, mut has_failed) = (0u64, 0u64, false);
             macro_rules! step {
-                ($offset:expr) => {{
+                ($offset:expr, $is_live:expr) => {{
                     let offset: usize = $offset;
                     let row = start + offset;
                     let stored = at_row(
                         row,
                         unwound_at,
                         #[inline(always)]
-                        // SAFETY: the row is live, and the output has room for its block.
+                        // SAFETY: the row is live or is of numbers, and the output has room for its block.
                         || unsafe {
-                            match body(A::read(columns, start, offset), &mut unused) {
+                            let arguments = A::read(columns, start, offset);
+                            let result = if $is_live { body(arguments, &mut unused).map(Some) } else { Ok(None) };
+                            match result {
                                 Err(error) if CAREFUL && !is_try => Err(Error::bad_row(error)),
                                 result => {
                                     has_failed |= result.is_err();
-                                    Ok(result.ok().store(output.add(row * width)))
+                                    Ok(result.ok().flatten().store(output.add(row * width)))
                                 }
                             }
                         },
@@ -84,14 +95,28 @@ where
             }
             if wanted == u64::MAX {
                 for offset in 0..BLOCK {
-                    step!(offset);
+                    step!(offset, true);
+                }
+            } else if const { !CAREFUL && is_maskable::<A, E, F>() }
+                && start + BLOCK <= live.rows
+                && wanted.count_zeros() <= FEW_NULLS
+            {
+                // This also loads the columns' addresses outside the branch. Inside it they would become slow gathers.
+                // SAFETY: the columns were opened for `A`.
+                unsafe { A::prefetch(columns, start + ROWS_AHEAD) };
+                // A cheap body loses the branch, and a costly one hardly notices it.
+                for offset in 0..BLOCK {
+                    step!(offset, wanted >> offset & 1 == 1);
                 }
             } else {
-                // SAFETY: the output has room for the block.
-                unsafe { output.add(start * width).write_bytes(0, BLOCK * width) };
+                // SAFETY: the output has room for the block, and the columns were opened for `A`.
+                unsafe {
+                    output.add(start * width).write_bytes(0, BLOCK * width);
+                    A::prefetch(columns, start + ROWS_AHEAD);
+                }
                 let mut left = wanted;
                 while left != 0 {
-                    step!(left.trailing_zeros() as usize);
+                    step!(left.trailing_zeros() as usize, true);
                     left &= left - 1;
                 }
             }

@@ -2,15 +2,13 @@
 
 use std::fmt::Display;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
-use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BooleanArray, PrimitiveArray, downcast_primitive};
-use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
+use arrow_array::ArrayRef;
 use arrow_schema::DataType;
 
 use super::bind::output_field;
 use super::inputs::Opened;
+use super::reserved::{Reserved, fixed_array};
 use super::row_loop::{Appended, Fixed, Rows, Stop};
 use super::simd::{baseline, dispatch};
 use crate::column::{BLOCK, Builder};
@@ -33,7 +31,7 @@ pub fn scalar<C: Send + Sync + 'static>(
 ) -> Result<Completed> {
     let output = output_field(contract, definition, computed)?;
     let plan = Plan { data_type: to_arrow(&output.ty)?, ty: output.ty.clone() };
-    let completed = contract.scalar(output, Generated { context, batch, row, plan }).only_reading();
+    let completed = contract.scalar(output, Generated { context, batch, row, plan }).generated();
     Ok(if matches!(definition.body.storage, Storage::Borrowed) { completed.with_text_views() } else { completed })
 }
 
@@ -142,51 +140,6 @@ fn builder(opened: &Opened, plan: &Plan, storage: Storage) -> Result<Builder, Er
         builder.bytes.reserve(opened.columns.iter().map(|column| column.text_bytes(rows)).sum());
     }
     Ok(builder)
-}
-
-/// Memory for results that starts on a cache line. Asking the allocator for that alignment takes several times as long.
-struct Reserved {
-    /// Holds only the padding until it is filled.
-    memory: Vec<u64>,
-    words: usize,
-}
-
-impl Reserved {
-    fn new(words: usize) -> Self {
-        const LINE: usize = 64;
-        let mut memory: Vec<u64> = Vec::with_capacity(words + LINE / 8);
-        memory.resize(memory.as_ptr().addr().wrapping_neg() % LINE / 8, 0);
-        Self { memory, words }
-    }
-
-    fn room(&mut self) -> &mut [MaybeUninit<u64>] {
-        &mut self.memory.spare_capacity_mut()[..self.words]
-    }
-
-    /// # Safety
-    /// All the room has been written.
-    unsafe fn filled(mut self) -> Buffer {
-        let padding = self.memory.len();
-        // SAFETY: the caller's promise.
-        unsafe { self.memory.set_len(padding + self.words) };
-        let mut buffer = Buffer::from_vec(self.memory);
-        buffer.advance(padding * 8);
-        buffer
-    }
-}
-
-fn fixed_array(data_type: &DataType, values: Buffer, validity: Vec<u64>, rows: usize) -> ArrayRef {
-    let nulls =
-        (!validity.is_empty()).then(|| NullBuffer::new(BooleanBuffer::new(Buffer::from_vec(validity), 0, rows)));
-    macro_rules! numbers {
-        ($arrow:ty) => {
-            Arc::new(PrimitiveArray::<$arrow>::new(ScalarBuffer::new(values, 0, rows), nulls))
-        };
-    }
-    downcast_primitive! {
-        data_type => (numbers),
-        _ => Arc::new(BooleanArray::new(BooleanBuffer::new(values, 0, rows), nulls)),
-    }
 }
 
 /// One row to run a function's body on.

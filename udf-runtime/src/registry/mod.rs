@@ -60,6 +60,8 @@ impl Registry {
         overload
             .check()
             .map_err(|why| Error::planning(format!("{namespace}.{name}({}): {why}", overload.signature())))?;
+        let is_nameless = *overload.spec() == FuncSpec::default();
+        let overload = if is_nameless { overload.with_spec(FuncSpec::new(name, Vec::new())) } else { overload };
         let key = (namespace.to_lowercase(), name.to_lowercase());
         self.index.take();
         if let Some(function) = self.functions.get_mut(&key) {

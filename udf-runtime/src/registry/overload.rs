@@ -113,7 +113,7 @@ impl Overload {
         Self { constants: count, ..self }
     }
 
-    /// Names the implementation.
+    /// Names the implementation, which otherwise has its function's name.
     pub fn with_spec(self, spec: FuncSpec) -> Self {
         Self { spec, ..self }
     }

@@ -25,12 +25,15 @@ pub trait Arg: Sized {
     /// The shape of `Vec<Self>`, which for bytes is not a bag.
     #[doc(hidden)]
     const VEC_SHAPE: Shape = Shape::Bag(&Self::SHAPE);
+    /// Whether `read` is only a load, which is harmless under a null.
+    #[doc(hidden)]
+    const IS_NUMBER: bool = false;
     #[doc(hidden)]
     type Gate: Gate;
 
     /// # Safety
     /// The column was opened for `SHAPE` and outlives all that `Self` borrows. The row is in it, and is not null unless
-    /// the shape holds nulls.
+    /// the shape holds nulls or this is a number.
     #[doc(hidden)]
     unsafe fn read(column: &Column, row: usize) -> Self;
 
@@ -104,6 +107,7 @@ macro_rules! scalars {
         #[allow(clippy::extra_unused_lifetimes, reason = "some of the types borrow")]
         impl<'a> Arg for $rust {
             const SHAPE: Shape = $shape;
+            const IS_NUMBER: bool = Self::SHAPE.kind().is_number();
             type Gate = ();
 
             #[inline(always)]
@@ -332,8 +336,16 @@ impl<T: Mapped<Source: Arg>> Arg for T {
 pub trait Args: Sized {
     /// One shape each.
     const SHAPES: Shapes;
+    /// Whether each is a plain number.
+    const ARE_NUMBERS: bool;
     /// Known if each one's is.
     type Gate: Gate;
+
+    /// Asks for the numbers of the block at `start`, which need not exist, to be brought into the cache.
+    ///
+    /// # Safety
+    /// There is a column for each shape.
+    unsafe fn prefetch(columns: &[Column], start: usize);
 
     /// Reads row `start + offset`, where `start` begins a block.
     ///
@@ -359,7 +371,11 @@ unsafe impl<'a, H: Borrows<'a>, T: AllBorrow<'a>> AllBorrow<'a> for (H, T) {}
 
 impl Args for () {
     const SHAPES: Shapes = Shapes::NONE;
+    const ARE_NUMBERS: bool = true;
     type Gate = ();
+
+    #[inline(always)]
+    unsafe fn prefetch(_: &[Column], _: usize) {}
 
     #[inline(always)]
     unsafe fn read(_: &[Column], _: usize, _: usize) {}
@@ -372,7 +388,20 @@ impl Args for () {
 
 impl<H: Arg, T: Args> Args for (H, T) {
     const SHAPES: Shapes = Shapes(Some((&H::SHAPE, &T::SHAPES)));
+    const ARE_NUMBERS: bool = H::IS_NUMBER && T::ARE_NUMBERS;
     type Gate = <H::Gate as Gate>::And<T::Gate>;
+
+    #[inline(always)]
+    unsafe fn prefetch(columns: &[Column], start: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let column = columns.get_unchecked(0);
+            if H::IS_NUMBER {
+                column.prefetch(start & column.row_mask, size_of::<H>().min(16));
+            }
+            T::prefetch(columns.get_unchecked(1..), start);
+        }
+    }
 
     #[inline(always)]
     unsafe fn read(columns: &[Column], start: usize, offset: usize) -> Self {

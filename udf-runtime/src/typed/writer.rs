@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use super::gate::{Decoy, Never};
 use super::{Output, Storage};
-use crate::column::{Builder, append};
+use crate::column::Builder;
 use crate::types::{Kind, Shape, closed};
 use crate::{Error, Type, Value};
 
@@ -98,13 +98,13 @@ impl StrWriter {
     /// Appends text.
     #[inline(always)]
     pub fn push_str(&mut self, text: &str) {
-        append(&mut self.0.bytes, text.as_bytes());
+        self.0.write(text.as_bytes());
     }
 
     /// Appends a character.
     #[inline]
     pub fn push(&mut self, c: char) {
-        if c.is_ascii() { self.0.bytes.push(c as u8) } else { self.push_str(c.encode_utf8(&mut [0; 4])) }
+        if c.is_ascii() { self.0.write(&[c as u8]) } else { self.push_str(c.encode_utf8(&mut [0; 4])) }
     }
 
     /// What has been written for this row.
@@ -147,13 +147,13 @@ impl BytesWriter {
     /// Appends bytes.
     #[inline(always)]
     pub fn extend_from_slice(&mut self, bytes: &[u8]) {
-        append(&mut self.0.bytes, bytes);
+        self.0.write(bytes);
     }
 
     /// Appends a byte.
     #[inline]
     pub fn push(&mut self, byte: u8) {
-        self.0.bytes.push(byte);
+        self.0.write(&[byte]);
     }
 
     /// What has been written for this row.

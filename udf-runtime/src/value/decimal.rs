@@ -20,6 +20,8 @@ use crate::{DecimalType, Error, Overflow};
 /// # udf_runtime::Result::<()>::Ok(())
 /// ```
 #[derive(Clone, Copy, Default)]
+// A quarter smaller, and fit to be a state in a host's rows.
+#[repr(Rust, packed(8))]
 pub struct Decimal {
     mantissa: i128,
     scale: i8,
@@ -99,7 +101,7 @@ impl Decimal {
         let mantissa = match (scale.cmp(&self.scale), POWERS.get(shift)) {
             (Ordering::Equal, _) => return Ok(self),
             _ if self.mantissa == 0 => 0,
-            (Ordering::Greater, power) => power.and_then(|power| self.mantissa.checked_mul(*power)).ok_or(Overflow)?,
+            (Ordering::Greater, _) => shifted(self.mantissa, shift)?,
             (Ordering::Less, Some(power)) => {
                 let (quotient, rest) = (self.mantissa / power, (self.mantissa % power).abs());
                 round(quotient, self.mantissa < 0, rest != 0, rest.cmp(&(power - rest)), rounding)?
@@ -110,22 +112,38 @@ impl Decimal {
     }
 
     /// The exact sum, at the larger scale.
-    #[inline]
+    #[inline(always)]
     pub fn try_add(self, other: Self) -> Result<Self, Overflow> {
-        let scale = self.scale.max(other.scale);
-        let (a, b) = (self.rescale(scale, Rounding::Down)?, other.rescale(scale, Rounding::Down)?);
-        Self::checked(a.mantissa.checked_add(b.mantissa).ok_or(Overflow)?, scale)
+        let (a, b, scale) = self.aligned(other)?;
+        Self::checked(a.checked_add(b).ok_or(Overflow)?, scale)
     }
 
     /// The exact difference, at the larger scale.
+    #[inline(always)]
     pub fn try_sub(self, other: Self) -> Result<Self, Overflow> {
-        self.try_add(Self::new(other.mantissa.checked_neg().ok_or(Overflow)?, other.scale))
+        let (a, b, scale) = self.aligned(other)?;
+        Self::checked(a.checked_sub(b).ok_or(Overflow)?, scale)
+    }
+
+    /// Both mantissas at the larger scale, and that scale.
+    #[inline(always)]
+    fn aligned(self, other: Self) -> Result<(i128, i128, i8), Overflow> {
+        if self.scale == other.scale {
+            return Ok((self.mantissa, other.mantissa, self.scale));
+        }
+        let shift = usize::from(self.scale.abs_diff(other.scale));
+        Ok(if self.scale < other.scale {
+            (shifted(self.mantissa, shift)?, other.mantissa, other.scale)
+        } else {
+            (self.mantissa, shifted(other.mantissa, shift)?, self.scale)
+        })
     }
 
     /// The exact product, at the sum of the scales.
+    #[inline(always)]
     pub fn try_mul(self, other: Self) -> Result<Self, Overflow> {
         let scale = self.scale.checked_add(other.scale).ok_or(Overflow)?;
-        Self::checked(self.mantissa.checked_mul(other.mantissa).ok_or(Overflow)?, scale)
+        Ok(Self::new(product(self.mantissa, other.mantissa)?, scale))
     }
 
     /// The quotient, rounded to `scale`. Division by zero is an overflow.
@@ -150,24 +168,31 @@ impl Decimal {
     }
 
     /// The nearest double.
+    #[inline]
     pub fn to_f64(self) -> f64 {
         // Both operands are exact here, so the one rounding is the right one.
         if self.mantissa.unsigned_abs() < 1 << 53 && (0..=22).contains(&self.scale) {
             return self.mantissa as i64 as f64 / POWERS[self.scale as usize] as f64;
         }
-        format!("{}e{}", self.mantissa, -i32::from(self.scale)).parse().expect("digits and an exponent are a float")
+        format!("{}e{}", self.mantissa(), -i32::from(self.scale)).parse().expect("digits and an exponent are a float")
     }
 
     #[inline]
     fn checked(mantissa: i128, scale: i8) -> Result<Self, Overflow> {
-        if mantissa.unsigned_abs() < POWERS[38] as u128 { Ok(Self { mantissa, scale }) } else { Err(Overflow) }
+        if has_digits(mantissa, 38) { Ok(Self { mantissa, scale }) } else { Err(Overflow) }
+    }
+
+    /// Whether it is of the type just as it is.
+    #[inline(always)]
+    pub(crate) fn is_of(self, ty: DecimalType) -> bool {
+        self.scale == ty.scale() && has_digits(self.mantissa, ty.precision())
     }
 
     /// The same number at the type's scale, if no digit is lost and it is within the precision.
     #[inline]
     pub(crate) fn held_by(self, ty: DecimalType) -> Option<Self> {
         let scaled = self.rescale(ty.scale(), Rounding::Down).ok()?;
-        let fits = scaled.mantissa.unsigned_abs() < POWERS[usize::from(ty.precision())] as u128;
+        let fits = has_digits(scaled.mantissa, ty.precision());
         (fits && (ty.scale() >= self.scale || scaled == self)).then_some(scaled)
     }
 
@@ -183,6 +208,33 @@ impl Decimal {
             (mantissa, scale) = (mantissa / 10, scale - 1);
         }
         (mantissa, if mantissa == 0 { 0 } else { scale })
+    }
+}
+
+/// Whether it has at most that many.
+#[inline(always)]
+fn has_digits(mantissa: i128, digits: u8) -> bool {
+    let largest = POWERS[usize::from(digits)] - 1;
+    mantissa.wrapping_add(largest) as u128 <= 2 * largest as u128
+}
+
+/// A product of at most 38 digits. That of two longs always is, and takes one instruction.
+#[inline(always)]
+fn product(a: i128, b: i128) -> Result<i128, Overflow> {
+    if let (Ok(a), Ok(b)) = (i64::try_from(a), i64::try_from(b)) {
+        return Ok(i128::from(a) * i128::from(b));
+    }
+    std::hint::cold_path();
+    a.checked_mul(b).filter(|product| has_digits(*product, 38)).ok_or(Overflow)
+}
+
+/// With that many more zeros.
+#[inline(always)]
+fn shifted(mantissa: i128, places: usize) -> Result<i128, Overflow> {
+    match POWERS.get(places) {
+        Some(power) => product(mantissa, *power),
+        None if mantissa == 0 => Ok(0),
+        None => Err(Overflow),
     }
 }
 
@@ -203,6 +255,7 @@ fn round(quotient: i128, negative: bool, inexact: bool, half: Ordering, rounding
 }
 
 impl From<i64> for Decimal {
+    #[inline]
     fn from(whole: i64) -> Self {
         Self::new(whole.into(), 0)
     }
@@ -215,9 +268,9 @@ impl Ord for Decimal {
         }
         let power = POWERS.get(usize::from(self.scale.abs_diff(other.scale)));
         match power.and_then(|power| other.mantissa.checked_mul(*power)) {
-            Some(scaled) => self.mantissa.cmp(&scaled),
-            None if other.mantissa == 0 => self.mantissa.cmp(&0),
-            None => 0.cmp(&other.mantissa),
+            Some(scaled) => self.mantissa().cmp(&scaled),
+            None if other.mantissa == 0 => self.mantissa().cmp(&0),
+            None => 0.cmp(&other.mantissa()),
         }
     }
 }

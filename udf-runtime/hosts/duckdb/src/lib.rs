@@ -2,6 +2,7 @@
 
 mod call;
 mod catalog;
+mod placed;
 mod sql_type;
 mod states;
 mod v1;

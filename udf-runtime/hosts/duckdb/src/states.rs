@@ -1,4 +1,4 @@
-//! Aggregate states. The runtime keeps them in vectors, so each of DuckDB's states is only a place in one.
+//! Aggregate states that cannot be placed. The runtime keeps them in vectors, so each of DuckDB's states is only a place in one.
 //!
 //! Each thread fills a vector of its own, and locks it once for a chunk. A state gets its place at its first row, so
 //! making one cannot fail. Every function here needs states that DuckDB has initialised and not yet destroyed.
@@ -34,6 +34,14 @@ impl State {
     pub(crate) unsafe fn all<'a, T>(states: *mut *mut T, count: u64) -> &'a [State] {
         // SAFETY: as the caller promises; a `State` is a pointer.
         if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(states.cast(), count as usize) } }
+    }
+
+    /// Whether there are some, and all the same, as they are with no GROUP BY.
+    pub(crate) fn are_one(states: &[State]) -> bool {
+        let Some(first) = states.first() else { return false };
+        let differences =
+            |states: &[State]| states.iter().fold(0, |bits, state| bits | (state.0.addr() ^ first.0.addr()));
+        states.chunks(64).all(|some| differences(some) == 0)
     }
 
     pub(crate) unsafe fn clear(self) {
@@ -138,9 +146,7 @@ impl Pool {
 
     /// Adds each row to its state.
     pub(crate) unsafe fn update(self: &Arc<Self>, states: &[State], inputs: &[Input]) -> Result<()> {
-        let Some(first) = states.first() else { return Ok(()) };
-        let rows = states.len();
-        let is_one = states.last() == Some(first) && states.iter().fold(true, |same, state| same & (state == first));
+        let (rows, is_one) = (states.len(), State::are_one(states));
         let states = if is_one { &states[..1] } else { states };
         // SAFETY: the states are live, and so the arenas that they point to.
         unsafe {

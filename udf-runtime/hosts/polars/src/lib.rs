@@ -2,6 +2,7 @@
 //!
 //! [`export!`] is all there is. The wheel that `udf build` writes holds the Python side.
 
+mod allocator;
 mod cache;
 mod entry;
 mod plan;
@@ -21,7 +22,7 @@ macro_rules! export {
             use ::core::ffi::c_char;
             use ::core::primitive::{u8, u32, usize};
 
-            use $crate::__private::{Schema, Series};
+            use $crate::__private::{Allocator, Schema, Series};
 
             #[cfg(panic = "abort")]
             ::core::compile_error!("with `panic = \"abort\"`, a function's panic would end the Python interpreter");
@@ -29,6 +30,11 @@ macro_rules! export {
             #[unsafe(no_mangle)]
             extern "C" fn _polars_plugin_get_version() -> u32 {
                 $crate::__private::INTERFACE_VERSION
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn udf_polars_use_allocator(allocator: &'static Allocator) {
+                $crate::__private::allocate_results_with(allocator)
             }
 
             #[unsafe(no_mangle)]
@@ -67,8 +73,10 @@ macro_rules! export {
 /// What [`export!`] calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use udf_runtime::__private::allocate_results_with;
     pub use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema as Schema;
 
+    pub use crate::allocator::Allocator;
     pub use crate::entry::{INTERFACE_VERSION, last_error, plan, run};
     pub use crate::series::Series;
 }

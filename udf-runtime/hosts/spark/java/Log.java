@@ -12,7 +12,8 @@ import org.apache.spark.unsafe.Platform;
  */
 final class Log extends Writer implements Serializable {
   private static final long serialVersionUID = 1;
-  private static final int PENDING_BYTES = 8 << 10;
+  /** A little under a power of two, which is the size that the array then stays at. */
+  private static final int PENDING_BYTES = (4 << 10) - 128;
   /** A running window finishes after every row, and would fold the same entries again each time. */
   private static final int ENTRIES_AT_FINISH = 32;
   private static final byte ROW = 0;
@@ -29,14 +30,15 @@ final class Log extends Writer implements Serializable {
 
   Log(Aggregate aggregate, byte[] compacted) {
     this.aggregate = aggregate;
-    restart(compacted);
+    restart(compacted, compacted.length);
   }
 
-  private void restart(byte[] compacted) {
-    moveTo(compacted, Platform.BYTE_ARRAY_OFFSET, compacted.length, compacted.length);
-    entries = compacted.length == 0 ? 0 : 1;
+  /** The memory starts with a compacted log of this length. */
+  private void restart(byte[] memory, int length) {
+    moveTo(memory, Platform.BYTE_ARRAY_OFFSET, length, memory.length);
+    entries = length == 0 ? 0 : 1;
     hasRows = false;
-    compactAt = Math.max(PENDING_BYTES, 2L * compacted.length);
+    compactAt = Math.max(PENDING_BYTES, 2L * length);
   }
 
   @Override
@@ -67,7 +69,14 @@ final class Log extends Writer implements Serializable {
 
   private void compact() {
     if (hasRows || entries > 1) {
-      restart(load().compact());
+      // The array is kept, or each round would grow a new one and the collector would copy them all.
+      byte[] compacted = load().compact(), memory = (byte[]) base();
+      if (compacted.length < memory.length) {
+        System.arraycopy(compacted, 0, memory, 0, compacted.length);
+      } else {
+        memory = compacted;
+      }
+      restart(memory, compacted.length);
     }
   }
 

@@ -19,8 +19,8 @@ use udf_runtime::arrow::cast::cast;
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::{Argument, Input, Registry, Scalar, Value};
 
-const ROUNDS: usize = 3;
-const RUNS_A_ROUND: usize = 100;
+const ROUNDS: usize = 30;
+const RUNS_A_ROUND: usize = 10;
 
 struct Race {
     label: &'static str,

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::{Loader, properties};
 use crate::Result;
 use crate::call::Planned;
+use crate::placed::Placed;
 use crate::sql_type::SqlType;
 use crate::states::{self, Place, Pool, State};
 use crate::vector::{Reader, write};
@@ -38,7 +39,9 @@ pub(super) fn register(loader: &Loader, function: &Function, name: &str) -> Resu
 
 struct AggregateCall {
     planned: Planned,
+    /// Where the states are, unless they are placed.
     pool: Arc<Pool>,
+    placed: Option<Placed>,
     result: SqlType,
 }
 
@@ -63,6 +66,7 @@ unsafe extern "C" fn bind(
             let aggregate = planned.call.aggregate()?;
             let call = AggregateCall {
                 result: planned.result_type(&aggregate.output().ty)?,
+                placed: Placed::new(&aggregate),
                 pool: Pool::new(aggregate),
                 planned,
             };
@@ -76,7 +80,11 @@ unsafe extern "C" fn bind(
 unsafe extern "C" fn size(info: duckdb_v2_aggregate_function_size_info_handle, error: ErrorSlot) {
     // SAFETY: DuckDB's handles are live during the callback.
     unsafe {
-        callback(error, || call!(duckdb_v2_aggregate_function_size_set_state_size(info, size_of::<Place>() as u64)))
+        callback(error, || {
+            let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_size_get_bind_data(info))?)?;
+            let bytes = call.placed.as_ref().map_or(size_of::<Place>(), Placed::bytes);
+            call!(duckdb_v2_aggregate_function_size_set_state_size(info, bytes as u64))
+        });
     }
 }
 
@@ -85,9 +93,12 @@ unsafe extern "C" fn initialize(info: duckdb_v2_aggregate_function_init_info_han
     unsafe {
         callback(error, || {
             let count = get!(duckdb_v2_aggregate_function_init_get_state_count(info))?;
-            State::all(get!(duckdb_v2_aggregate_function_init_get_states(info))?, count)
-                .iter()
-                .for_each(|state| state.clear());
+            let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_init_get_bind_data(info))?)?;
+            let states = State::all(get!(duckdb_v2_aggregate_function_init_get_states(info))?, count);
+            match &call.placed {
+                Some(placed) => placed.initialize(states),
+                None => states.iter().for_each(|state| state.clear()),
+            }
             Ok(())
         });
     }
@@ -105,7 +116,11 @@ unsafe extern "C" fn update(info: duckdb_v2_aggregate_function_update_info_handl
             let argument = |position: usize| get!(duckdb_v2_aggregate_function_update_get_arg(info, position as u64));
             let reader = Reader::new(call.pool.aggregate.may_keep_inputs());
             let inputs = call.planned.inputs(reader, argument, 0..rows as usize)?;
-            call.pool.update(State::all(get!(duckdb_v2_aggregate_function_update_get_states(info))?, rows), &inputs)
+            let states = State::all(get!(duckdb_v2_aggregate_function_update_get_states(info))?, rows);
+            match &call.placed {
+                Some(placed) => placed.update(states, &inputs),
+                None => call.pool.update(states, &inputs),
+            }
         });
     }
 }
@@ -116,7 +131,12 @@ unsafe extern "C" fn combine(info: duckdb_v2_aggregate_function_combine_info_han
         callback(error, || {
             let count = get!(duckdb_v2_aggregate_function_combine_get_state_count(info))?;
             let sources = State::all(get!(duckdb_v2_aggregate_function_combine_get_sources(info))?, count);
-            states::combine(sources, State::all(get!(duckdb_v2_aggregate_function_combine_get_targets(info))?, count))
+            let targets = State::all(get!(duckdb_v2_aggregate_function_combine_get_targets(info))?, count);
+            let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_combine_get_bind_data(info))?)?;
+            match &call.placed {
+                Some(placed) => placed.combine(sources, targets),
+                None => states::combine(sources, targets),
+            }
         });
     }
 }
@@ -131,7 +151,10 @@ unsafe extern "C" fn finalize(info: duckdb_v2_aggregate_function_finalize_info_h
             }
             let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_finalize_get_bind_data(info))?)?;
             let states = State::all(get!(duckdb_v2_aggregate_function_finalize_get_states(info))?, count);
-            let array = states::finish(states, || call.pool.aggregate.states(1)?.finish(Groups::One(0)))?;
+            let array = match &call.placed {
+                Some(placed) => placed.finish(states)?,
+                None => states::finish(states, || call.pool.aggregate.states(1)?.finish(Groups::One(0)))?,
+            };
             let result = get!(duckdb_v2_aggregate_function_finalize_get_result(info))?;
             let start = get!(duckdb_v2_aggregate_function_finalize_get_result_offset(info))?;
             write(result, &call.result, &array, start as usize).map_err(|error| call.planned.blame(error))
@@ -144,7 +167,10 @@ unsafe extern "C" fn destroy(info: duckdb_v2_aggregate_function_destroy_info_han
     unsafe {
         callback(error, || {
             let count = get!(duckdb_v2_aggregate_function_destroy_get_state_count(info))?;
-            states::destroy(State::all(get!(duckdb_v2_aggregate_function_destroy_get_states(info))?, count));
+            let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_destroy_get_bind_data(info))?)?;
+            if call.placed.is_none() {
+                states::destroy(State::all(get!(duckdb_v2_aggregate_function_destroy_get_states(info))?, count));
+            }
             Ok(())
         });
     }

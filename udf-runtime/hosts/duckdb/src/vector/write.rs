@@ -47,7 +47,11 @@ unsafe fn write_under(
             (Form::Plain(Plain::Interval), _) => write_durations(vector, ty, array, start),
             (Form::Decimal(precision @ ..=18, _), _) => {
                 let decimals = array.as_primitive::<Decimal128Type>();
-                decimals.validate_decimal_precision(*precision)?;
+                let largest = 10_i128.pow((*precision).into()) - 1;
+                // Arrow's check is slow, but knows to pass over what lies under a null.
+                if decimals.values().iter().any(|mantissa| !(-largest..=largest).contains(mantissa)) {
+                    decimals.validate_decimal_precision(*precision)?;
+                }
                 let mantissas = decimals.values().iter();
                 match precision {
                     ..=4 => fill(vector, start, mantissas.map(|mantissa| *mantissa as i16)),

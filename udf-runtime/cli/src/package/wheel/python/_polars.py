@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec
@@ -41,12 +42,21 @@ def _plugin() -> Path:
     if polars.__version__.split(".")[0] != POLARS_MAJOR:
         raise RuntimeError(f"{_library.NAME} was built for Polars {POLARS_MAJOR}, and this is {polars.__version__}")
     path = _library.file("Polars")
-    major, minor = divmod(ctypes.CDLL(str(path))._polars_plugin_get_version(), 1 << 16)
+    library = ctypes.CDLL(str(path))
+    major, minor = divmod(library._polars_plugin_get_version(), 1 << 16)
     if (major, minor) != INTERFACE:
         raise RuntimeError(
             f"{path} was built for version {major}.{minor} of Polars' plugin interface, not {INTERFACE[0]}.{INTERFACE[1]}"
         )
+    _share_allocator(library)
     return path
+
+
+def _share_allocator(library: ctypes.CDLL) -> None:
+    if capsule := getattr(sys.modules.get("polars._plr"), "_allocator", None):
+        signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        pointer = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"polars.polars._allocator")
+        library.udf_polars_use_allocator(ctypes.c_void_p(pointer))
 
 
 def call(

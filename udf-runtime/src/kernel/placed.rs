@@ -1,0 +1,97 @@
+//! States that lie in a host's own rows. Each group's number is the address of its state.
+//!
+//! An engine that has just found a group's row then finds the state in its cache, and counts and spills it as its own.
+
+use std::ptr::with_exposed_provenance_mut;
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+
+use super::aggregate::Generated;
+use super::fold::{Fold, FoldJob, Input};
+use crate::column::Builder;
+use crate::{Batch, Error, Groups, Result, States};
+
+/// Whether a state needs no destructor, and fits a row that is aligned for words.
+pub(super) const fn is_placeable<S>() -> bool {
+    size_of::<S>() <= 256 && align_of::<S>() <= 8 && !std::mem::needs_drop::<S>()
+}
+
+/// What a kernel offers. No other crate can name it, so only those of `#[udf]` do.
+pub struct Placement {
+    pub(crate) bytes: usize,
+    /// Only [`Aggregate::placed`](crate::Aggregate::placed) hands these out, and its caller vouches for the addresses.
+    pub(crate) states: Box<dyn States>,
+}
+
+pub(super) struct Placed<C, S>(pub(super) Arc<Generated<C, S>>);
+
+#[inline(always)]
+pub(super) fn at<S>(address: usize) -> *mut S {
+    let state: *mut S = with_exposed_provenance_mut(address);
+    assert!(state.is_aligned(), "the host's state is not aligned");
+    state
+}
+
+fn unsupported<T>() -> Result<T> {
+    Err(Error::execution("placed states can only be reset, updated, combined and finished").into())
+}
+
+impl<C: Send + Sync + 'static, S: Send + 'static> States for Placed<C, S> {
+    fn reset(&mut self, group: usize) -> Result<()> {
+        let start = (self.0.methods.reset)(&self.0.context)?;
+        // SAFETY: the host has room for a state there.
+        unsafe { at::<S>(group).write(start) };
+        Ok(())
+    }
+
+    fn update(&mut self, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
+        let input = Input { slot: &mut None, batch };
+        let (entry, context) = (self.0.methods.update, &self.0.context);
+        match groups {
+            Groups::One(group) => {
+                // SAFETY: the host has a state there for this thread.
+                let state = unsafe { &mut *at(group) };
+                Ok(entry(context, FoldJob(Fold::Single(input, state)))?)
+            }
+            Groups::Each(groups) => Ok(entry(context, FoldJob(Fold::Placed(input, groups)))?),
+            Groups::Range(_) => unsupported(),
+        }
+    }
+
+    fn combine(&mut self, into: usize, _: Option<&dyn States>, from: usize) -> Result<()> {
+        assert_ne!(into, from, "a state cannot be merged with itself");
+        // SAFETY: the host has states at both, and the target is for this thread. Plain data can be shared.
+        let (state, other) = unsafe { (&mut *at(into), &*at(from)) };
+        Ok((self.0.methods.merge)(&self.0.context, state, other)?)
+    }
+
+    fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
+        let mut builder = Builder::new(&self.0.output, groups.iter().len())?;
+        for group in groups.iter() {
+            // SAFETY: the host has a state there.
+            self.0.append_result(unsafe { &*at(group) }, &mut builder)?;
+        }
+        Ok(builder.finish()?)
+    }
+
+    fn size(&self) -> Result<usize> {
+        Ok(0)
+    }
+
+    fn resize(&mut self, _: usize) -> Result<()> {
+        unsupported()
+    }
+
+    fn discard(&mut self, _: usize) -> Result<()> {
+        unsupported()
+    }
+
+    fn merge(&mut self, _: &ArrayRef, _: Groups<'_>) -> Result<()> {
+        unsupported()
+    }
+
+    fn partials(&self, _: Groups<'_>) -> Result<ArrayRef> {
+        unsupported()
+    }
+}
