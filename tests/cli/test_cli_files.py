@@ -227,3 +227,10 @@ def test_a_glob_does_not_respell_numbers_as_text(run):
     sql = "select version from 'v*.csv' order by n"
     assert "--text" in run.fails("query", sql)
     assert run.rows(sql, "--text", "version") == [("1.10",), ("1.2.3",)]
+
+
+def test_one_files_spelling_does_not_hide_the_next_files_column(run):
+    run.write("both.csv", "A,a\n1,2\n")
+    run.write("one.csv", "A,b\n3,4\n")
+    done = run.ok("query", "--format", "csv", "select A from 'both.csv'; select A from 'one.csv'")
+    assert done.stdout.split() == ["A", "1", "A", "3"]

@@ -10,7 +10,9 @@ import pytest
 GIB = 1 << 30
 
 
-def capped(gibibytes=1, seconds=30):
+def capped(gibibytes=3, seconds=40):
+    """The stacks that the command reserves for its threads count too, at 256 MiB each."""
+
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (gibibytes * GIB,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (seconds,) * 2)
@@ -75,7 +77,9 @@ def test_containers_inside_one_another(run, dist):
 def test_the_results_of_one_batch(run, dist, length, function):
     def query(size, outcome):
         sql = f"select {length}({function}(value)) as n from generate_series({size}, {size})"
-        return outcome("query", "--lib", dist / "libsuite.so", "--format", "csv", sql, **capped(5, 120))
+        return outcome(
+            "query", "--threads", "2", "--lib", dist / "libsuite.so", "--format", "csv", sql, **capped(7, 120)
+        )
 
     assert query(2 * GIB - 1, run.ok).stdout.split() == ["n", str(2 * GIB - 1)]
     assert "use smaller batches" in query(100 * GIB, run.fails)
@@ -87,7 +91,17 @@ def test_the_batch_of_a_script(run, dist):
     def query(call, size, outcome):
         sql = f"select {call} as n from generate_series({size}, {size})"
         return outcome(
-            "query", "--lib", dist / "libsuite.so", "--script", "s.py", "--format", "csv", sql, **capped(8, 120)
+            "query",
+            "--threads",
+            "2",
+            "--lib",
+            dist / "libsuite.so",
+            "--script",
+            "s.py",
+            "--format",
+            "csv",
+            sql,
+            **capped(8, 120),
         )
 
     assert query("s.size(blanks(value))", GIB - 1000, run.ok).stdout.split() == ["n", str(GIB - 1000)]

@@ -15,9 +15,8 @@ use datafusion::sql::sqlparser::ast::{
     self, Expr, Ident, ObjectName, SelectItem, SetExpr, TableAlias, TableFactor, VisitMut, VisitorMut,
 };
 
-/// Chains of operators and of unions nest as deep as they are long, and planning them takes quadratic time.
+/// Chains of operators nest as deep as they are long, and planning them takes quadratic time.
 const MAX_DEPTH: usize = 1000;
-const MAX_SELECTS: usize = 1000;
 
 fn walk<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
     match statement {
@@ -51,14 +50,12 @@ pub struct Mentions {
     pub functions: BTreeSet<String>,
     pub words: BTreeSet<String>,
     depth: usize,
-    selects: usize,
 }
 
 impl Mentions {
     pub fn of(statement: &mut Statement) -> Result<Self> {
         let mut mentions = Self::default();
         ensure!(walk(statement, &mut mentions).is_continue(), "an expression is nested more than {MAX_DEPTH} deep");
-        ensure!(mentions.selects <= MAX_SELECTS, "the statement has more than {MAX_SELECTS} SELECTs");
         Ok(mentions)
     }
 }
@@ -94,11 +91,6 @@ impl VisitorMut for Mentions {
         self.functions.extend(function);
         self.depth += 1;
         if self.depth > MAX_DEPTH { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn pre_visit_select(&mut self, _: &mut ast::Select) -> ControlFlow<()> {
-        self.selects += 1;
-        ControlFlow::Continue(())
     }
 
     fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<()> {
@@ -168,10 +160,15 @@ impl Spellings {
                 self.exact.insert(name);
                 return Column::Column(column);
             }
+            // An earlier file may have needed this spelling.
+            self.exact.remove(&name);
             self.original.insert(lower.clone(), name.clone());
             if lower == name { Column::Column(column) } else { Column::Column(column).alias(lower) }
         });
-        Ok(table.select(folded.collect::<Vec<_>>())?)
+        let folded: Vec<_> = folded.collect();
+        // DataFusion plans a projection in time that grows with the square of its width.
+        let is_renamed = folded.iter().any(|column| matches!(column, Column::Alias(_)));
+        Ok(if is_renamed { table.select(folded)? } else { table })
     }
 
     /// Makes the statement's names match the renamed columns, whatever their case and quotes.

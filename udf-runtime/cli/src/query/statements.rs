@@ -10,6 +10,8 @@ use super::register::{self, Register, is_word};
 
 /// A chain such as `1 + 1 + ..` nests as deep as it is long, and everything that walks it recurses.
 const MAX_TOKENS: usize = 500_000;
+/// Planning a chain of unions takes quadratic time.
+const MAX_SELECTS: usize = 1000;
 
 /// SQL, and the file that it came from.
 pub struct Source {
@@ -53,6 +55,9 @@ impl Source {
             let start = first.span.start;
             if words.len() > MAX_TOKENS {
                 return Err(anyhow!("the statement on line {} has more than {MAX_TOKENS} tokens", start.line));
+            }
+            if words.iter().filter(|word| is_word(word, "select")).count() > MAX_SELECTS {
+                return Err(anyhow!("the statement on line {} has more than {MAX_SELECTS} SELECTs", start.line));
             }
             if let Some(odd) = words.iter().find(|word| matches!(word.token, Token::Char('‘' | '’' | '“' | '”')))
             {

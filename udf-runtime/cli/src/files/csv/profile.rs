@@ -5,6 +5,9 @@ use super::column::Kind;
 use super::{DecimalMark, Options};
 use crate::files::quoted;
 
+/// A longer cell is text, and is not searched for every spelling of a number or a time.
+const LONGEST_FIGURE: usize = 2000;
+
 /// What every value so far could be.
 #[derive(Clone)]
 pub struct Profile {
@@ -64,6 +67,7 @@ impl Profile {
         }
         self.values += 1;
         self.first.get_or_insert_with(|| (line, quoted(cell)));
+        let (whole, cell) = (cell, if cell.len() > LONGEST_FIGURE { "text" } else { cell });
         self.is_boolean = self.is_boolean && cells::boolean(cell).is_some();
         self.is_country = self.is_country && cell.len() == 2 && cell.bytes().all(|byte| byte.is_ascii_uppercase());
         self.is_other_date = self.is_other_date && cells::is_other_date(cell);
@@ -95,7 +99,7 @@ impl Profile {
         if moment.is_some() || integer.is_some() || (is_double && !cell.starts_with(char::is_alphabetic)) {
             self.figures += 1;
         } else {
-            self.first_other.get_or_insert_with(|| (line, quoted(cell)));
+            self.first_other.get_or_insert_with(|| (line, quoted(whole)));
         }
     }
 

@@ -43,6 +43,9 @@ fn reworded(error: &serde_json::Error) -> anyhow::Error {
         message if message.starts_with("expected value") => {
             anyhow!("the file is not valid JSON, which has no NaN, Infinity or comments: {message}")
         }
+        message if message.starts_with("recursion limit") => {
+            anyhow!("the JSON on line {line} nests more than 127 deep")
+        }
         message if error.is_syntax() => anyhow!("the file is not valid JSON: {message}"),
         message => anyhow!(message),
     }
