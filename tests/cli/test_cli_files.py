@@ -176,7 +176,7 @@ def test_json_forms(run, contents):
         ("a.jsonl", '{"a": NaN}\n', "no NaN"),
         ("a.jsonl", '{"a": 1}\n7\n', "an object for each row at line 2"),
         ("a.jsonl", b'{"a": "x"}\n{"a": "\xeb"}\n', "line 2 is not UTF-8"),
-        ("a.jsonl", '{"a":' + "[" * 100_000, "recursion limit"),
+        ("a.jsonl", '{"a":' + "[" * 100_000, "nests more than 127 deep"),
     ],
     ids=lambda value: str(value)[:20],
 )
