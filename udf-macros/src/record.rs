@@ -30,7 +30,7 @@ pub fn derive(item: &DeriveInput) -> syn::Result<TokenStream> {
     let (generics, arguments, bounds) = item.generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
-        impl #generics #rt::Record for #name #arguments #bounds {
+        unsafe impl #generics #rt::Record for #name #arguments #bounds {
             const NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
             type Fields = #types;
 

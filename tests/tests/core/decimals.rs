@@ -36,12 +36,19 @@ fn sums_differences_and_products_are_exact_or_overflow() {
         let wide = |x: Decimal, scale: i8| {
             i256::from_i128(x.mantissa()) * i256::from_i128(10_i128.pow((scale - x.scale()) as u32))
         };
-        let aligned = fitted(wide(a, scale)).and(fitted(wide(b, scale)));
         let parts = |x: Result<Decimal, Overflow>| x.ok().map(|x| (x.mantissa(), x.scale()));
         let (sum, difference) = (wide(a, scale) + wide(b, scale), wide(a, scale) - wide(b, scale));
-        assert_eq!(parts(a.try_add(b)), aligned.and(fitted(sum)).zip(Some(scale)), "{a} + {b}");
-        assert_eq!(parts(a.try_sub(b)), aligned.and(fitted(difference)).zip(Some(scale)), "{a} - {b}");
+        assert_eq!(parts(a.try_add(b)), fitted(sum).zip(Some(scale)), "{a} + {b}");
+        assert_eq!(parts(a.try_sub(b)), fitted(difference).zip(Some(scale)), "{a} - {b}");
         let product = fitted(wide(a, a.scale()) * wide(b, b.scale()));
         assert_eq!(parts(a.try_mul(b)), product.zip(Some(a.scale() + b.scale())), "{a} * {b}");
     }
+}
+
+#[test]
+fn a_sum_may_fit_where_an_operand_at_its_scale_does_not() {
+    let half = Decimal::new(5 * 10_i128.pow(37), 38);
+    assert_eq!(Decimal::from(1).try_sub(half), Ok(half));
+    assert_eq!(number("1e37").try_add(number("-0.1")), Ok(Decimal::new(10_i128.pow(38) - 1, 1)));
+    assert_eq!(Decimal::from(1).try_add(half), Err(Overflow));
 }

@@ -7,7 +7,10 @@ use crate::types::{Kind, Shape, Shapes};
 use crate::{Error, Value};
 
 /// A struct or a tuple as nested pairs of its fields. `#[derive(Record)]` implements it.
-pub trait Record: Sized {
+///
+/// # Safety
+/// The type holds nothing but these fields. A state of plain fields is copied and shared between threads.
+pub unsafe trait Record: Sized {
     /// The fields' names, or none.
     const NAMES: &'static [&'static str];
     /// `(A, (B, ()))`
@@ -212,7 +215,8 @@ macro_rules! tuples {
     ($($field:ident)+) => {
         #[allow(non_snake_case, reason = "each field is named after its type")]
         #[diagnostic::do_not_recommend]
-        impl<$($field),+> Record for ($($field,)+) {
+        // SAFETY: a tuple is only its fields.
+        unsafe impl<$($field),+> Record for ($($field,)+) {
             const NAMES: &'static [&'static str] = &[];
             type Fields = pairs!($($field)+);
 

@@ -114,15 +114,26 @@ impl Decimal {
     /// The exact sum, at the larger scale.
     #[inline(always)]
     pub fn try_add(self, other: Self) -> Result<Self, Overflow> {
-        let (a, b, scale) = self.aligned(other)?;
+        let Ok((a, b, scale)) = self.aligned(other) else { return self.wide_sum(other, 1) };
         Self::checked(a.checked_add(b).ok_or(Overflow)?, scale)
     }
 
     /// The exact difference, at the larger scale.
     #[inline(always)]
     pub fn try_sub(self, other: Self) -> Result<Self, Overflow> {
-        let (a, b, scale) = self.aligned(other)?;
+        let Ok((a, b, scale)) = self.aligned(other) else { return self.wide_sum(other, -1) };
         Self::checked(a.checked_sub(b).ok_or(Overflow)?, scale)
+    }
+
+    /// An operand may have too many digits at the larger scale when the result does not.
+    #[cold]
+    fn wide_sum(self, other: Self, sign: i8) -> Result<Self, Overflow> {
+        let scale = self.scale.max(other.scale);
+        let wide = |x: Self| {
+            i256::from(10).checked_pow(scale.abs_diff(x.scale).into())?.checked_mul(i256::from_i128(x.mantissa))
+        };
+        let sum = || wide(self)?.checked_add(wide(other)?.checked_mul(sign.into())?)?.to_i128();
+        Self::checked(sum().ok_or(Overflow)?, scale)
     }
 
     /// Both mantissas at the larger scale, and that scale.
