@@ -114,40 +114,35 @@ impl Decimal {
     /// The exact sum, at the larger scale.
     #[inline(always)]
     pub fn try_add(self, other: Self) -> Result<Self, Overflow> {
-        let Ok((a, b, scale)) = self.aligned(other) else { return self.wide_sum(other, 1) };
+        let (a, b, scale) = self.aligned(other, 1);
         Self::checked(a.checked_add(b).ok_or(Overflow)?, scale)
     }
 
     /// The exact difference, at the larger scale.
     #[inline(always)]
     pub fn try_sub(self, other: Self) -> Result<Self, Overflow> {
-        let Ok((a, b, scale)) = self.aligned(other) else { return self.wide_sum(other, -1) };
+        let (a, b, scale) = self.aligned(other, -1);
         Self::checked(a.checked_sub(b).ok_or(Overflow)?, scale)
     }
 
-    /// An operand may have too many digits at the larger scale when the result does not.
-    #[cold]
-    fn wide_sum(self, other: Self, sign: i8) -> Result<Self, Overflow> {
-        let scale = self.scale.max(other.scale);
-        let wide = |x: Self| {
-            i256::from(10).checked_pow(scale.abs_diff(x.scale).into())?.checked_mul(i256::from_i128(x.mantissa))
-        };
-        let sum = || wide(self)?.checked_add(wide(other)?.checked_mul(sign.into())?)?.to_i128();
-        Self::checked(sum().ok_or(Overflow)?, scale)
-    }
-
-    /// Both mantissas at the larger scale, and that scale.
+    /// Two mantissas at the larger scale that give the same sum, or difference if `sign` is negative, and that scale.
     #[inline(always)]
-    fn aligned(self, other: Self) -> Result<(i128, i128, i8), Overflow> {
+    fn aligned(self, other: Self, sign: i8) -> (i128, i128, i8) {
         if self.scale == other.scale {
-            return Ok((self.mantissa, other.mantissa, self.scale));
+            return (self.mantissa, other.mantissa, self.scale);
         }
-        let shift = usize::from(self.scale.abs_diff(other.scale));
-        Ok(if self.scale < other.scale {
-            (shifted(self.mantissa, shift)?, other.mantissa, other.scale)
+        let shift = self.scale.abs_diff(other.scale);
+        if self.scale < other.scale {
+            match shifted(self.mantissa, shift.into()) {
+                Ok(mantissa) => (mantissa, other.mantissa, other.scale),
+                Err(_) => (wide_sum(self.mantissa, other.mantissa, shift, (1, sign)), 0, other.scale),
+            }
         } else {
-            (self.mantissa, shifted(other.mantissa, shift)?, self.scale)
-        })
+            match shifted(other.mantissa, shift.into()) {
+                Ok(mantissa) => (self.mantissa, mantissa, self.scale),
+                Err(_) => (wide_sum(other.mantissa, self.mantissa, shift, (sign, 1)), 0, self.scale),
+            }
+        }
     }
 
     /// The exact product, at the sum of the scales.
@@ -237,6 +232,17 @@ fn product(a: i128, b: i128) -> Result<i128, Overflow> {
     }
     std::hint::cold_path();
     a.checked_mul(b).filter(|product| has_digits(*product, 38)).ok_or(Overflow)
+}
+
+/// For a `coarse` that has too many digits once it is shifted, though the sum may not. If that has too, it is `i128::MAX`.
+///
+/// It takes and gives plain numbers, so that its callers' usual path stays in registers.
+#[cold]
+#[inline(never)]
+fn wide_sum(coarse: i128, fine: i128, shift: u8, signs: (i8, i8)) -> i128 {
+    let signed = |mantissa: i128, sign: i8| i256::from_i128(mantissa) * i256::from(sign);
+    let coarse = i256::from(10).checked_pow(shift.into()).and_then(|power| power.checked_mul(signed(coarse, signs.0)));
+    coarse.and_then(|coarse| coarse.checked_add(signed(fine, signs.1))?.to_i128()).unwrap_or(i128::MAX)
 }
 
 /// With that many more zeros.
