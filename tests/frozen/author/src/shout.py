@@ -1,0 +1,4 @@
+# ruff: noqa
+# fmt: off
+def shout(text: str) -> str:
+    return text + "!"
