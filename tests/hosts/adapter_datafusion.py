@@ -1,26 +1,90 @@
 """The conformance suite in DataFusion, through `udf query`."""
 
+import functools
+import json
+import os
+import pty
 import subprocess
+import tty
 
 import pyarrow.parquet as pq
 from adapter_sqlite import library
+from conformance.cases import CASES
 from conformance.host import QueryFailed
-from conformance.sql import SqlHost
+from conformance.query import Lateral
+from conformance.sql import Dialect, SqlHost
+
+
+class Prompt:
+    """One `udf query` for many statements. Only at a terminal does it carry on after an error."""
+
+    END = '{"end":"of the answer"}\n'
+
+    def __init__(self, command):
+        keyboard, terminal = pty.openpty()
+        tty.setraw(terminal)
+        pipes = {"stdin": terminal, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self.process = subprocess.Popen(
+            [*command, "--format", "jsonl"], **pipes, text=True, env={**os.environ, "TERM": "dumb"}
+        )
+        os.close(terminal)
+        self.keyboard = os.fdopen(keyboard, "w")
+
+    def execute(self, sql):
+        print(f"{sql};\nSELECT 'of the answer' AS \"end\";", file=self.keyboard, flush=True)
+        lines = []
+        while not (line := self.process.stdout.readline().replace("udf> ", "")).endswith(self.END):
+            assert line, f"the command ended: {lines}"
+            lines.append(line)
+        if "error:" in (answer := "".join(lines)):
+            raise QueryFailed(answer[answer.index("error:") :])
+        return [tuple(json.loads(line).values()) for line in lines if line.startswith("{")]
+
+    def close(self):
+        self.process.terminate()
+        self.process.communicate()
+        self.keyboard.close()
 
 
 class Adapter(SqlHost):
     title = "DataFusion, `udf query`"
+    dialects = (
+        Dialect(
+            tuple(name for name, case in CASES.items() if isinstance(case.query.shape, Lateral)),
+            "A table function in `FROM` takes only constants. Write `SELECT unnest(f(column))`.",
+        ),
+    )
+
+    def __init__(self, dist, udf, folder):
+        super().__init__(dist, udf, folder)
+        self.command = [udf, "query", "--lib", library(dist), "--threads", "2"]
+
+    @functools.cached_property
+    def prompt(self):
+        return Prompt(self.command)
 
     def lateral(self, call, columns, table):
         fields = ["f"] if len(columns) == 1 else [f"f['{name}']" for name in columns]
         return f"SELECT id, {', '.join(fields)} FROM (SELECT t.id, unnest({self.call(call)}) AS f FROM {table} AS t)"
 
+    def file(self, table):
+        return self.expression(str(self.parquet(table)))
+
     def run(self, query):
-        sql, out = self.sql(query, self.expression(str(self.parquet(query.table)))), self.folder / "result.parquet"
-        command = [self.udf, "query", "--lib", library(self.dist), "--threads", "2", "--output", out, sql]
-        finished = subprocess.run(command, capture_output=True, text=True, check=False)
+        sql, out = self.sql(query, self.file(query.table)), self.folder / "result.parquet"
+        finished = subprocess.run([*self.command, "--output", out, sql], capture_output=True, text=True, check=False)
         assert finished.returncode in (0, 1), finished.stderr
         if finished.returncode:
             # A panic also prints its own message, which is not the query's error.
             raise QueryFailed(finished.stderr[finished.stderr.index("error:") :])
         return pq.read_table(out)
+
+    def load(self, name, table):
+        self.execute(f"CREATE TABLE {name} AS SELECT * FROM {self.file(table)}")
+
+    def execute(self, sql):
+        return self.prompt.execute(sql)
+
+    def close(self):
+        if "prompt" in vars(self):
+            self.prompt.close()

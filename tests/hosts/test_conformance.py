@@ -6,6 +6,7 @@ from conformance import support
 from conformance.answer import Fails
 from conformance.cases import CASES
 from conformance.host import HOSTS, QueryFailed, adapter
+from conformance.sql import SqlHost
 
 
 @pytest.fixture(scope="module", params=HOSTS)
@@ -42,6 +43,20 @@ def test_case(host, name):
 @pytest.mark.parametrize("name", real_data.NAMES)
 def test_flights_agree_with_pandas(host, flight_queries, name):
     check(host, name, *flight_queries[name])
+
+
+def test_sql_hosts_are_sent_the_same_text(host, monkeypatch):
+    if not isinstance(host, SqlHost):
+        assert host.own_places, "a host without SQL brings its own places for the clause matrix"
+        return
+    common = SqlHost(host.dist, host.udf, host.folder)
+    respelled = [name for name, case in CASES.items() if host.sql(case.query, "t") != common.sql(case.query, "t")]
+    assert set(respelled) == {name for dialect in host.dialects for name in dialect.cases}
+
+    monkeypatch.setattr(host, "sql", common.sql)
+    for name in respelled:
+        with pytest.raises((QueryFailed, AssertionError)):
+            check(host, name, CASES[name].query, CASES[name].answer)
 
 
 def test_the_support_page_says_what_the_cases_show():

@@ -1,6 +1,7 @@
 """What an adapter provides. Each `adapter_*.py` beside this package defines a subclass of Host called `Adapter`."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,7 @@ class QueryFailed(Exception):
 
 @dataclass(frozen=True)
 class Refusal:
-    """Cases that the host cannot run."""
+    """Cases that the host cannot run, or cells of the clause matrix where only the twin runs."""
 
     cases: tuple[str, ...]
     why: str  # a sentence for docs/support.md
@@ -34,10 +35,49 @@ class Leniency:
     why: str
 
 
+@dataclass(frozen=True)
+class Delegation:
+    """Cases that are right because the engine does the work in our place, so they show nothing of our code."""
+
+    cases: tuple[str, ...]
+    why: str
+
+
+@dataclass(frozen=True)
+class Lack:
+    """Cells of the clause matrix where the twin fails too, or where the host ignores the clause and gives no rows."""
+
+    cases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Cells of the clause matrix where our function gives rows, and the twin fails or gives others."""
+
+    cases: tuple[str, ...]
+    why: str
+    rows: list[tuple] | None = None  # ours, where they can be pinned
+
+
+@dataclass(frozen=True)
+class OwnPlace:
+    """A place of the clause matrix that only this host has, or that it cannot write as SQL."""
+
+    name: str
+    kind: str  # the table of docs/support.md, and its row; those of clauses.py are shared
+    title: str
+    functions: tuple[str, ...]
+    rows: Callable  # (host, some of those functions, is_twin) -> a list of tuples. Raises QueryFailed.
+
+
 class Host:
     title: str
     refusals: tuple[Refusal, ...] = ()
     leniencies: tuple[Leniency, ...] = ()
+    delegations: tuple[Delegation, ...] = ()
+    # Each names its cells as `place`, or as `place:function`, which wins.
+    clauses: tuple[Lack | Refusal | Difference, ...] = ()
+    own_places: tuple[OwnPlace, ...] = ()
 
     def __init__(self, dist: Path, udf: Path, folder: Path):
         """One instance runs every case, on one connection, with the library that `udf build` left in `dist`."""
@@ -70,3 +110,8 @@ class Host:
     @classmethod
     def leniency(cls, case):
         return next((leniency for leniency in cls.leniencies if case in leniency.cases), None)
+
+    @classmethod
+    def declared(cls, place, function):
+        names = (f"{place}:{function}", place)
+        return next((declared for name in names for declared in cls.clauses if name in declared.cases), None)

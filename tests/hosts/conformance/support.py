@@ -3,36 +3,79 @@
 from pathlib import Path
 
 from .cases import CASES
-from .host import HOSTS, adapter
+from .clauses_check import places
+from .host import HOSTS, Difference, Lack, Refusal, adapter
 
 PAGE = Path(__file__).resolve().parents[3] / "docs" / "support.md"
 START = "## Features\n"
+CLAUSE_WORDS = {type(None): "same", Lack: "absent", Refusal: "refused", Difference: "differs"}
 
 
 def page():
     """The page as it should be. What comes before the tables is written by hand."""
     adapters = [adapter(host) for host in HOSTS]
-    features = {}
-    for name, case in CASES.items():
-        features.setdefault(case.feature, []).append(name)
-    lines = [START, row("", *(host.title for host in adapters)), "|---" * (1 + len(adapters)) + "|"]
-    lines += [row(feature, *(cell(host, names) for host in adapters)) for feature, names in features.items()]
+    lines = [START, *feature_table(adapters), "\n## Clauses", *clause_tables(adapters)]
     for host in adapters:
-        if differences := (*host.refusals, *host.leniencies):
-            lines += [f"\n## {host.title}\n", row("feature", "difference"), "|---|---|"]
-            for difference in differences:
-                affected = dict.fromkeys(CASES[name].feature for name in difference.cases)
-                lines.append(row("; ".join(affected), difference.why))
+        if rows := differences(host):
+            lines += [f"\n## {host.title}\n", *table(("where", "difference"), rows)]
     return PAGE.read_text().partition(START)[0] + "\n".join(lines) + "\n"
 
 
-def cell(host, names):
-    refused = sum(host.refusal(name) is not None for name in names)
-    return "yes" if refused == 0 else "no" if refused == len(names) else "partly"
+def feature_table(adapters):
+    features = {}
+    for name, case in CASES.items():
+        features.setdefault(case.feature, []).append(name)
+    rows = [(feature, *(feature_word(host, names) for host in adapters)) for feature, names in features.items()]
+    return table(("", *(host.title for host in adapters)), rows)
 
 
-def row(*cells):
-    return "| " + " | ".join(text.replace("|", "\\|") for text in cells) + " |"
+def feature_word(host, names):
+    if refused := sum(host.refusal(name) is not None for name in names):
+        return "no" if refused == len(names) else "partly"
+    return "engine" if any(name in delegation.cases for name in names for delegation in host.delegations) else "yes"
+
+
+def clause_tables(adapters):
+    kinds = {}
+    for host in adapters:
+        for place in places(host).values():
+            words = kinds.setdefault(place.kind, {}).setdefault(place.title, {}).setdefault(host, set())
+            words.update(CLAUSE_WORDS[type(host.declared(place.name, function))] for function in place.functions)
+    for kind, titles in kinds.items():
+        rows = [(title, *(clause_word(words.get(host)) for host in adapters)) for title, words in titles.items()]
+        yield from (f"\n### {kind}\n", *table(("", *(host.title for host in adapters)), rows))
+
+
+def clause_word(words):
+    """A host is judged by those of the row's cells that it has."""
+    if words is None:
+        return ""
+    present = words - {"absent"} or words
+    return present.pop() if len(present) == 1 else "differs" if "differs" in present else "partly"
+
+
+def differences(host):
+    def feature(case):
+        return CASES[case].feature
+
+    def clause(cell):
+        place = places(host)[cell.partition(":")[0]]
+        return f"{place.kind}: {place.title}"
+
+    of_cases = (*host.refusals, *host.leniencies, *host.delegations, *getattr(host, "dialects", ()))
+    of_clauses = [declared for declared in host.clauses if not isinstance(declared, Lack)]
+    return [
+        ("; ".join(dict.fromkeys(map(title, declared.cases))), declared.why)
+        for title, declarations in ((feature, of_cases), (clause, of_clauses))
+        for declared in declarations
+    ]
+
+
+def table(headings, rows):
+    def line(cells):
+        return "| " + " | ".join(text.replace("|", "\\|") for text in cells) + " |"
+
+    return [line(headings), "|---" * len(headings) + "|", *map(line, rows)]
 
 
 if __name__ == "__main__":
