@@ -28,6 +28,7 @@ mod bound;
 mod column;
 mod contract;
 mod error;
+pub mod host;
 mod kernel;
 mod registry;
 mod resolve;
@@ -47,20 +48,22 @@ pub use error::{Error, ErrorKind, Overflow, Result, guard};
 pub use registry::{FuncSpec, Function, FunctionKind, HostNames, Overload, Registry};
 pub use resolve::{Argument, Call, NoFit, best_fit};
 pub use typed::{
-    Any, Arg, Bag, BagIter, BagOf, BagWriter, BytesWriter, FromArg, IntoOutput, Map, Output, Rest, State, StrWriter,
-    Tuple,
+    Any, Arg, Bag, BagIter, BagOf, BagWriter, BytesWriter, FromArg, IntoOutput, Map, Number, Output, Rest, State,
+    StrWriter, Tuple,
 };
 pub use types::{from_arrow, to_arrow};
 pub use udf_macros::{Record, udf};
 pub use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type};
-pub use value::{Decimal, Number, Rounding, Timestamp, Value};
+pub use value::{Decimal, Rounding, Timestamp, Value};
 
 /// The Arrow crates that this one is built on, so that a library needs no dependency of its own on them.
 pub mod arrow {
-    pub use {
-        arrow_array as array, arrow_buffer as buffer, arrow_cast as cast, arrow_data as data, arrow_schema as schema,
-        arrow_select as select,
-    };
+    pub use arrow_array as array;
+    pub use arrow_buffer as buffer;
+    pub use arrow_cast as cast;
+    pub use arrow_data as data;
+    pub use arrow_schema as schema;
+    pub use arrow_select as select;
 }
 
 /// What authors of functions need.
@@ -79,15 +82,15 @@ pub mod prelude {
 pub mod __private {
     pub use linkme;
 
-    pub use crate::kernel::{
-        Body, Methods, aggregate, allocate_results_with, constant, construct, default_state, describe,
-        describe_aggregate, describe_new, describe_table, native, same_arguments, saved, scalar, table,
-    };
-    pub use crate::registry::linked::{
+    pub use crate::kernel::definition::{
         Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, OutputRule, Supplied, Target, supplied_value,
     };
+    pub use crate::kernel::{
+        Body, Methods, aggregate, allocate_results_with, check, constant, construct, default_state, describe,
+        describe_aggregate, describe_new, describe_table, native, same_arguments, saved, scalar, table,
+    };
     pub use crate::typed::{Fields, Mapped, Named, OutputType, Record, arg, done, returned, rows, writer, written};
-    pub use crate::types::{Kind, Shape, Shapes, check};
+    pub use crate::types::{Kind, Shape, Shapes};
 
     /// What `save` returns, for crates with no prelude.
     pub type Bytes = Vec<u8>;

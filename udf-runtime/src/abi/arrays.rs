@@ -6,11 +6,14 @@ use std::sync::Arc;
 use arrow_array::ffi::from_ffi_and_data_type;
 use arrow_array::{ArrayRef, make_array};
 use arrow_schema::DataType;
+use udf_schema::Type;
 
 use super::c::{ArrowArray, UdfArgument};
 use super::flat;
 use super::pointers::{Growing, Keeper, breach, parsed, required};
-use crate::{Error, Type, Value, to_arrow};
+use crate::error::Error;
+use crate::types::to_arrow;
+use crate::value::Value;
 
 #[inline]
 pub(super) fn give(array: &ArrayRef) -> ArrowArray {

@@ -5,12 +5,15 @@ use std::ptr::null;
 
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
+use udf_schema::Type;
 
 use super::arrays::{give, take};
 use super::c::*;
 use super::pointers::{Growing, breach, elements, flag, read};
 use crate::column::{BLOCK, layout};
-use crate::{Batch, Contract, Error, Input, Result, Type, guard, to_arrow};
+use crate::contract::{Batch, Contract, Input};
+use crate::error::{Error, Result, guard};
+use crate::types::to_arrow;
 
 /// The types of a call's row arguments.
 pub(super) struct Columns {

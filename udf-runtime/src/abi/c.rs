@@ -94,7 +94,7 @@ pub struct UdfBatch {
 }
 
 /// For UdfBatch.flags: a `try_` call. The kernel may give null for a bad row. If it returns UDF_BAD_ROW instead, the
-/// host calls it again a row at a time.
+/// host calls it again on parts of the batch, until each bad row is alone.
 pub const UDF_TRY: u64 = 1;
 
 /// Group numbers. The one at position i is `each ? each[i] : first + i * step`.
@@ -293,6 +293,10 @@ pub struct UdfOverload {
 pub const UDF_VOLATILE: u64 = 1;
 /// For UdfOverload.flags: no lossy widening and no parsing of arguments.
 pub const UDF_EXACT: u64 = 2;
+/// For UdfOverload.flags: null is among its results, so a host that cannot bind an aggregate of no rows may give null.
+pub const UDF_OPTIONAL: u64 = 4;
+/// For UdfOverload.flags: its body returns no error for any row.
+pub const UDF_INFALLIBLE: u64 = 8;
 
 /// What a function makes of its rows. A host passes over a function of a kind that it does not know.
 pub type UdfKind = u32;

@@ -4,7 +4,8 @@ use std::ptr::null;
 
 use super::c::UdfGroups;
 use super::pointers::{Growing, breach, read};
-use crate::{Error, Groups, Result};
+use crate::contract::Groups;
+use crate::error::{Error, Result};
 
 /// The struct for `count` numbers, which borrows from `groups`.
 #[inline]

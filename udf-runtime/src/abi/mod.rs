@@ -14,7 +14,8 @@ mod status;
 
 pub use export::{EXPORTS, Listing};
 
-use crate::{Error, Registry};
+use crate::error::Error;
+use crate::registry::Registry;
 
 /// Lets any host load this crate's functions, and those of the crates that it links, through the C ABI.
 ///
@@ -32,11 +33,7 @@ use crate::{Error, Registry};
 macro_rules! export {
     () => {
         const _: () = {
-            #[cfg(not(panic = "unwind"))]
-            ::core::compile_error!(
-                "an exported library cannot use `panic = \"abort\"`, since a function's panic would end its host; \
-                 remove that setting from the profile in Cargo.toml"
-            );
+            $crate::require_unwinding!("its host");
 
             #[$crate::__private::linkme::distributed_slice($crate::abi::EXPORTS)]
             #[linkme(crate = $crate::__private::linkme)]

@@ -4,8 +4,10 @@ use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::str::FromStr;
 
+use udf_schema::ParseError;
+
 use super::c::*;
-use crate::{Error, ParseError};
+use crate::error::Error;
 
 /// A struct that may gain fields.
 ///

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 
 use super::c::*;
 use super::pointers::{Growing, c_string, read};
-use crate::{Error, ErrorKind, Result, guard};
+use crate::error::{Error, ErrorKind, Result, guard};
 
 const KINDS: [(UdfStatus, ErrorKind); 3] =
     [(UDF_REFUSED, ErrorKind::Planning), (UDF_BAD_ROW, ErrorKind::Row), (UDF_PANICKED, ErrorKind::Panic)];

@@ -6,18 +6,17 @@ use std::sync::Arc;
 use arrow_array::{Array, ArrayRef, BooleanArray};
 use arrow_buffer::NullBuffer;
 use arrow_schema::DataType;
+use udf_schema::{Field, Schema, Type};
 
 use super::convert::conform;
 use super::distinct::Distinct;
 use super::site::Site;
 use super::window::Window;
-use crate::error::Contained;
-use crate::kernel::Placement;
-use crate::types::{alike, closed, same};
-use crate::{
-    AggregateKernel, Batch, Call, Error, Field, Groups, Input, Result, Row, Schema, States, Type, Value, from_arrow,
-    guard, to_arrow,
-};
+use crate::contract::{AggregateKernel, Batch, Groups, Input, Placement, Row, States};
+use crate::error::{Contained, Error, Result, guard};
+use crate::resolve::Call;
+use crate::types::{alike, closed, from_arrow, same, to_arrow};
+use crate::value::Value;
 
 /// A bound aggregate call. It is cheap to clone, and many threads may use it at once.
 #[derive(Clone)]

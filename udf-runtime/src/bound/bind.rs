@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
+use udf_schema::{Field, Schema, Type};
+
 use super::site::Site;
 use super::table::BagForm;
 use super::{Aggregate, Scalar, Table};
-use crate::contract::Kernel;
-use crate::registry::linked::OutputRule;
-use crate::types::closed;
-use crate::{Call, Completed, Error, Field, FunctionKind, Schema, Type, Value, guard, kernel};
+use crate::contract::{Completed, Kernel};
+use crate::error::{Error, guard};
+use crate::registry::FunctionKind;
+use crate::resolve::Call;
+use crate::types::{closed, is_unknown};
+use crate::value::Value;
 
 impl Call {
     /// Binds a scalar function, or the form of a table function that gives each row's rows as a bag.
@@ -90,27 +94,11 @@ impl Call {
     }
 
     pub(crate) fn stated_partial(&self) -> Option<Schema> {
-        if let Some(planner) = &self.overload().planner {
-            return planner(&self.contract).1;
-        }
-        match self.overload().definition {
-            Some(definition) if definition.has_computed_partial => None,
-            Some(definition) => kernel::partial_schema(&self.contract, definition),
-            None => self.overload().partial().filter(|schema| is_closed(&schema.to_field().ty)).cloned(),
-        }
+        self.overload().plan(&self.contract).1
     }
 
     pub(crate) fn stated_output(&self) -> Option<Field> {
-        if let Some(planner) = &self.overload().planner {
-            return planner(&self.contract).0;
-        }
-        let inferred =
-            self.overload().definition.filter(|definition| !matches!(definition.output, OutputRule::Computed));
-        let Field { name, ty } = match inferred {
-            Some(definition) => kernel::output_field(&self.contract, definition, None).ok()?,
-            None => self.overload().output().map(Schema::to_field).filter(|field| is_closed(&field.ty))?,
-        };
-        Some(Field::named(name.unwrap_or_else(|| self.contract.name().to_owned()), ty))
+        self.overload().plan(&self.contract).0
     }
 
     pub(crate) fn complete(&self) -> Result<Completed, Error> {
@@ -139,32 +127,17 @@ impl Call {
         Ok(completed)
     }
 
-    fn needs_constant(&self, position: usize, when: &str) -> Error {
+    pub(crate) fn needs_constant(&self, position: usize, when: &str) -> Error {
         let name = self.overload().parameter_name(position).map_or_else(String::new, |name| format!(" (`{name}`)"));
         self.refuse(Error::planning(format!("argument {}{name} must be a constant{when}", position + 1)))
     }
 
-    fn wrong_kind(&self, wanted: FunctionKind) -> Error {
+    pub(crate) fn wrong_kind(&self, wanted: FunctionKind) -> Error {
         Error::planning(format!(
             "{} is {}, not {}",
             self.function(),
             self.function().kind().with_article(),
             wanted.with_article()
         ))
-    }
-}
-
-/// As an output, a tuple of no fields is complete.
-fn is_closed(ty: &Type) -> bool {
-    closed(ty) == *ty && !is_unknown(ty)
-}
-
-/// Whether there is an open part that has no sensible default.
-fn is_unknown(ty: &Type) -> bool {
-    match ty {
-        Type::Any => true,
-        Type::Tuple(schema) => schema.fields().iter().any(|field| is_unknown(&field.ty)),
-        Type::Bag(_) | Type::Map(_) => ty.element().is_none_or(|element| is_unknown(&element)),
-        _ => false,
     }
 }

@@ -6,11 +6,12 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Float64Type};
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer};
+use udf_schema::Type;
 
 use crate::column::{Builder, Column, layout};
-use crate::types::{Kind, Shape, alike, same};
-use crate::value::widen;
-use crate::{Decimal, Error, ErrorKind, Type, from_arrow, guard};
+use crate::error::{Error, ErrorKind, guard};
+use crate::types::{Kind, Shape, alike, from_arrow, same};
+use crate::value::{Decimal, widen};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Conversion {

@@ -5,8 +5,8 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_select::concat::concat;
 use arrow_select::take::take;
 
-use crate::Error;
 use crate::column::layout;
+use crate::error::Error;
 
 pub(super) struct Entries {
     pub(super) values: ArrayRef,

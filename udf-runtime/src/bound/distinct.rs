@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
+use udf_schema::{Field, Type};
 
 use crate::column::Column;
+use crate::contract::{AggregateKernel, Batch, Groups, Input, Row, States};
+use crate::error::{Error, Result};
 use crate::types::Shape;
-use crate::{AggregateKernel, Batch, Error, Field, Groups, Input, Result, Row, States, Type, Value};
+use crate::value::Value;
 
 pub(super) struct Distinct {
     inner: Arc<dyn AggregateKernel>,

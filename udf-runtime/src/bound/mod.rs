@@ -2,16 +2,20 @@
 //! constants, dictionaries, `try_`, panics, messages, DISTINCT and windows.
 
 mod aggregate;
+mod bad_rows;
 mod bind;
 mod convert;
 mod dictionary;
 mod distinct;
+mod once;
 mod scalar;
 mod site;
 mod table;
 mod window;
 
 pub use aggregate::{Aggregate, GroupStates};
+pub(crate) use bad_rows::around_bad_rows;
+pub use bad_rows::catches;
 pub(crate) use convert::conform;
 pub use scalar::Scalar;
 pub use table::{Table, TableRows};

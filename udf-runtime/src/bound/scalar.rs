@@ -2,16 +2,21 @@
 
 use std::fmt;
 
-use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_array::{ArrayRef, new_null_array};
 use arrow_buffer::NullBuffer;
 use arrow_schema::DataType;
+use udf_schema::Field;
 
+use super::bad_rows::{around_bad_rows, catches};
 use super::convert::conform;
 use super::dictionary::Entries;
 use super::site::Site;
 use crate::column::layout;
-use crate::error::Contained;
-use crate::{Call, Error, ErrorKind, Field, Input, RowBuffer, ScalarKernel, Value, guard, to_arrow};
+use crate::contract::{Input, RowBuffer, ScalarKernel};
+use crate::error::{Contained, Error, guard};
+use crate::resolve::Call;
+use crate::types::to_arrow;
+use crate::value::Value;
 
 /// A bound scalar call. Many threads may use it at once.
 pub struct Scalar {
@@ -93,33 +98,24 @@ impl Scalar {
     }
 
     fn each(&self, inputs: &[Input], rows: usize, wanted: Option<NullBuffer>) -> Result<ArrayRef, Error> {
+        self.attempt(inputs, rows, wanted.clone()).or_else(|error| {
+            around_bad_rows(self.resolved().function(), error, (rows, &self.data_type), |part| {
+                let inputs: Vec<Input> = inputs.iter().map(|input| input.slice(part.start, part.len())).collect();
+                self.attempt(&inputs, part.len(), wanted.as_ref().map(|wanted| wanted.slice(part.start, part.len())))
+            })
+        })
+    }
+
+    fn attempt(&self, inputs: &[Input], rows: usize, wanted: Option<NullBuffer>) -> Result<ArrayRef, Error> {
         let nulls = || new_null_array(&self.data_type, rows);
         let Some(kernel) = self.kernel.as_ref().filter(|_| rows > 0) else { return Ok(nulls()) };
-        let outcome = self.site.with_batch(inputs, rows, wanted.clone(), |batch| {
+        self.site.with_batch(inputs, rows, wanted, |batch| {
             if batch.live().is_some_and(|live| live.null_count() == rows) {
                 return Ok(nulls());
             }
             let results = self.conformed(kernel.call(batch)?, rows)?;
             Ok(if self.site.is_generated { results } else { layout::with_nulls(&results, batch.live())? })
-        });
-        match outcome {
-            Err(error) if self.site.is_try && error.kind() == ErrorKind::Row && rows == 1 => Ok(nulls()),
-            Err(error) if self.site.is_try && error.kind() == ErrorKind::Row => {
-                self.one_by_one(inputs, rows, wanted.as_ref())
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// `try_`, for a kernel that gave up on the batch at a bad row.
-    #[cold]
-    fn one_by_one(&self, inputs: &[Input], rows: usize, wanted: Option<&NullBuffer>) -> Result<ArrayRef, Error> {
-        let result = |row: usize| {
-            let inputs: Vec<Input> = inputs.iter().map(|input| input.slice(row, 1)).collect();
-            self.each(&inputs, 1, wanted.map(|wanted| wanted.slice(row, 1))).map_err(|error| error.at_row(row))
-        };
-        let results = (0..rows).map(result).collect::<Result<Vec<_>, _>>()?;
-        Ok(arrow_select::concat::concat(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>())?)
+        })
     }
 
     fn conformed(&self, array: ArrayRef, rows: usize) -> Result<ArrayRef, Error> {
@@ -167,11 +163,7 @@ impl Scalar {
 
     #[cold]
     fn row_failed(&self, error: Error, values: &[Value<'_>]) -> Result<(), Error> {
-        if self.site.is_try && error.kind() == ErrorKind::Row {
-            Ok(())
-        } else {
-            Err(self.site.blame(error, Some(values)))
-        }
+        if catches(self.resolved().function(), &error) { Ok(()) } else { Err(self.site.blame(error, Some(values))) }
     }
 }
 

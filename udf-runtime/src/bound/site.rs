@@ -5,18 +5,20 @@ use std::cell::Cell;
 
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
+use udf_schema::Type;
 
 use super::convert::Conversion;
 use crate::column::{BLOCK, layout};
-use crate::resolve::listed;
-use crate::value::{abridged, widen};
-use crate::{Batch, Call, Error, ErrorKind, Input, Result, Row, Type, Value, guard};
+use crate::contract::{Batch, Input, Row};
+use crate::error::{Error, ErrorKind, Result, guard};
+use crate::resolve::{Call, listed};
+use crate::value::{Value, abridged, widen};
 
 /// One place in a query where a function is called.
 pub(super) struct Site {
     pub(super) call: Call,
     parameters: Vec<Parameter>,
-    pub(super) is_try: bool,
+    is_try: bool,
     pub(super) is_generated: bool,
     has_conversion: bool,
 }

@@ -8,14 +8,15 @@ use arrow_array::{Array, ArrayRef, ListArray, new_empty_array};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{DataType, Field as ArrowField, Fields};
 use arrow_select::concat::concat;
+use udf_schema::{Field, Type};
 
 use super::convert::conform;
 use super::site::Site;
 use crate::column::{Builder, layout};
-use crate::error::Contained;
-use crate::{
-    Batch, Call, Error, Field, Input, Result, RowStream, ScalarKernel, TableChunk, TableKernel, Type, guard, to_arrow,
-};
+use crate::contract::{Batch, Input, RowStream, ScalarKernel, TableChunk, TableKernel};
+use crate::error::{Contained, Error, Result, guard};
+use crate::resolve::Call;
+use crate::types::to_arrow;
 
 /// The rows in a chunk, where no host says otherwise.
 const CHUNK_ROWS: usize = 8192;

@@ -1,6 +1,9 @@
 //! Sliding frames: by `retract` where the aggregate has it, and otherwise by `merge` alone.
 
-use crate::{Aggregate, Error, GroupStates, Groups, Input, Value};
+use super::{Aggregate, GroupStates};
+use crate::contract::{Groups, Input};
+use crate::error::Error;
+use crate::value::Value;
 
 /// The rows of a sliding frame, at an amortised constant cost a row. Rows leave in the order that they entered.
 ///

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use arrow_array::timezone::Tz;
 use arrow_array::{
     ArrayRef, BinaryArray, BooleanArray, ListArray, NullArray, StringArray, StringViewArray, StructArray, make_array,
 };
@@ -11,12 +10,13 @@ use arrow_buffer::{
 };
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
+use udf_schema::{DecimalType, TimeUnit, Type};
 
 use super::layout::map_array;
 use super::views::Views;
-use crate::types::Kind;
-use crate::value::temporal;
-use crate::{Decimal, DecimalType, Error, TimeUnit, Timestamp, Type, Value, to_arrow};
+use crate::error::Error;
+use crate::types::{Kind, to_arrow};
+use crate::value::{Decimal, Timestamp, Value, Zone, temporal};
 
 /// The most bytes of text, or elements of bags, in one output column: Arrow's offsets are 32 bits.
 const LIMIT: usize = i32::MAX as usize;
@@ -37,7 +37,7 @@ pub struct Builder {
     /// Where each row of text or each bag starts, and where the last one ends.
     offsets: Vec<i32>,
     views: Option<Views>,
-    zone: Option<Tz>,
+    zone: Option<Zone>,
     children: Vec<Builder>,
 }
 
@@ -71,7 +71,7 @@ impl Builder {
             Type::Bag(_) => builder.children = vec![element()?],
             Type::Map(_) => builder.children = vec![Builder::new(&Type::CharArray, 0)?, element()?],
             Type::DateTime(Some(column)) => {
-                (builder.width, builder.zone) = (8, temporal::zone(column.zone.as_deref())?)
+                (builder.width, builder.zone) = (8, Zone::of_column(column.zone.as_deref())?)
             }
             _ => builder.width = to_arrow(ty)?.primitive_width().unwrap_or(0),
         }

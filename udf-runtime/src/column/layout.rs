@@ -12,9 +12,10 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, TimeUnit};
 use arrow_select::take::take;
+use udf_schema::Type;
 
-use crate::types::field_order;
-use crate::{Error, Type, to_arrow};
+use crate::error::Error;
+use crate::types::{field_order, to_arrow};
 
 pub(crate) fn cast(array: &dyn Array, to: &DataType) -> Result<ArrayRef, Error> {
     Ok(cast_with_options(array, to, &CastOptions { safe: false, ..Default::default() })?)
@@ -91,7 +92,7 @@ fn plain_of_same_type(array: &ArrayRef) -> Result<ArrayRef, Error> {
     if !matches!(flat.data_type(), DataType::Time64(_)) {
         return Ok(flat);
     }
-    cast(&flat, &to_arrow(&crate::from_arrow(array.data_type())?)?)
+    cast(&flat, &to_arrow(&crate::types::from_arrow(array.data_type())?)?)
 }
 
 /// Only the part of a list's child that its offsets reach, so that a slice costs no more than its size.
@@ -145,8 +146,9 @@ pub(crate) fn canonical(array: &ArrayRef, ty: &Type) -> Result<ArrayRef, Error> 
     Ok(match (array.data_type(), &wanted, ty) {
         (DataType::Struct(given), DataType::Struct(fields), Type::Tuple(schema)) if given.len() == fields.len() => {
             let names: Vec<_> = given.iter().map(|field| Some(field.name().as_str())).collect();
-            let column =
-                |(position, field): (usize, &crate::Field)| canonical(array.as_struct().column(position), &field.ty);
+            let column = |(position, field): (usize, &udf_schema::Field)| {
+                canonical(array.as_struct().column(position), &field.ty)
+            };
             let columns =
                 field_order(schema, &names).into_iter().zip(schema.fields()).map(column).collect::<Result<_, _>>()?;
             Arc::new(StructArray::try_new_with_length(fields.clone(), columns, array.nulls().cloned(), array.len())?)

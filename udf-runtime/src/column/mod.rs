@@ -4,6 +4,7 @@ mod builder;
 mod copy;
 pub(crate) mod layout;
 mod read;
+mod values;
 mod views;
 
 pub use builder::Builder;

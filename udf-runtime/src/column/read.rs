@@ -6,17 +6,17 @@ use std::ptr::null;
 use std::sync::LazyLock;
 
 use arrow_array::cast::AsArray;
-use arrow_array::timezone::Tz;
 use arrow_array::types::{BinaryType, BinaryViewType, ByteArrayType, ByteViewType, StringViewType, Utf8Type};
 use arrow_array::{Array, ArrayRef, downcast_primitive_array, new_null_array};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
+use udf_schema::TimeUnit;
 
 use super::BLOCK;
 use super::layout::{elements, plain, reached};
+use crate::error::Error;
 use crate::types::{Kind, Shape, logical_unit};
-use crate::value::temporal;
-use crate::{Decimal, Error, TimeUnit, Timestamp, Value};
+use crate::value::{Decimal, Timestamp, Value, Zone, temporal};
 
 /// Raw pointers into an array that was checked against a [`Shape`].
 ///
@@ -34,7 +34,7 @@ pub struct Column {
     pub(crate) kind: Kind,
     scale: i8,
     unit: TimeUnit,
-    zone: Option<Tz>,
+    zone: Option<Zone>,
     len: usize,
     /// The rows that are null, or hold a null where the Rust type has no room for one.
     pub(crate) nulls: Option<NullBuffer>,
@@ -131,11 +131,11 @@ impl Column {
             DataType::Decimal128(_, scale) => self.scale = *scale,
             DataType::Time64(unit) | DataType::Duration(unit) => self.unit = logical_unit(*unit),
             DataType::Timestamp(unit, zone) => {
-                (self.unit, self.zone) = (logical_unit(*unit), temporal::zone(zone.as_deref())?);
+                (self.unit, self.zone) = (logical_unit(*unit), Zone::of_column(zone.as_deref())?);
             }
             _ => {}
         }
-        let kind = Kind::of(&crate::from_arrow(array.data_type())?);
+        let kind = Kind::of(&crate::types::from_arrow(array.data_type())?);
         self.values = downcast_primitive_array! {
             array => array.values().inner().as_ptr(),
             other => return Err(Error::execution(format!("cannot read an array of {other}"))),
@@ -296,7 +296,7 @@ impl Column {
     #[inline(always)]
     pub(crate) unsafe fn timestamp(&self, row: usize) -> Timestamp {
         // SAFETY: timestamps are 64 bits.
-        Timestamp::new(unsafe { self.fixed(row) }, self.unit, self.zone)
+        Timestamp::in_zone(unsafe { self.fixed(row) }, self.unit, self.zone)
     }
 
     #[inline(always)]

@@ -4,9 +4,11 @@ use std::cell::Cell;
 
 use arrow_array::ArrayRef;
 use arrow_buffer::NullBuffer;
+use udf_schema::Type;
 
 use crate::column::{Builder, layout};
-use crate::{Error, Result, Type, Value};
+use crate::error::{Error, Result};
+use crate::value::Value;
 
 /// One argument for a batch of rows, in any Arrow encoding of its type.
 #[derive(Clone, Debug)]
@@ -84,7 +86,7 @@ impl Batch<'_> {
 
     /// Whether this is a `try_` call, in which a kernel may itself give null for a row that fails.
     ///
-    /// One that returns the row's error instead is called again a row at a time.
+    /// One that returns the row's error instead is called again on parts of the batch, until each bad row is alone.
     pub fn is_try(&self) -> bool {
         self.is_try
     }

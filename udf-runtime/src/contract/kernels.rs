@@ -9,7 +9,8 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 
 use super::{Batch, Row, RowBuffer};
-use crate::{Error, Result, Value};
+use crate::error::{Error, Result};
+use crate::value::Value;
 
 /// A scalar function, bound to one call. Many threads may use it at once.
 pub trait ScalarKernel: Send + Sync + 'static {
@@ -46,9 +47,16 @@ pub trait AggregateKernel: Send + Sync + 'static {
     }
 
     #[doc(hidden)]
-    fn placed(self: Arc<Self>) -> Option<crate::kernel::Placement> {
+    fn placed(self: Arc<Self>) -> Option<Placement> {
         None
     }
+}
+
+/// States for a host to keep in its own rows. No other crate can name it, so only the kernels of `#[udf]` have them.
+pub struct Placement {
+    pub(crate) bytes: usize,
+    /// Only [`Placed`](crate::host::Placed) hands these out, and its caller vouches for the addresses.
+    pub(crate) states: Box<dyn States>,
 }
 
 /// Group numbers: the group of each row of a batch, or the groups to give results for.

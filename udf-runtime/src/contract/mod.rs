@@ -8,9 +8,11 @@ mod kernels;
 use std::sync::Arc;
 
 pub use batch::{Batch, Input, Row, RowBuffer};
-pub use kernels::{AggregateKernel, Groups, RowStream, ScalarKernel, States, TableChunk, TableKernel};
+pub use kernels::{AggregateKernel, Groups, Placement, RowStream, ScalarKernel, States, TableChunk, TableKernel};
+use udf_schema::{DecimalType, Field, Schema, Type};
 
-use crate::{DecimalType, Error, Field, Schema, Type, Value};
+use crate::error::Error;
+use crate::value::Value;
 
 /// One call of a function, as planning knows it. It is incomplete: it has no output yet, and nothing can run it.
 #[derive(Clone, Debug)]
@@ -76,9 +78,12 @@ impl Contract {
     }
 
     fn complete(&self, output: Schema, kernel: Kernel) -> Completed {
-        let Field { name, ty } = output.to_field();
-        let output = Field::named(name.unwrap_or_else(|| self.name.clone()), ty);
-        Completed { output, kernel, has_text_views: false, is_generated: false }
+        Completed { output: self.named(output.to_field()), kernel, has_text_views: false, is_generated: false }
+    }
+
+    /// An output with no name of its own takes the function's.
+    pub(crate) fn named(&self, output: Field) -> Field {
+        Field::named(output.name.unwrap_or_else(|| self.name.clone()), output.ty)
     }
 }
 

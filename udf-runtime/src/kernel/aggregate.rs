@@ -6,19 +6,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef};
+use udf_schema::{Field, Schema, Type};
 
 use super::bind::{complete_field, output_field};
+use super::definition::Definition;
 use super::fold::{Fold, FoldJob, Input};
-use super::placed::{Placed, Placement, is_placeable};
+use super::placed::{Placed, is_placeable};
 use super::scalar::produce;
 use crate::column::{Builder, Column};
-use crate::registry::linked::Definition;
+use crate::contract::{AggregateKernel, Batch, Completed, Contract, Groups, Placement, Row, States};
+use crate::error::{Error, ErrorKind, Result, guard};
 use crate::typed::{Output, State};
 use crate::types::{Kind, Shape, Shapes};
-use crate::{
-    AggregateKernel, Batch, Completed, Contract, Error, ErrorKind, Field, Groups, Result, Row, Schema, States, Type,
-    Value, guard,
-};
+use crate::value::Value;
 
 type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, S>) -> Result<(), Error>;
 type SizeEntry<C, S> = fn(&C, &S) -> Result<usize, Error>;
@@ -125,12 +125,12 @@ pub fn aggregate<C: Send + Sync + 'static, S: Send + 'static>(
 }
 
 /// The partial schema that the state's Rust type implies.
-pub(crate) fn partial_schema(contract: &Contract, definition: &Definition) -> Option<Schema> {
+pub(super) fn partial_schema(contract: &Contract, definition: &Definition) -> Option<Schema> {
     complete_field(contract, definition, &definition.body.state?, None, "partial").ok().map(state_schema)
 }
 
 /// A record's fields are the partial schema's.
-pub(crate) fn state_schema(state: Field) -> Schema {
+pub(super) fn state_schema(state: Field) -> Schema {
     match state.ty {
         Type::Tuple(fields) if fields.fields().len() > 1 => fields,
         _ => state.into(),
@@ -179,7 +179,7 @@ struct Vector<C, S> {
 
 impl<C, S> Vector<C, S> {
     fn fold(&mut self, entry: FoldEntry<C, S>, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
-        self.note(batch.rows, batch.inputs.iter().map(crate::Input::array));
+        self.note(batch.rows, batch.inputs.iter().map(crate::contract::Input::array));
         let input = Input { slot: &mut None, batch };
         let listed: Vec<usize>;
         let fold = match groups {

@@ -3,11 +3,14 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
+use udf_schema::{Field, Schema};
+
+use super::definition::{Definition, OutputRule};
 use crate::column::Builder;
-use crate::registry::linked::{Definition, OutputRule};
+use crate::contract::Contract;
+use crate::error::Error;
 use crate::typed::{Args, Output, Returned, Storage};
 use crate::types::{Shape, Shapes, Sources};
-use crate::{Contract, Error, Field, Schema};
 
 /// The types of a function's body.
 #[derive(Clone, Copy)]
@@ -16,12 +19,13 @@ pub struct Body {
     pub(crate) result: Shape,
     pub(crate) storage: Storage,
     pub(crate) state: Option<Shape>,
+    pub(crate) is_infallible: bool,
 }
 
 impl Body {
     /// For a factory written by hand, of which only the signature is known.
     pub const fn of_factory(parameters: Shapes) -> Self {
-        Self { parameters, result: Shape::ANY, storage: Storage::Appended, state: None }
+        Self { parameters, result: Shape::ANY, storage: Storage::Appended, state: None, is_infallible: false }
     }
 }
 
@@ -29,14 +33,26 @@ impl Body {
 pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(
     _: impl Fn(&'a C, A, &mut Builder) -> Result<R, E> + Copy,
 ) -> Body {
-    Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: None }
+    Body {
+        parameters: A::SHAPES,
+        result: R::SHAPE,
+        storage: R::STORAGE,
+        state: None,
+        is_infallible: size_of::<Option<E>>() == 0,
+    }
 }
 
 /// Reads the types off a table function's body.
 pub const fn describe_table<'a, C: 'a, A: Args, I: Iterator<Item: Returned>>(
     _: impl Fn(&'a C, A) -> Result<Option<I>, Error> + Copy,
 ) -> Body {
-    Body { parameters: A::SHAPES, result: <I::Item as Returned>::Value::SHAPE, storage: Storage::Appended, state: None }
+    Body {
+        parameters: A::SHAPES,
+        result: <I::Item as Returned>::Value::SHAPE,
+        storage: Storage::Appended,
+        state: None,
+        is_infallible: false,
+    }
 }
 
 /// Reads the types off an aggregate's methods.
@@ -45,7 +61,13 @@ pub const fn describe_aggregate<'a, C: 'a, S: 'a, A: Args, R: Output, E: Display
     _finish: impl Fn(&'a C, &'a S, &mut Builder) -> Result<R, E> + Copy,
     codec: super::Codec<C, S>,
 ) -> Body {
-    Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: Some(codec.shape) }
+    Body {
+        parameters: A::SHAPES,
+        result: R::SHAPE,
+        storage: R::STORAGE,
+        state: Some(codec.shape),
+        is_infallible: false,
+    }
 }
 
 /// The types of the state and the arguments that `update` or `retract` takes.
@@ -74,7 +96,7 @@ impl<Update> Taken<Update> {
 }
 
 /// The output of one call: as the method `output` computed it, as the attribute says, or as the Rust type implies.
-pub(crate) fn output_field(
+pub(super) fn output_field(
     contract: &Contract,
     definition: &Definition,
     computed: Option<Field>,

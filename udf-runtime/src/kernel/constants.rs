@@ -1,8 +1,10 @@
 //! The parameters of `new`: constants, and the contract.
 
+use crate::contract::Contract;
+use crate::error::Error;
 use crate::typed::{Arg, Borrows, Gate, Unfit};
 use crate::types::{Shape, Shapes};
-use crate::{Contract, Error, Value};
+use crate::value::Value;
 
 /// A parameter of `new`. An unsupported one is reported as an unsupported [`Arg`].
 pub trait Constant: Sized {

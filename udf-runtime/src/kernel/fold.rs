@@ -8,8 +8,10 @@ use super::placed::{at, is_placeable};
 use super::scalar::wrong_values;
 use super::simd::{Loop, baseline, dispatch};
 use crate::column::{BLOCK, Column, ROWS_AHEAD};
+use crate::contract::Batch;
+use crate::error::Error;
 use crate::typed::{AllBorrow, Args, Unfit};
-use crate::{Batch, Error, Value};
+use crate::value::Value;
 
 /// Rows to add to states, or to take back from them.
 pub struct FoldJob<'a, S>(pub(super) Fold<'a, S>);

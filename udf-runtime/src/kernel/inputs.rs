@@ -5,8 +5,9 @@ use std::cell::Cell;
 use arrow_buffer::NullBuffer;
 
 use crate::column::{BLOCK, Column};
+use crate::contract::{Batch, Input};
+use crate::error::Error;
 use crate::types::{Shape, Shapes};
-use crate::{Batch, Error, Input};
 
 /// A column for each parameter, and the rows at which all of them can be read.
 pub(super) struct Opened {

@@ -1,13 +1,16 @@
-//! The kernels behind `#[udf]`. Only their row loops are generic over the author's function.
+//! All that `#[udf]` generates against: its data, its checks and its kernels. Only the row loops are generic over the author's function.
 //!
 //! Generated code passes closures of the form `|context, job| job.run(body)`. Inside one, the lifetime of the batch
 //! is fixed, so a body's result can borrow from its arguments and still be inferred.
 
 mod aggregate;
 mod bind;
+pub mod check;
 mod constants;
+pub(crate) mod definition;
 mod fold;
 mod inputs;
+mod linked;
 mod placed;
 mod reserved;
 mod row_loop;
@@ -16,11 +19,8 @@ mod simd;
 mod table;
 
 pub use aggregate::{Codec, Methods, aggregate, default_state, native, saved};
-pub(crate) use aggregate::{partial_schema, state_schema};
-pub(crate) use bind::output_field;
 pub use bind::{Body, describe, describe_aggregate, describe_table, same_arguments};
 pub use constants::{constant, construct, describe_new};
-pub use placed::Placement;
 pub use reserved::allocate_results_with;
 pub use scalar::scalar;
 pub use table::table;

@@ -10,18 +10,12 @@ use arrow_array::ArrayRef;
 use super::aggregate::Generated;
 use super::fold::{Fold, FoldJob, Input};
 use crate::column::Builder;
-use crate::{Batch, Error, Groups, Result, States};
+use crate::contract::{Batch, Groups, States};
+use crate::error::{Error, Result};
 
 /// Whether a state needs no destructor, and fits a row that is aligned for words.
 pub(super) const fn is_placeable<S>() -> bool {
     size_of::<S>() <= 256 && align_of::<S>() <= 8 && !std::mem::needs_drop::<S>()
-}
-
-/// What a kernel offers. No other crate can name it, so only those of `#[udf]` do.
-pub struct Placement {
-    pub(crate) bytes: usize,
-    /// Only [`Aggregate::placed`](crate::Aggregate::placed) hands these out, and its caller vouches for the addresses.
-    pub(crate) states: Box<dyn States>,
 }
 
 pub(super) struct Placed<C, S>(pub(super) Arc<Generated<C, S>>);

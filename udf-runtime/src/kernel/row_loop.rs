@@ -8,8 +8,8 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use super::inputs::{Live, at_row};
 use super::simd::Loop;
 use crate::column::{BLOCK, Builder, Column, ROWS_AHEAD};
+use crate::error::{Error, ErrorKind};
 use crate::typed::{Args, Output};
-use crate::{Error, ErrorKind};
 
 /// In a block. With more, visiting only the live rows is faster.
 const FEW_NULLS: u32 = 16;

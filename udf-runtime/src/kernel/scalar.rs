@@ -5,17 +5,20 @@ use std::marker::PhantomData;
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
+use udf_schema::{Field, Type};
 
 use super::bind::output_field;
+use super::definition::Definition;
 use super::inputs::Opened;
 use super::reserved::{Reserved, fixed_array};
 use super::row_loop::{Appended, Fixed, Rows, Stop};
 use super::simd::{baseline, dispatch};
 use crate::column::{BLOCK, Builder};
-use crate::registry::linked::Definition;
+use crate::contract::{Batch, Completed, Contract, Row, RowBuffer, ScalarKernel};
+use crate::error::{Error, Result};
 use crate::typed::{AllBorrow, Args, Output, Storage, Unfit};
-use crate::types::{Kind, Shape};
-use crate::{Batch, Completed, Contract, Error, Field, Result, Row, RowBuffer, ScalarKernel, Type, Value, to_arrow};
+use crate::types::{Kind, Shape, to_arrow};
+use crate::value::Value;
 
 type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Error>;
 type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a, '_>) -> Result<(), Error>;

@@ -3,12 +3,15 @@
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
+use udf_schema::{Field, Type};
+
 use super::bind::output_field;
+use super::definition::Definition;
 use super::inputs::Opened;
 use crate::column::{BLOCK, Builder};
-use crate::registry::linked::Definition;
+use crate::contract::{Batch, Completed, Contract, RowStream, TableChunk, TableKernel};
+use crate::error::{Error, Result};
 use crate::typed::{AllBorrow, Args, Output, Returned};
-use crate::{Batch, Completed, Contract, Error, Field, Result, RowStream, TableChunk, TableKernel, Type};
 
 type Entry<C> = for<'a> fn(&'a C, TableJob<'a, '_>) -> Result<Box<dyn Cursor + 'a>, Error>;
 
@@ -53,7 +56,7 @@ impl RowStream for Stream {
     fn next(&mut self, most: usize) -> Result<Option<TableChunk>> {
         let mut builder = Builder::new(&self.ty, most.min(BLOCK))?;
         let mut source_rows = Vec::new();
-        let filled = crate::guard(|| Ok(self.cursor.fill(&mut builder, &mut source_rows, most)?));
+        let filled = crate::error::guard(|| Ok(self.cursor.fill(&mut builder, &mut source_rows, most)?));
         filled.map_err(|error| error.at_row(self.cursor.source_row()))?;
         Ok(if source_rows.is_empty() { None } else { Some(TableChunk { source_rows, values: builder.finish()? }) })
     }

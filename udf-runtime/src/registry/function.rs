@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use udf_schema::{Signature, Type};
+
 use super::Overload;
+use crate::error::Error;
 use crate::types::same;
-use crate::{Error, Signature, Type};
 
 /// What a function makes of its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +51,12 @@ pub struct Function {
     table: Arc<Table>,
     is_try: bool,
     pub(crate) is_exact: bool,
+    /// How the host writes a type in a cast, for advice.
+    pub(crate) type_name: TypeName,
 }
+
+/// How a host writes a type in a cast, or `None` if no cast of its own gives that type.
+pub type TypeName = fn(&Type) -> Option<String>;
 
 #[derive(Clone, Debug)]
 struct Table {
@@ -61,7 +68,7 @@ struct Table {
 impl Function {
     pub(super) fn new(namespace: &str, name: &str, overload: Overload, is_exact: bool) -> Self {
         let table = Table { namespace: namespace.to_owned(), name: name.to_owned(), overloads: vec![overload] };
-        Self { table: Arc::new(table), is_try: false, is_exact }
+        Self { table: Arc::new(table), is_try: false, is_exact, type_name: |ty| Some(ty.to_string()) }
     }
 
     pub(super) fn push(&mut self, overload: Overload) -> Result<(), Error> {
@@ -161,7 +168,7 @@ impl std::hash::Hash for Function {
 }
 
 /// Field names do not tell overloads apart.
-pub(super) fn same_signature(a: &Signature, b: &Signature) -> bool {
+pub(crate) fn same_signature(a: &Signature, b: &Signature) -> bool {
     (a.fixed().len(), a.rest().is_some()) == (b.fixed().len(), b.rest().is_some())
         && a.fixed().iter().chain(a.rest()).zip(b.fixed().iter().chain(b.rest())).all(|(a, b)| same(a, b))
 }

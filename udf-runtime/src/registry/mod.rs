@@ -1,20 +1,18 @@
 //! The functions that a host can call, whatever they were written in.
 
 mod function;
-pub(crate) mod linked;
 mod names;
 mod overload;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use arrow_array::ArrayRef;
-
-pub use function::{Function, FunctionKind};
+pub(crate) use function::same_signature;
+pub use function::{Function, FunctionKind, TypeName};
 pub use names::HostNames;
 pub use overload::{FuncSpec, Overload};
 
-use crate::{Argument, Call, Error, Groups, Input};
+use crate::error::Error;
 
 /// A set of functions, each with its table of overloads.
 #[derive(Clone, Debug, Default)]
@@ -29,22 +27,6 @@ impl Registry {
     /// A registry with no functions.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Every `#[udf]` item in this program or shared library.
-    ///
-    /// The linker drops a dependency that nothing names. Keep one with `use its_name as _;`.
-    ///
-    /// # Errors
-    /// There are none, or two clash.
-    pub fn linked() -> Result<Self, Error> {
-        let registry = linked::gather()?;
-        if registry.functions.is_empty() {
-            return Err(Error::planning(
-                "no #[udf] function is linked in; if they are in a dependency, keep it with `use its_name as _;`",
-            ));
-        }
-        Ok(registry)
     }
 
     /// Adds an overload to the function `namespace.name`, which is made if it is new.
@@ -129,33 +111,5 @@ impl Registry {
 
     fn index(&self) -> &names::Index {
         self.index.get_or_init(|| names::Index::new(self.functions()))
-    }
-
-    /// Chooses the overload of `name` for these arguments.
-    ///
-    /// # Errors
-    /// As for [`function`](Self::function) and [`Function::resolve`].
-    pub fn resolve(&self, name: &str, arguments: &[Argument]) -> Result<Call, Error> {
-        self.function(name)?.resolve(arguments)
-    }
-
-    /// Resolves and runs one call. A scalar gives a result for each row, a table function a bag for each row, and an
-    /// aggregate one result. An array of one value is a constant. To run many batches, [`resolve`](Self::resolve) once.
-    ///
-    /// # Errors
-    /// The call is refused or fails.
-    pub fn call(&self, name: &str, arrays: &[ArrayRef]) -> Result<ArrayRef, Error> {
-        let rows = arrays.iter().map(|array| array.len()).find(|len| *len != 1).unwrap_or(1);
-        let input = |array: &ArrayRef| {
-            if array.len() == 1 { Input::Constant(array.clone()) } else { Input::Column(array.clone()) }
-        };
-        let inputs: Vec<Input> = arrays.iter().map(input).collect();
-        let call = self.resolve(name, &inputs.iter().map(Argument::of).collect::<Result<Vec<_>, _>>()?)?;
-        if call.function().kind() != FunctionKind::Aggregate {
-            return call.scalar()?.call(&inputs, rows);
-        }
-        let mut states = call.aggregate()?.states(1)?;
-        states.update(&inputs, rows, Groups::One(0), None)?;
-        states.finish(Groups::One(0))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Function;
-use crate::Error;
+use crate::error::Error;
 
 /// The names for one function in a host, in lower case.
 #[derive(Clone, Debug)]

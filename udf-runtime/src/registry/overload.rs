@@ -3,10 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use udf_schema::{Field, Schema, Signature};
+
 use super::FunctionKind;
-use super::linked::Definition;
-use crate::error::Contained;
-use crate::{Completed, Contract, Field, Result, Schema, Signature, Value};
+use crate::contract::{Completed, Contract};
+use crate::error::{Contained, Result};
+use crate::types::is_complete;
+use crate::value::Value;
 
 /// An implementation's name and its constructor arguments. It prints as `Matches('^[0-9]+$')`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,11 +67,12 @@ pub struct Overload {
     location: Option<String>,
     is_volatile: bool,
     is_exact: bool,
+    /// Whether its Rust result is an `Option`.
+    pub(crate) is_optional: bool,
+    /// Whether it is known to return no error. It may still panic.
+    pub(crate) is_infallible: bool,
     pub(crate) factory: Arc<Contained<Box<Factory>>>,
-    /// Set by `#[udf]`, whose output types follow from the arguments' without the factory.
-    pub(crate) definition: Option<&'static Definition>,
-    /// Set for a loaded library, which states the output and the partial schema without its factory.
-    pub(crate) planner: Option<Arc<Planner>>,
+    planner: Option<Arc<Planner>>,
 }
 
 impl Overload {
@@ -91,8 +95,9 @@ impl Overload {
             location: None,
             is_volatile: false,
             is_exact: false,
+            is_optional: false,
+            is_infallible: false,
             factory: Arc::new(Contained::new(Box::new(factory))),
-            definition: None,
             planner: None,
         }
     }
@@ -146,6 +151,24 @@ impl Overload {
     /// Turns off lossy widening and parsing.
     pub fn with_exact(self, is_exact: bool) -> Self {
         Self { is_exact, ..self }
+    }
+
+    /// Has the output and the partial schema worked out for each call, where they follow from its types alone.
+    pub(crate) fn with_planner(
+        self,
+        planner: impl Fn(&Contract) -> (Option<Field>, Option<Schema>) + Send + Sync + 'static,
+    ) -> Self {
+        Self { planner: Some(Arc::new(planner)), ..self }
+    }
+
+    /// The output and the partial schema of a call, if they are known without its factory.
+    pub(crate) fn plan(&self, contract: &Contract) -> (Option<Field>, Option<Schema>) {
+        let stated = |schema: &Option<Schema>| schema.clone().filter(|schema| is_complete(&schema.to_field().ty));
+        let (output, partial) = match &self.planner {
+            Some(planner) => planner(contract),
+            None => (stated(&self.output).as_ref().map(Schema::to_field), stated(&self.partial)),
+        };
+        (output.map(|output| contract.named(output)), partial)
     }
 
     /// The kind.

@@ -1,11 +1,16 @@
 //! From a function and its arguments to a contract.
 
+use udf_schema::Type;
+
 use super::concrete::concrete;
 use super::fit::{self, Casts, Rank};
 use super::report::{listed, refusal};
 use super::{NoFit, choose};
-use crate::value::{abridged, widen};
-use crate::{Contract, Error, ErrorKind, Function, Input, Overload, Type, Value, from_arrow};
+use crate::contract::{Contract, Input};
+use crate::error::{Error, ErrorKind};
+use crate::registry::{Function, Overload, Registry};
+use crate::types::from_arrow;
+use crate::value::{Value, abridged, widen};
 
 /// What planning knows of one argument.
 #[derive(Clone, Debug)]
@@ -80,6 +85,16 @@ pub struct Call {
     pub(crate) contract: Contract,
 }
 
+impl Registry {
+    /// Chooses the overload of `name` for these arguments.
+    ///
+    /// # Errors
+    /// As for [`function`](Self::function) and [`Function::resolve`].
+    pub fn resolve(&self, name: &str, arguments: &[Argument]) -> Result<Call, Error> {
+        self.function(name)?.resolve(arguments)
+    }
+}
+
 impl Function {
     /// Chooses the overload for these arguments.
     ///
@@ -136,7 +151,9 @@ impl Function {
             Err(NoFit::NoMatch { .. }) => attempt(true),
             outcome => outcome,
         };
-        outcome.map_err(|no_fit| Error::planning(refusal(&self.to_string(), &no_fit, |position| self.casts(position))))
+        outcome.map_err(|no_fit| {
+            Error::planning(refusal(&self.to_string(), &no_fit, |position| self.casts(position), self.type_name))
+        })
     }
 }
 

@@ -1,9 +1,11 @@
 //! The type that an argument has once it has been cast to its parameter.
 
+use udf_schema::{Field, Type};
+
 use super::Argument;
 use super::fit::as_decimal;
 use crate::types::{Kind, closed, paired};
-use crate::{Field, Type, Value};
+use crate::value::Value;
 
 /// `parameter`, with what it leaves open taken from the argument.
 pub(super) fn concrete(argument: &Argument, parameter: &Type) -> Type {

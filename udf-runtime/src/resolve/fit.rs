@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
+use udf_schema::{DecimalType, Field, Schema, Signature, Type};
+
 use super::Argument;
 use crate::types::{Kind, paired, same};
-use crate::{DecimalType, Field, Schema, Signature, Type, Value};
+use crate::value::Value;
 
 /// The casts that an overload allows.
 #[derive(Clone, Copy, PartialEq)]

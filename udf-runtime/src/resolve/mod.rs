@@ -10,9 +10,9 @@ use std::fmt;
 pub use call::{Argument, Call};
 use fit::{Casts, Rank};
 pub(crate) use report::listed;
+use udf_schema::{Signature, Type};
 
 use crate::types::same;
-use crate::{Signature, Type};
 
 /// Why no overload was chosen. It prints the call's types and the candidates.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub enum NoFit {
 
 impl fmt::Display for NoFit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&report::refusal("", self, |_| Casts::All))
+        f.write_str(&report::refusal("", self, |_| Casts::All, |ty| Some(ty.to_string())))
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
+use udf_schema::{Signature, Type};
+
 use super::fit::{self, Casts, Fit, Rank};
 use super::{Argument, NoFit};
+use crate::registry::{Function, TypeName};
 use crate::types::Kind;
-use crate::{Function, Signature, Type};
 
 pub(crate) fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
@@ -16,7 +18,7 @@ fn parameters(signature: &Signature) -> String {
 }
 
 /// `casts` gives what the candidate at a position allows.
-pub(super) fn refusal(name: &str, refusal: &NoFit, casts: impl Fn(usize) -> Casts) -> String {
+pub(super) fn refusal(name: &str, refusal: &NoFit, casts: impl Fn(usize) -> Casts, type_name: TypeName) -> String {
     let (NoFit::NoMatch { arguments, candidates } | NoFit::Ambiguous { arguments, candidates }) = refusal;
     let is_tie = matches!(refusal, NoFit::Ambiguous { .. });
     let verdict =
@@ -26,7 +28,7 @@ pub(super) fn refusal(name: &str, refusal: &NoFit, casts: impl Fn(usize) -> Cast
         let _ = write!(text, "\n  {name}({})", parameters(candidate));
     }
     let mending = |(position, candidate)| {
-        Some((mend(arguments, candidate, if is_tie { Casts::None } else { casts(position) })?, candidate))
+        Some((mend(arguments, candidate, if is_tie { Casts::None } else { casts(position) }, type_name)?, candidate))
     };
     let mendable = candidates.iter().enumerate().filter_map(mending);
     if let Some((steps, candidate)) =
@@ -39,15 +41,15 @@ pub(super) fn refusal(name: &str, refusal: &NoFit, casts: impl Fn(usize) -> Cast
     text
 }
 
-struct Cast<'a> {
+struct Cast {
     position: usize,
-    to: &'a Type,
+    to: String,
     /// From a number to a number, or a time to a time: likelier to be what was meant.
     is_related: bool,
 }
 
 /// The explicit casts after which the call would fit, if SQL has them.
-fn mend<'a>(arguments: &[Type], candidate: &'a Signature, casts: Casts) -> Option<Vec<Cast<'a>>> {
+fn mend(arguments: &[Type], candidate: &Signature, casts: Casts, type_name: TypeName) -> Option<Vec<Cast>> {
     let mut steps = Vec::new();
     for (position, from) in arguments.iter().enumerate() {
         let to = candidate.parameter(position)?;
@@ -63,7 +65,7 @@ fn mend<'a>(arguments: &[Type], candidate: &'a Signature, casts: Casts) -> Optio
         if !(is_related || ((through_text || is_truth) && !from.is_container() && !to.is_container())) {
             return None;
         }
-        steps.push(Cast { position, to, is_related });
+        steps.push(Cast { position, to: type_name(to)?, is_related });
     }
     (candidate.takes(arguments.len()) && !steps.is_empty()).then_some(steps)
 }
@@ -73,7 +75,7 @@ impl Function {
     ///
     /// # Errors
     /// As for [`resolve`](Self::resolve).
-    pub fn explain(&self, arguments: &[Argument]) -> Result<String, crate::Error> {
+    pub fn explain(&self, arguments: &[Argument]) -> Result<String, crate::error::Error> {
         let (winner, ranks, second_chance) = self.choose(arguments)?;
         let fit_of = |overload: usize, position: usize| {
             let parameter = self.overloads()[overload].signature().parameter(position)?;

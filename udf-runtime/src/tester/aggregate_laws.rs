@@ -8,7 +8,11 @@ use super::encode::{Encoder, Style};
 use super::generate::{one_in, pick};
 use super::subject::{Bound, finished, read};
 use super::trial::{Fault, Law, Outcome, Picks, Trial, listed, shown};
-use crate::{Aggregate, Error, GroupStates, Groups, Input, Value, from_arrow};
+use crate::bound::{Aggregate, GroupStates};
+use crate::contract::{Groups, Input};
+use crate::error::Error;
+use crate::types::from_arrow;
+use crate::value::Value;
 
 pub(super) const LAWS: &[Law] = &[
     Law { breach: "the result depends on the size of the batches", test: batches },

@@ -1,13 +1,17 @@
 //! Draws the calls and rows on which one overload is tested.
 
 use fastrand::Rng;
+use udf_schema::Type;
 
 use super::Plan;
 use super::example::{Example, quoted};
 use super::generate::{COMMON, Generator, Reach, instance, narrowed, one_in, pick};
 use super::subject::{Row, Subject};
 use super::trial::weight;
-use crate::{Argument, Call, Error, Function, FunctionKind, Overload, Type, Value};
+use crate::error::Error;
+use crate::registry::{Function, FunctionKind, Overload};
+use crate::resolve::{Argument, Call};
+use crate::value::Value;
 
 /// Patterns, paths, formats, zones and units: what text constants usually are.
 const USUAL_CONSTANTS: &[&str] =

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use crate::Value;
+use crate::value::Value;
 
 /// How far apart two results may be.
 #[derive(Clone, Copy)]

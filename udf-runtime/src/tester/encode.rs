@@ -11,10 +11,13 @@ use arrow_buffer::{MutableBuffer, NullBuffer, OffsetBuffer};
 use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use fastrand::Rng;
+use udf_schema::Type;
 
 use super::compare::is_identical;
 use super::generate::{Generator, one_in, pick};
-use crate::{Error, Type, Value, to_arrow};
+use crate::error::Error;
+use crate::types::to_arrow;
+use crate::value::Value;
 
 /// The liberties to take, at every level of a nested array.
 #[derive(Clone, Copy)]

@@ -1,8 +1,12 @@
 //! Calls of literals that an author wrote, such as `matches('abc', '^a')`.
 
+use udf_schema::MAX_DEPTH;
+
 use super::subject::Bound;
-use crate::value::abridged;
-use crate::{Argument, Call, Decimal, Error, Function, MAX_DEPTH, Registry, Value};
+use crate::error::Error;
+use crate::registry::{Function, Registry};
+use crate::resolve::{Argument, Call};
+use crate::value::{Decimal, Value, abridged};
 
 /// A call that resolves, with its arguments as they were written.
 #[derive(Clone)]

@@ -2,8 +2,9 @@
 
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use fastrand::Rng;
+use udf_schema::{DateTimeType, DecimalType, Field, Schema, TimeUnit, Type};
 
-use crate::{DateTimeType, Decimal, DecimalType, Field, Schema, TimeUnit, Timestamp, Type, Value};
+use crate::value::{Decimal, Timestamp, Value};
 
 pub(super) fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()

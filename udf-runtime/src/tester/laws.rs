@@ -8,7 +8,12 @@ use super::encode::{Encoder, Style};
 use super::generate::{one_in, pick};
 use super::subject::{Bound, Row, read, yielded};
 use super::trial::{Fault, Law, Outcome, Trial, listed, shown, weight};
-use crate::{Argument, Error, ErrorKind, FunctionKind, Input, RowBuffer, Scalar, Value};
+use crate::bound::Scalar;
+use crate::contract::{Input, RowBuffer};
+use crate::error::{Error, ErrorKind};
+use crate::registry::FunctionKind;
+use crate::resolve::Argument;
+use crate::value::Value;
 
 /// The simplest come first, so that a fault is reported under its plainest cause.
 pub(super) fn of(kind: FunctionKind) -> impl Iterator<Item = &'static Law> {

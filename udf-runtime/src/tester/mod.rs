@@ -29,10 +29,11 @@ mod subject;
 mod trial;
 mod watch;
 
+use example::Example;
 pub use report::{Finding, Report, Verdict};
 
-use crate::{Error, Function, Registry};
-use example::Example;
+use crate::error::Error;
+use crate::registry::{Function, Registry};
 
 /// Tests every linked function, for use in a `#[test]`.
 ///

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Function, Overload};
+use crate::registry::{Function, Overload};
 
 /// A finding for each overload that was tested. It prints a line for each, with details of those that did not pass.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Looks for a fault in one overload.
 
 use fastrand::Rng;
+use udf_schema::Type;
 
 use super::calls::{Calls, grows_with_a_number};
 use super::generate::Reach;
@@ -9,7 +10,9 @@ use super::subject::{Row, Subject, spelled};
 use super::trial::{Fault, Law, Trial, shown};
 use super::watch::{Watch, hushed};
 use super::{Finding, Plan, Verdict, laws};
-use crate::{Argument, ErrorKind, Function, Type};
+use crate::error::ErrorKind;
+use crate::registry::Function;
+use crate::resolve::Argument;
 
 /// The rounds that one call gets before another is drawn.
 const REACHES: [Reach; 3] = [Reach::Small, Reach::Medium, Reach::Extreme];

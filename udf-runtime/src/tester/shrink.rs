@@ -1,11 +1,12 @@
 //! Makes a failing input small.
 
 use chrono::TimeDelta;
+use udf_schema::Type;
 
 use super::compare::is_identical;
 use super::subject::Row;
 use super::trial::Fault;
-use crate::{Type, Value};
+use crate::value::Value;
 
 /// Bounds the time that one failure takes.
 const MOST_ATTEMPTS: usize = 400;

@@ -2,10 +2,15 @@
 
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
+use udf_schema::Type;
 
 use super::encode::Encoder;
-use crate::value::abridged;
-use crate::{Aggregate, Argument, Call, Error, FunctionKind, GroupStates, Groups, Input, Scalar, Table, Type, Value};
+use crate::bound::{Aggregate, GroupStates, Scalar, Table};
+use crate::contract::{Groups, Input};
+use crate::error::Error;
+use crate::registry::FunctionKind;
+use crate::resolve::{Argument, Call};
+use crate::value::{Value, abridged};
 
 /// A value for each row argument.
 pub(super) type Row = Vec<Value<'static>>;

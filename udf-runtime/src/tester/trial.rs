@@ -1,12 +1,14 @@
 //! A few rows, what the function makes of them in the plainest way, and how other ways are held to that.
 
 use fastrand::Rng;
+use udf_schema::Type;
 
 use super::Plan;
 use super::compare::Closeness;
 use super::subject::{Bound, MOST_YIELDED, Row, Subject};
-use crate::value::abridged;
-use crate::{Error, ErrorKind, Groups, Type, Value};
+use crate::contract::Groups;
+use crate::error::{Error, ErrorKind};
+use crate::value::{Value, abridged};
 
 /// Something that must hold of every function.
 pub(super) struct Law {

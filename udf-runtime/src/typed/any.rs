@@ -8,9 +8,9 @@ use std::ops::Deref;
 use super::arg::unbounded;
 use super::bag::Source;
 use super::{Arg, Bag, Borrows, Unfit};
-use crate::Value;
 use crate::column::Column;
 use crate::types::{Kind, Shape};
+use crate::value::Value;
 
 /// An argument of any type, read only when asked. It compares and hashes as its [`Value`] does.
 #[derive(Clone, Copy)]

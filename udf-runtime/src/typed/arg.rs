@@ -8,7 +8,7 @@ use super::{Bag, Gate};
 use crate::column::Column;
 use crate::types::{Kind, Shape, Shapes};
 use crate::value::temporal::{self, in_range};
-use crate::{Decimal, Timestamp, Value};
+use crate::value::{Decimal, Timestamp, Value};
 
 /// A type that a function can take. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`FromArg`].
 ///

@@ -6,9 +6,9 @@ use std::ops::{Deref, Range};
 
 use super::arg::unbounded;
 use super::{Arg, Borrows, Unfit};
-use crate::Value;
 use crate::column::Column;
 use crate::types::Shape;
+use crate::value::Value;
 
 /// A bag, or any list, read in place.
 ///

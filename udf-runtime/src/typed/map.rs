@@ -9,9 +9,9 @@ use std::marker::PhantomData;
 use super::arg::unbounded;
 use super::bag::Invariant;
 use super::{Arg, Borrows, Unfit};
-use crate::Value;
 use crate::column::Column;
 use crate::types::Shape;
+use crate::value::Value;
 
 /// A map from text to `T`, read in place.
 ///

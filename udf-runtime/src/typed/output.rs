@@ -7,8 +7,9 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
 use super::{Any, Arg, Bag, Map, Tuple};
 use crate::column::Builder;
+use crate::error::Error;
 use crate::types::{Kind, Shape};
-use crate::{Decimal, Error, Timestamp, Value};
+use crate::value::{Decimal, Timestamp, Value};
 
 /// A type that a function can return. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`IntoOutput`].
 ///

@@ -3,8 +3,9 @@
 use super::arg::{AllBorrow, unbounded};
 use super::{Arg, Args, Borrows, IntoOutput, Mapped, Output, State, Unfit};
 use crate::column::{Builder, Column};
+use crate::error::Error;
 use crate::types::{Kind, Shape, Shapes};
-use crate::{Error, Value};
+use crate::value::Value;
 
 /// A struct or a tuple as nested pairs of its fields. `#[derive(Record)]` implements it.
 ///

@@ -6,10 +6,12 @@ use std::convert::Infallible;
 use std::fmt::Display;
 use std::marker::PhantomData;
 
+use udf_schema::{DecimalType, Field, Schema, Type};
+
 use super::gate::{Decoy, Never};
 use super::writer::Written;
 use super::{Output, Writer};
-use crate::{DecimalType, Error, Field, Schema, Type};
+use crate::error::Error;
 
 /// An [`Output`], or a `Result` of one.
 pub trait Returned {

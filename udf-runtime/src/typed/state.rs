@@ -8,7 +8,8 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use super::output::{append_bag, append_map};
 use super::{Arg, Borrows, Gate, Output};
 use crate::column::Builder;
-use crate::{Decimal, Error, Timestamp, Value};
+use crate::error::Error;
+use crate::value::{Decimal, Timestamp, Value};
 
 /// An owned type that can be an aggregate's state as it is. Any other `Send` type can be one through `save` and `load`.
 ///

@@ -3,11 +3,14 @@
 use std::marker::PhantomData;
 use std::{fmt, io};
 
+use udf_schema::Type;
+
 use super::gate::{Decoy, Never};
 use super::{Output, Storage};
 use crate::column::Builder;
+use crate::error::Error;
 use crate::types::{Kind, Shape, closed};
-use crate::{Error, Type, Value};
+use crate::value::Value;
 
 /// The trailing `&mut` parameter of a function.
 pub trait Writer {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field as ArrowField, Fields};
+use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, Schema, TimeUnit, Type};
 
-use crate::{DateTimeType, DecimalType, Error, Field, MAX_DEPTH, Schema, TimeUnit, Type};
+use crate::error::Error;
 
 /// The logical type of an Arrow type. Dictionaries and runs have the type of their values.
 ///

@@ -1,7 +1,8 @@
 //! Completes the type of a result or a state from the call's arguments.
 
+use udf_schema::{DateTimeType, DecimalType, Field, TimeUnit, Type};
+
 use super::{Kind, Shape, Shapes};
-use crate::{DateTimeType, DecimalType, Field, TimeUnit, Type};
 
 /// The scale of a decimal that nothing else gives one to.
 const DEFAULT_SCALE: i8 = 18;
@@ -59,7 +60,7 @@ impl Sources {
 
     fn close(&self, ty: &Type) -> Type {
         let any = || self.any.clone().unwrap_or(Type::Null);
-        let fields = |schema: &crate::Schema| {
+        let fields = |schema: &udf_schema::Schema| {
             schema.fields().iter().map(|field| Field { name: field.name.clone(), ty: self.close(&field.ty) }).collect()
         };
         match ty {
@@ -122,5 +123,20 @@ impl Sources {
             (_, Some(ty)) => self.close(ty),
             (_, None) => self.close(&kind.open_type()),
         })
+    }
+}
+
+/// Whether nothing is left open in an output, where a tuple of no fields is complete.
+pub(crate) fn is_complete(ty: &Type) -> bool {
+    closed(ty) == *ty && !is_unknown(ty)
+}
+
+/// Whether there is an open part that has no sensible default.
+pub(crate) fn is_unknown(ty: &Type) -> bool {
+    match ty {
+        Type::Any => true,
+        Type::Tuple(schema) => schema.fields().iter().any(|field| is_unknown(&field.ty)),
+        Type::Bag(_) | Type::Map(_) => ty.element().is_none_or(|element| is_unknown(&element)),
+        _ => false,
     }
 }

@@ -1,22 +1,20 @@
 //! Types as Arrow and the compiler see them.
 
 mod arrow;
-pub mod check;
 mod infer;
 mod shape;
 
 pub(crate) use arrow::logical_unit;
 pub use arrow::{from_arrow, to_arrow};
-pub(crate) use infer::{Sources, closed};
+pub(crate) use infer::{Sources, closed, is_complete, is_unknown};
 pub use shape::{Kind, Shape, Shapes};
-
-use crate::{Schema, Type};
+use udf_schema::{Schema, Type};
 
 /// For each of the `wanted` fields, which of the equally many `given` names is its source.
 ///
 /// Fields pair by position, unless the same names stand in another order: that is never meant as a swap.
 pub(crate) fn field_order(wanted: &Schema, given: &[Option<&str>]) -> Vec<usize> {
-    let same_place = |(field, name): (&crate::Field, &Option<&str>)| field.name.as_deref() == *name;
+    let same_place = |(field, name): (&udf_schema::Field, &Option<&str>)| field.name.as_deref() == *name;
     let by_name = || {
         let find = |wanted: &str| {
             let exact = given.iter().position(|name| *name == Some(wanted));
@@ -32,7 +30,7 @@ pub(crate) fn field_order(wanted: &Schema, given: &[Option<&str>]) -> Vec<usize>
 }
 
 /// The `given` types in the order of the `wanted` fields, each with its position.
-pub(crate) fn paired<'a>(wanted: &Schema, given: &'a Schema) -> Vec<(usize, &'a crate::Field)> {
+pub(crate) fn paired<'a>(wanted: &Schema, given: &'a Schema) -> Vec<(usize, &'a udf_schema::Field)> {
     let names: Vec<_> = given.fields().iter().map(|field| field.name.as_deref()).collect();
     field_order(wanted, &names).into_iter().map(|position| (position, &given.fields()[position])).collect()
 }

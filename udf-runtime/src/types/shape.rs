@@ -1,6 +1,6 @@
 //! What a Rust type means, in a form that constant evaluation can read.
 
-use crate::{Field, Schema, Type};
+use udf_schema::{Field, Schema, Type};
 
 /// A type without its parameters or its inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,11 @@
 //! Conversions of one value to another type.
 
 use chrono::NaiveTime;
+use udf_schema::{Schema, Type};
 
-use super::{Timestamp, Value, abridged, parse, temporal};
+use super::{Rounding, Timestamp, Value, Zone, abridged, parse, temporal};
+use crate::error::{Error, guard};
 use crate::types::{Kind, paired};
-use crate::{Error, Rounding, Schema, Type, guard};
 
 impl<'a> Value<'a> {
     /// This value as a `ty`, where nothing is lost.
@@ -94,8 +95,8 @@ fn moment(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
             Value::Duration(temporal::duration(temporal::duration_ticks(*span, *unit).ok()?, *unit))
         }
         (Value::DateTime(at), Type::DateTime(Some(column))) => {
-            let zone = temporal::zone(column.zone.as_deref()).ok()?;
-            Value::DateTime(Timestamp::new(at.ticks_in(column.unit, zone).ok()?, column.unit, zone))
+            let zone = Zone::of_column(column.zone.as_deref()).ok()?;
+            Value::DateTime(Timestamp::in_zone(at.ticks_in(column.unit, zone).ok()?, column.unit, zone))
         }
         _ => return None,
     })

@@ -6,8 +6,9 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use arrow_buffer::i256;
+use udf_schema::DecimalType;
 
-use crate::{DecimalType, Error, Overflow};
+use crate::error::{Error, Overflow};
 
 /// `mantissa` times ten to the power of `-scale`. Decimals compare and hash by value: `1.5` equals `1.50`.
 ///

@@ -3,25 +3,22 @@
 mod cast;
 mod decimal;
 mod display;
-mod number;
 mod order;
 mod parse;
 pub(crate) mod temporal;
+mod zone;
 
 use std::borrow::Cow;
 
-use arrow_array::ArrayRef;
-use chrono::{NaiveDate, NaiveTime, TimeDelta};
-
 pub(crate) use cast::widen;
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
 pub use decimal::{Decimal, Rounding};
 pub(crate) use display::abridged;
-pub use number::Number;
 pub use temporal::Timestamp;
+use udf_schema::{DateTimeType, Schema, TimeUnit, Type};
+pub(crate) use zone::Zone;
 
-use crate::column::{Builder, Column};
-use crate::types::{Kind, Shape};
-use crate::{DateTimeType, Error, Schema, TimeUnit, Type, guard};
+use crate::types::Kind;
 
 /// One value of any type, with its text and bytes borrowed where they can be.
 ///
@@ -187,37 +184,14 @@ impl Value<'_> {
             Value::BigDecimal(decimal) => Type::BigDecimal(decimal.narrowest_type()),
             Value::Time(_) => Type::Time(Some(TimeUnit::Nanosecond)),
             Value::Duration(span) => Type::Duration(Some(temporal::unit_for(span.subsec_nanos()))),
-            Value::DateTime(at) => Type::DateTime(Some(DateTimeType {
-                unit: at.unit(),
-                zone: at.zone().map(|zone| zone.to_string().into()),
-            })),
+            Value::DateTime(at) => {
+                Type::DateTime(Some(DateTimeType { unit: at.unit(), zone: at.zone.map(|zone| zone.name().into()) }))
+            }
             Value::Tuple(fields) => Type::Tuple(fields.iter().map(Value::ty).collect::<Schema>()),
             Value::Bag(elements) => Type::bag_of(first(elements.iter())),
             Value::Map(entries) => Type::map_of(first(entries.iter().map(|(_, value)| value))),
             scalar => scalar.kind().open_type(),
         }
-    }
-
-    /// Every row of an array, in any encoding.
-    ///
-    /// # Errors
-    /// The array's type is not supported, or a date lies outside the calendar.
-    pub fn from_array(array: &ArrayRef) -> Result<Vec<Value<'static>>, Error> {
-        crate::from_arrow(array.data_type())?;
-        let column = Column::new(array, &Shape::ANY)?;
-        guard(|| Ok((0..array.len()).map(|row| column.value(row).into_owned()).collect()))
-    }
-
-    /// An array of the Arrow type of `ty`, with each value converted as by [`Value::cast`].
-    ///
-    /// # Errors
-    /// A value that the type cannot hold; [`Error::row`] says which.
-    pub fn to_array(values: &[Value<'_>], ty: &Type) -> Result<ArrayRef, Error> {
-        let mut builder = Builder::new(&crate::types::closed(ty), values.len())?;
-        for (row, value) in values.iter().enumerate() {
-            builder.push_value(value).map_err(|error| error.at_row(row))?;
-        }
-        builder.finish()
     }
 
     /// The bytes on the heap that this value owns.

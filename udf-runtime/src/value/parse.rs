@@ -1,11 +1,13 @@
 //! Reads a `bytearray` as the untyped text that it is in Pig.
 
+use arrow_array::timezone::Tz;
 use arrow_cast::parse::{parse_interval_month_day_nano, string_to_datetime, string_to_time_nanoseconds};
 use chrono::{FixedOffset, NaiveDate, TimeDelta, Utc};
+use udf_schema::{TimeUnit, Type};
 
-use super::{Value, abridged, temporal};
+use super::{Decimal, Timestamp, Value, Zone, abridged, temporal};
+use crate::error::Error;
 use crate::types::Kind;
-use crate::{Decimal, Error, TimeUnit, Type};
 
 pub(super) fn bytes(bytes: &[u8], ty: &Type) -> Result<Value<'static>, Error> {
     let parsed = std::str::from_utf8(bytes).ok().and_then(|text| parse(text, ty));
@@ -87,6 +89,11 @@ pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
             let nanos = string_to_time_nanoseconds(text).ok().filter(|nanos| *nanos < 86_400_000_000_000)?;
             temporal::time(nanos, TimeUnit::Nanosecond).into()
         }
+        Kind::DateTime if let Some((reading, zone)) = with_zone_name(text) => {
+            let Value::DateTime(local) = temporal(reading, kind)? else { return None };
+            let local = local.local().ok().filter(|_| local.zone.is_none())?;
+            Timestamp::in_zone(0, TimeUnit::Second, Some(zone)).with_local(local).ok()?.utc().ok()?.into()
+        }
         Kind::DateTime => {
             let instant = string_to_datetime(&Utc, text).ok()?;
             // Text that names its zone means the same instant wherever it is read.
@@ -99,4 +106,14 @@ pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
         }
         _ => return None,
     })
+}
+
+/// Splits off a zone's name at the end, which Arrow would look up in its own, older rules.
+fn with_zone_name(text: &str) -> Option<(&str, Zone)> {
+    const DATE_AND_SEPARATOR: usize = "2000-01-01T".len();
+    let at = DATE_AND_SEPARATOR + text.get(DATE_AND_SEPARATOR..)?.find(char::is_alphabetic)?;
+    let (reading, name) = text.split_at(at);
+    // People mean other zones by abbreviations such as BST and CST than ICU does.
+    let is_plain = name.contains('/') || name.parse::<Tz>().is_ok();
+    Some((reading.trim_end(), is_plain.then(|| Zone::named(name).ok())??))
 }

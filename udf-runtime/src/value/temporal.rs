@@ -5,11 +5,11 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use arrow_array::timezone::Tz;
-use chrono::{
-    DateTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, SecondsFormat, TimeDelta, TimeZone, Timelike, Utc,
-};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, Timelike, Utc};
+use udf_schema::TimeUnit;
 
-use crate::{Error, Overflow, TimeUnit};
+use super::Zone;
+use crate::error::{Error, Overflow};
 
 /// A `datetime` that remembers its column's unit and zone.
 ///
@@ -19,13 +19,18 @@ pub struct Timestamp {
     seconds: i64,
     nanos: u32,
     unit: TimeUnit,
-    zone: Option<Tz>,
+    pub(super) zone: Option<Zone>,
 }
 
 impl Timestamp {
     /// `ticks` of `unit` since the start of 1970, which is in UTC if there is a zone.
     #[inline]
     pub fn new(ticks: i64, unit: TimeUnit, zone: Option<Tz>) -> Self {
+        Self::in_zone(ticks, unit, zone.map(Zone::from_arrow))
+    }
+
+    #[inline]
+    pub(crate) fn in_zone(ticks: i64, unit: TimeUnit, zone: Option<Zone>) -> Self {
         let (seconds, nanos) = split(ticks, unit);
         Self { seconds, nanos, unit, zone }
     }
@@ -42,8 +47,17 @@ impl Timestamp {
     }
 
     /// The zone.
+    ///
+    /// Convert with [`local`](Self::local), [`with_local`](Self::with_local) and [`offset`](Self::offset). Chrono's own
+    /// conversions with a `Tz` go by Arrow's rules, which are older and end in 2099.
     pub fn zone(self) -> Option<Tz> {
-        self.zone
+        self.zone.map(|zone| zone.to_arrow(self.seconds))
+    }
+
+    /// How far the zone's clocks are ahead of UTC at this instant.
+    #[inline]
+    pub fn offset(self) -> Option<FixedOffset> {
+        FixedOffset::east_opt(self.zone?.offset_at(self.seconds))
     }
 
     /// The instant. A wall-clock reading is taken as UTC. Fails beyond the year 262,000.
@@ -56,26 +70,15 @@ impl Timestamp {
     #[inline]
     pub fn local(self) -> Result<NaiveDateTime, Overflow> {
         let utc = self.utc()?.naive_utc();
-        self.zone
-            .map_or(Ok(utc), |zone| utc.checked_add_offset(zone.offset_from_utc_datetime(&utc).fix()).ok_or(Overflow))
+        self.offset().map_or(Ok(utc), |offset| utc.checked_add_offset(offset).ok_or(Overflow))
     }
 
     /// When a clock in this zone reads `local`, in this unit.
     ///
     /// A reading that comes twice is the first; one that the clocks skip moves forward by the length of the skip.
     pub fn with_local(self, local: NaiveDateTime) -> Result<Self, Overflow> {
-        let utc = match self.zone {
-            None => local,
-            Some(zone) => {
-                let offset = match zone.offset_from_local_datetime(&local).earliest() {
-                    Some(offset) => offset,
-                    None => {
-                        zone.offset_from_utc_datetime(&local.checked_sub_signed(TimeDelta::days(1)).ok_or(Overflow)?)
-                    }
-                };
-                local.checked_sub_offset(offset.fix()).ok_or(Overflow)?
-            }
-        };
+        let offset = self.zone.and_then(|zone| FixedOffset::east_opt(zone.offset_for(local.and_utc().timestamp())));
+        let utc = offset.map_or(Some(local), |offset| local.checked_sub_offset(offset)).ok_or(Overflow)?;
         Ok(Self { unit: self.unit, zone: self.zone, ..utc.into() })
     }
 
@@ -94,7 +97,7 @@ impl Timestamp {
 
     /// The ticks in a column of `unit` and `zone`. Between an instant and a wall-clock reading, the reading is kept.
     #[inline]
-    pub(crate) fn ticks_in(self, unit: TimeUnit, zone: Option<Tz>) -> Result<i64, Overflow> {
+    pub(crate) fn ticks_in(self, unit: TimeUnit, zone: Option<Zone>) -> Result<i64, Overflow> {
         if self.zone.is_some() == zone.is_some() {
             return self.ticks(unit);
         }
@@ -111,7 +114,7 @@ impl From<NaiveDateTime> for Timestamp {
 
 impl From<DateTime<Utc>> for Timestamp {
     fn from(instant: DateTime<Utc>) -> Self {
-        static UTC: std::sync::LazyLock<Option<Tz>> = std::sync::LazyLock::new(|| "UTC".parse().ok());
+        static UTC: std::sync::LazyLock<Option<Zone>> = std::sync::LazyLock::new(|| Zone::named("UTC").ok());
         Self { zone: *UTC, ..instant.naive_utc().into() }
     }
 }
@@ -144,9 +147,9 @@ impl Hash for Timestamp {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.utc(), self.local(), self.zone) {
-            (Ok(utc), Ok(_), Some(zone)) => {
-                f.write_str(&utc.with_timezone(&zone).to_rfc3339_opts(SecondsFormat::AutoSi, true))
+        match (self.utc(), self.local(), self.offset()) {
+            (Ok(utc), Ok(_), Some(offset)) => {
+                f.write_str(&utc.with_timezone(&offset).to_rfc3339_opts(SecondsFormat::AutoSi, true))
             }
             (_, Ok(local), _) => write!(f, "{local:?}"),
             _ => write!(f, "{} seconds from 1970", self.seconds),
@@ -163,11 +166,6 @@ impl fmt::Debug for Timestamp {
 /// Microseconds, unless that would lose digits.
 pub(crate) fn unit_for(nanos: i32) -> TimeUnit {
     if nanos % 1000 == 0 { TimeUnit::Microsecond } else { TimeUnit::Nanosecond }
-}
-
-pub(crate) fn zone(name: Option<&str>) -> Result<Option<Tz>, Error> {
-    let parse = |name: &str| name.parse().map_err(|_| Error::planning(format!("unknown time zone '{name}'")));
-    name.filter(|name| !name.is_empty()).map(parse).transpose()
 }
 
 #[inline]

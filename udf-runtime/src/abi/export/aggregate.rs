@@ -3,13 +3,15 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::factory::{Context, Promised, boxed, destroy};
+use super::factory::{Context, Promised, boxed};
 use crate::abi::arrays::take;
 use crate::abi::c::*;
 use crate::abi::groups;
 use crate::abi::pointers::required;
 use crate::abi::status::answer;
-use crate::{AggregateKernel, Result, States};
+use crate::contract::{AggregateKernel, States};
+use crate::error::Result;
+use crate::host::drop_box;
 
 /// The kernel, and the type of its partial state.
 pub(super) type Bound = Context<(Arc<dyn AggregateKernel>, Promised)>;
@@ -21,7 +23,7 @@ const fn methods(retract: UdfFold) -> UdfAggregate {
     UdfAggregate {
         size: size_of::<UdfAggregate>(),
         create: Some(create),
-        destroy: Some(destroy::<Held>),
+        destroy: Some(drop_box::<Held>),
         resize: Some(resize),
         discard: Some(discard),
         reset: Some(reset),

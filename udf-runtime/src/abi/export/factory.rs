@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
+use udf_schema::Type;
 
 use super::{aggregate, scalar, table};
 use crate::abi::arrays::{give, read_argument};
@@ -12,11 +13,12 @@ use crate::abi::c::*;
 use crate::abi::pointers::{Growing, Keeper, breach, elements, flag, read, required, stated_size, write};
 use crate::abi::status::answer;
 use crate::bound::conform;
-use crate::contract::Kernel;
-use crate::error::Contained;
-use crate::resolve::listed;
-use crate::types::{closed, same};
-use crate::{Argument, Call, Completed, Error, ErrorKind, Function, Result, Type, best_fit, to_arrow};
+use crate::contract::{Completed, Kernel};
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::drop_box;
+use crate::registry::Function;
+use crate::resolve::{Argument, Call, best_fit, listed};
+use crate::types::{closed, same, to_arrow};
 
 /// What an overload's `data` points to.
 pub(super) struct Chosen {
@@ -145,17 +147,10 @@ fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
 }
 
 fn owning<T>(context: T) -> UdfKernel {
-    UdfKernel { context: boxed(context), destroy: Some(destroy::<T>), ..UdfKernel::blank() }
+    UdfKernel { context: boxed(context), destroy: Some(drop_box::<T>), ..UdfKernel::blank() }
 }
 
-/// A value for the host to hold until it calls [`destroy`].
+/// A value for the host to hold until it calls [`drop_box`].
 pub(super) fn boxed<T>(value: T) -> *mut c_void {
     Box::into_raw(Box::new(value)).cast()
-}
-
-pub(super) unsafe extern "C" fn destroy<T>(value: *mut c_void) {
-    if !value.is_null() {
-        // SAFETY: the host gives back, once, what `boxed` made.
-        drop(Contained::new(unsafe { Box::from_raw(value.cast::<T>()) }));
-    }
 }

@@ -3,11 +3,16 @@
 use std::ptr::null;
 use std::sync::OnceLock;
 
+use udf_schema::Type;
+
 use super::factory::{self, Chosen};
 use crate::abi::arrays::lend_argument;
 use crate::abi::c::*;
 use crate::abi::pointers::{Growing, Keeper, flag};
-use crate::{Error, Function, FunctionKind, Registry, Type, Value, guard};
+use crate::error::{Error, guard};
+use crate::host::linked;
+use crate::registry::{Function, FunctionKind, Registry};
+use crate::value::Value;
 
 /// The structs that describe a registry, and all that they point to.
 pub struct Listing {
@@ -30,8 +35,7 @@ impl Listing {
         if let Some(listing) = LINKED.get() {
             return Ok(listing);
         }
-        // A failure is not kept, since what a script needs may be installed before the next try.
-        let listing = Self::new(&Registry::linked()?)?;
+        let listing = Self::new(linked()?)?;
         Ok(LINKED.get_or_init(|| listing))
     }
 
@@ -76,7 +80,10 @@ fn overload(keeper: &mut Keeper, function: &Function, position: usize) -> Result
     let supplied = overload.spec().arguments().iter().map(|value| supplied(keeper, value));
     let supplied = supplied.collect::<Result<Vec<_>, _>>()?;
     Ok(UdfOverload {
-        flags: flag(UDF_VOLATILE, overload.is_volatile()) | flag(UDF_EXACT, overload.is_exact()),
+        flags: flag(UDF_VOLATILE, overload.is_volatile())
+            | flag(UDF_EXACT, overload.is_exact())
+            | flag(UDF_OPTIONAL, overload.is_optional)
+            | flag(UDF_INFALLIBLE, overload.is_infallible),
         signature: keeper.grammar(Some(overload.signature()))?,
         parameters: keeper.list(parameters),
         parameter_count,

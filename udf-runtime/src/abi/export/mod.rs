@@ -13,7 +13,7 @@ pub use listing::Listing;
 use super::c::{UDF_ABI_VERSION, UdfError, UdfLibrary, UdfStatus};
 use super::pointers::required;
 use super::status::answer;
-use crate::Error;
+use crate::error::Error;
 
 /// One for each `export!`. With none, the linker leaves out the rest of this module.
 #[linkme::distributed_slice]

@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 
 use super::factory::Context;
-use crate::ScalarKernel;
 use crate::abi::c::*;
 use crate::abi::status::answer;
+use crate::contract::ScalarKernel;
 
 pub(super) unsafe extern "C" fn call(
     context: *mut c_void,

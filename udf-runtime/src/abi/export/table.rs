@@ -3,16 +3,17 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::factory::{Context, boxed, destroy};
+use super::factory::{Context, boxed};
 use crate::abi::c::*;
 use crate::abi::pointers::required;
 use crate::abi::status::answer;
-use crate::{RowStream, TableKernel};
+use crate::contract::{RowStream, TableKernel};
+use crate::host::drop_box;
 
 type Bound = Context<Arc<dyn TableKernel>>;
 
 pub(super) static METHODS: UdfTable =
-    UdfTable { size: size_of::<UdfTable>(), open: Some(open), next: Some(next), close: Some(destroy::<Stream>) };
+    UdfTable { size: size_of::<UdfTable>(), open: Some(open), next: Some(next), close: Some(drop_box::<Stream>) };
 
 struct Stream {
     rows: Box<dyn RowStream>,

@@ -14,7 +14,8 @@ use crate::abi::c::*;
 use crate::abi::groups;
 use crate::abi::pointers::{read, required};
 use crate::abi::status::ask;
-use crate::{AggregateKernel, Batch, Error, Groups, Result, States};
+use crate::contract::{AggregateKernel, Batch, Groups, States};
+use crate::error::{Error, Result};
 
 pub(super) struct LoadedAggregate {
     context: Context,

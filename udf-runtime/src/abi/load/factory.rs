@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
+use udf_schema::{Field, Schema, Type};
 
 use super::aggregate::LoadedAggregate;
 use super::scalar::LoadedScalar;
@@ -13,7 +14,10 @@ use crate::abi::batch::Columns;
 use crate::abi::c::*;
 use crate::abi::pointers::{Growing, Keeper, parsed, required};
 use crate::abi::status::ask;
-use crate::{Batch, Completed, Contract, Error, Field, FunctionKind, Schema, Type, to_arrow};
+use crate::contract::{Batch, Completed, Contract};
+use crate::error::Error;
+use crate::registry::FunctionKind;
+use crate::types::to_arrow;
 
 /// An overload's `bind` or `plan`.
 pub(super) struct Factory {
@@ -62,10 +66,7 @@ impl Factory {
     /// What `plan` knows. One that fails knows nothing; `bind` gives the reason later.
     pub(super) fn schemas(&self, contract: &Contract) -> (Option<Field>, Option<Schema>) {
         let Ok(mut planned) = self.run(contract) else { return (None, None) };
-        let Some(Field { name, ty }) = planned.output.as_ref().map(Schema::to_field) else {
-            return (None, planned.partial.take());
-        };
-        (Some(Field::named(name.unwrap_or_else(|| contract.name().to_owned()), ty)), planned.partial.take())
+        (planned.output.as_ref().map(Schema::to_field), planned.partial.take())
     }
 
     pub(super) fn complete(&self, contract: &Contract, kind: FunctionKind) -> Result<Completed, Error> {

@@ -1,12 +1,13 @@
 //! A library's structs as a registry.
 
-use std::sync::Arc;
+use udf_schema::Schema;
 
 use super::factory::Factory;
 use crate::abi::arrays::read_argument;
 use crate::abi::c::*;
 use crate::abi::pointers::{breach, elements, parsed, read, required, text};
-use crate::{Error, FuncSpec, FunctionKind, Overload, Registry, Schema};
+use crate::error::Error;
+use crate::registry::{FuncSpec, FunctionKind, Overload, Registry};
 
 /// # Safety
 /// The listing follows the header and lives for good.
@@ -68,6 +69,8 @@ unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload,
             .with_docs(text(listed.docs, "UdfOverload.docs")?.unwrap_or(""))
             .with_volatile(listed.flags & UDF_VOLATILE != 0)
             .with_exact(listed.flags & UDF_EXACT != 0);
+        overload.is_optional = listed.flags & UDF_OPTIONAL != 0;
+        overload.is_infallible = listed.flags & UDF_INFALLIBLE != 0;
         if let Some(output) = parsed::<Schema>(listed.output, "UdfOverload.output")? {
             overload = overload.with_output(output);
         }
@@ -78,7 +81,7 @@ unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload,
             overload = overload.with_location(location);
         }
         if let Some(plan) = Factory::new(listed.plan, listed.data) {
-            overload.planner = Some(Arc::new(move |contract| plan.schemas(contract)));
+            overload = overload.with_planner(move |contract| plan.schemas(contract));
         }
         Ok(overload)
     }

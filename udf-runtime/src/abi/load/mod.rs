@@ -16,7 +16,8 @@ pub(super) use listing::registry;
 
 use super::c::{UDF_ABI_VERSION, UdfError, UdfLibrary, UdfStatus};
 use super::status::ask;
-use crate::{Error, Registry, Result, guard};
+use crate::error::{Error, Result, guard};
+use crate::registry::Registry;
 
 impl Registry {
     /// The functions of a shared library: a crate with [`export!`](crate::export), or C written against `udf.h`.

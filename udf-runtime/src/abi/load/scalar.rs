@@ -7,7 +7,8 @@ use arrow_array::ArrayRef;
 use super::factory::Context;
 use crate::abi::c::*;
 use crate::abi::pointers::required;
-use crate::{Batch, Error, Result, ScalarKernel};
+use crate::contract::{Batch, ScalarKernel};
+use crate::error::{Error, Result};
 
 pub(super) struct LoadedScalar {
     context: Context,

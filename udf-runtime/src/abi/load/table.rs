@@ -9,7 +9,8 @@ use crate::abi::batch::within;
 use crate::abi::c::*;
 use crate::abi::pointers::{read, required};
 use crate::abi::status::ask;
-use crate::{Batch, Error, Result, RowStream, TableChunk, TableKernel};
+use crate::contract::{Batch, RowStream, TableChunk, TableKernel};
+use crate::error::{Error, Result};
 
 pub(super) struct LoadedTable {
     context: Context,

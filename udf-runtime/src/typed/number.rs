@@ -1,6 +1,7 @@
 //! Arithmetic for functions that are generic over numbers.
 
-use crate::{Arg, Output, Overflow};
+use super::{Arg, Output};
+use crate::error::Overflow;
 
 /// An integer or a float, for use with `for T in [..]`.
 ///

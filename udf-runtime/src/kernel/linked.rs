@@ -1,121 +1,35 @@
-//! The static data that `#[udf]` generates, and the overloads that it stands for.
+//! The overloads that the generated data stands for.
 
-#![allow(missing_docs, reason = "hidden, and named as the attribute's options are")]
+use udf_schema::{Field, Schema, Signature, Type};
 
-use super::function::same_signature;
-use super::{FuncSpec, FunctionKind, Overload, Registry};
-use crate::kernel::{Body, state_schema};
-use crate::types::{Kind, Shape, Shapes, check};
-use crate::{Completed, Contract, Error, Field, Output, Result, Schema, Signature, Type, Value, guard};
+use super::aggregate::{partial_schema, state_schema};
+use super::bind::output_field;
+use super::check;
+use super::definition::{Definition, ENTRIES, EXTENSIONS, Entry, Key, OutputRule};
+use crate::contract::Contract;
+use crate::error::{Error, Result, guard};
+use crate::registry::{FuncSpec, Overload, Registry, same_signature};
+use crate::types::Shape;
 
-/// Every listed item of this program or shared library, in no particular order.
-#[linkme::distributed_slice]
-pub static ENTRIES: [Entry];
-
-/// Adds functions that only exist at run time, such as those of an embedded script.
-pub type Extension = fn(&mut Registry) -> Result<(), Error>;
-
-#[linkme::distributed_slice]
-pub static EXTENSIONS: [Extension];
-
-/// An annotated item that has a name in SQL.
-pub struct Entry {
-    pub name: &'static str,
-    /// Only the part before any `::` counts, so that `module_path!()` gives the crate's name.
-    pub namespace: &'static str,
-    /// Empty to use each target's own.
-    pub docs: &'static [&'static str],
-    pub file: &'static str,
-    pub line: u32,
-    pub volatile: bool,
-    pub exact: bool,
-    pub keys: &'static [Key],
-}
-
-/// `overload(..) => Target(..)`
-pub struct Key {
-    /// Without one, each definition is listed under its own parameters.
-    pub signature: Option<(&'static str, Shapes)>,
-    pub implementation: &'static str,
-    pub target: &'static [Definition],
-    pub supplied: &'static [Supplied],
-}
-
-/// A type that an overload can name.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a udf, so it cannot be the target of an overload",
-    label = "not a udf",
-    note = "put `#[udf(unlisted)]` on an `impl {Self}` block that has `fn eval`, or the methods of an aggregate"
-)]
-pub trait Target {
-    /// One for each type in `for T in [..]`.
-    const DEFINITIONS: &'static [Definition];
-}
-
-/// One monomorphic implementation.
-pub struct Definition {
-    pub kind: FunctionKind,
-    /// The types of `for T in [..]`, as `<i32>`.
-    pub generics: &'static str,
-    /// Of the row parameters, then of the parameters of `new`.
-    pub names: &'static [&'static str],
-    pub docs: &'static [&'static str],
-    pub volatile: bool,
-    pub exact: bool,
-    pub body: Body,
-    pub constants: Shapes,
-    pub output: OutputRule,
-    pub has_computed_partial: bool,
-    pub bind: fn(&Contract, &'static Definition) -> Result<Completed>,
-}
-
-/// Where an output's type comes from.
-#[derive(Clone, Copy)]
-pub enum OutputRule {
-    Inferred,
-    Schema(&'static str),
-    SameAs(usize),
-    /// From the method `output`, or from a factory written by hand.
-    Computed,
-}
-
-/// A constructor argument of a FuncSpec.
-pub struct Supplied {
-    shape: Shape,
-    integer: Option<i128>,
-    value: fn() -> Value<'static>,
-}
-
-/// Owns the value of a constructor argument.
-pub fn supplied_value<T: Output>(argument: T) -> Value<'static> {
-    argument.into_value().into_owned()
-}
-
-impl Supplied {
-    pub const NONE: Self = Self { shape: Shape::Plain(Kind::Null), integer: None, value: || Value::Null };
-
-    /// An integer literal has no type of its own, so it comes with its value.
-    pub const fn new<T: Output>(
-        _: impl Fn() -> T + Copy,
-        integer: Option<i128>,
-        value: fn() -> Value<'static>,
-    ) -> Self {
-        Self { shape: T::SHAPE, integer, value }
-    }
-
-    pub(crate) const fn fits(&self, parameter: &Shape) -> bool {
-        let (ours, theirs) = (self.shape.kind(), parameter.kind());
-        match (self.integer, theirs.integer_range()) {
-            (Some(whole), Some((least, greatest))) => least <= whole && whole <= greatest,
-            (Some(_), None) if theirs.is_number() => true,
-            _ if matches!(ours, Kind::Null) => parameter.takes_null(),
-            _ if ours.is_float() && theirs.is_number() => theirs.integer_range().is_none(),
-            _ => parameter.admits(&self.shape),
+impl Registry {
+    /// Every `#[udf]` item in this program or shared library.
+    ///
+    /// The linker drops a dependency that nothing names. Keep one with `use its_name as _;`.
+    ///
+    /// # Errors
+    /// There are none, or two clash.
+    pub fn linked() -> Result<Self, Error> {
+        let registry = gather()?;
+        if registry.functions().len() == 0 {
+            return Err(Error::planning(
+                "no #[udf] function is linked in; if they are in a dependency, keep it with `use its_name as _;`",
+            ));
         }
+        Ok(registry)
     }
 }
 
-pub(super) fn gather() -> Result<Registry, Error> {
+fn gather() -> Result<Registry, Error> {
     let mut entries: Vec<&Entry> = ENTRIES.iter().collect();
     entries.sort_by_key(|entry| (entry.file, entry.line, entry.name));
     let mut registry = Registry::new();
@@ -210,8 +124,16 @@ fn overload(entry: &Entry, key: &Key, definition: &'static Definition, signature
     if let Some(state) = definition.body.state {
         overload = overload.with_partial(state_schema(state.to_type().into()));
     }
-    overload.definition = Some(definition);
-    Ok(overload)
+    overload.is_optional = definition.body.result.takes_null();
+    overload.is_infallible = definition.body.is_infallible;
+    Ok(overload.with_planner(move |contract| planned_schemas(contract, definition)))
+}
+
+/// What follows from the arguments' types alone, without `new`.
+fn planned_schemas(contract: &Contract, definition: &Definition) -> (Option<Field>, Option<Schema>) {
+    let is_inferred = !matches!(definition.output, OutputRule::Computed);
+    let output = is_inferred.then(|| output_field(contract, definition, None).ok()).flatten();
+    (output, (!definition.has_computed_partial).then(|| partial_schema(contract, definition)).flatten())
 }
 
 fn listed_output(definition: &Definition, signature: &Signature) -> Result<Schema> {

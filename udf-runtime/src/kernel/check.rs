@@ -1,8 +1,8 @@
 //! The checks between items that run in constant evaluation, and so under `cargo check`.
 
-use super::{Kind, Shape, Shapes};
-use crate::FunctionKind;
-use crate::registry::linked::{Definition, Supplied};
+use super::definition::{Definition, Supplied};
+use crate::registry::FunctionKind;
+use crate::types::{Kind, Shape, Shapes};
 
 /// The text of a compile error, or empty. Constant evaluation has no `format!`.
 pub struct Complaint {

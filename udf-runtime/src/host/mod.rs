@@ -1,0 +1,22 @@
+//! The host kit: what lies between an engine's callbacks and a bound call, written once for all engines.
+//!
+//! Authors of functions need none of it.
+
+mod calls;
+pub mod interrupt;
+mod library;
+mod named;
+mod placed;
+mod planned;
+mod types;
+
+pub use calls::Calls;
+pub use library::{drop_box, is_infallible, is_optional, linked, with_type_names};
+pub use named::order_of;
+pub use placed::Placed;
+pub use planned::{Planned, call_reading};
+pub use types::{common_type, duration_of, is_closed, type_of, zone_name};
+
+pub use crate::bound::catches;
+pub use crate::kernel::allocate_results_with;
+pub use crate::registry::TypeName;

@@ -1,0 +1,118 @@
+//! The static data that `#[udf]` generates.
+
+#![allow(missing_docs, reason = "hidden, and named as the attribute's options are")]
+
+use super::Body;
+use crate::contract::{Completed, Contract};
+use crate::error::{Error, Result};
+use crate::registry::{FunctionKind, Registry};
+use crate::typed::Output;
+use crate::types::{Kind, Shape, Shapes};
+use crate::value::Value;
+
+/// Every listed item of this program or shared library, in no particular order.
+#[linkme::distributed_slice]
+pub static ENTRIES: [Entry];
+
+/// Adds functions that only exist at run time, such as those of an embedded script.
+pub type Extension = fn(&mut Registry) -> Result<(), Error>;
+
+#[linkme::distributed_slice]
+pub static EXTENSIONS: [Extension];
+
+/// An annotated item that has a name in SQL.
+pub struct Entry {
+    pub name: &'static str,
+    /// Only the part before any `::` counts, so that `module_path!()` gives the crate's name.
+    pub namespace: &'static str,
+    /// Empty to use each target's own.
+    pub docs: &'static [&'static str],
+    pub file: &'static str,
+    pub line: u32,
+    pub volatile: bool,
+    pub exact: bool,
+    pub keys: &'static [Key],
+}
+
+/// `overload(..) => Target(..)`
+pub struct Key {
+    /// Without one, each definition is listed under its own parameters.
+    pub signature: Option<(&'static str, Shapes)>,
+    pub implementation: &'static str,
+    pub target: &'static [Definition],
+    pub supplied: &'static [Supplied],
+}
+
+/// A type that an overload can name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a udf, so it cannot be the target of an overload",
+    label = "not a udf",
+    note = "put `#[udf(unlisted)]` on an `impl {Self}` block that has `fn eval`, or the methods of an aggregate"
+)]
+pub trait Target {
+    /// One for each type in `for T in [..]`.
+    const DEFINITIONS: &'static [Definition];
+}
+
+/// One monomorphic implementation.
+pub struct Definition {
+    pub kind: FunctionKind,
+    /// The types of `for T in [..]`, as `<i32>`.
+    pub generics: &'static str,
+    /// Of the row parameters, then of the parameters of `new`.
+    pub names: &'static [&'static str],
+    pub docs: &'static [&'static str],
+    pub volatile: bool,
+    pub exact: bool,
+    pub body: Body,
+    pub constants: Shapes,
+    pub output: OutputRule,
+    pub has_computed_partial: bool,
+    pub bind: fn(&Contract, &'static Definition) -> Result<Completed>,
+}
+
+/// Where an output's type comes from.
+#[derive(Clone, Copy)]
+pub enum OutputRule {
+    Inferred,
+    Schema(&'static str),
+    SameAs(usize),
+    /// From the method `output`, or from a factory written by hand.
+    Computed,
+}
+
+/// A constructor argument of a FuncSpec.
+pub struct Supplied {
+    shape: Shape,
+    integer: Option<i128>,
+    pub(super) value: fn() -> Value<'static>,
+}
+
+/// Owns the value of a constructor argument.
+pub fn supplied_value<T: Output>(argument: T) -> Value<'static> {
+    argument.into_value().into_owned()
+}
+
+impl Supplied {
+    pub const NONE: Self = Self { shape: Shape::Plain(Kind::Null), integer: None, value: || Value::Null };
+
+    /// An integer literal has no type of its own, so it comes with its value.
+    pub const fn new<T: Output>(
+        _: impl Fn() -> T + Copy,
+        integer: Option<i128>,
+        value: fn() -> Value<'static>,
+    ) -> Self {
+        Self { shape: T::SHAPE, integer, value }
+    }
+
+    pub(crate) const fn fits(&self, parameter: &Shape) -> bool {
+        let (ours, theirs) = (self.shape.kind(), parameter.kind());
+        match (self.integer, theirs.integer_range()) {
+            (Some(whole), Some((least, greatest))) => least <= whole && whole <= greatest,
+            (Some(_), None) if theirs.is_number() => true,
+            _ if matches!(ours, Kind::Null) => parameter.takes_null(),
+            _ if ours.is_float() && theirs.is_number() => theirs.integer_range().is_none(),
+            _ => parameter.admits(&self.shape),
+        }
+    }
+}
