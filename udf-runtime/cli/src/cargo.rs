@@ -1,6 +1,7 @@
 //! Builds an author's crate.
 
-use std::env::{self, consts::DLL_SUFFIX};
+use std::env::consts::DLL_SUFFIX;
+use std::env::{self};
 use std::io::BufReader;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};

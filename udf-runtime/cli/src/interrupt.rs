@@ -1,24 +1,19 @@
 //! Ctrl-C and other requests to stop. They are handled on a thread of their own, so that they work even while a
 //! function is stuck in a loop.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::{fs, io, process, thread};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::{io, process, thread};
 
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;
+use udf_package::staged;
 
 use crate::terminal;
 
-static LEFTOVERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 static IS_CANCELLABLE: AtomicBool = AtomicBool::new(false);
 static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 static CANCELLED: Notify = Notify::const_new();
-
-fn leftovers() -> MutexGuard<'static, Vec<PathBuf>> {
-    LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub fn listen() -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
@@ -41,21 +36,13 @@ pub fn listen() -> io::Result<()> {
 
 fn stop(signal: i32) -> ! {
     terminal::hide_progress();
-    let leftovers = leftovers();
-    for path in leftovers.iter() {
-        drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)));
-    }
+    staged::remove_leftovers();
     // SAFETY: these calls take no pointers. Dying of the signal, not exiting, tells a shell to stop its script too.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);
         libc::raise(signal);
     }
     process::exit(128 + signal)
-}
-
-/// Has a temporary file or folder removed if a signal ends the process, when no destructor runs.
-pub fn remove_on_signal(path: &Path) {
-    leftovers().push(path.to_owned());
 }
 
 /// Runs `work`, during which the first Ctrl-C cancels it and spares the process.

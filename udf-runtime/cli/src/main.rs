@@ -10,7 +10,6 @@ mod list;
 mod new;
 mod package;
 mod query;
-mod staged;
 mod terminal;
 
 use std::io;

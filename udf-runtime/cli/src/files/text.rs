@@ -28,7 +28,7 @@ impl TextFile {
         let mut copy = None;
         if !path.metadata()?.is_file() {
             let mut file = NamedTempFile::with_prefix("udf-")?;
-            interrupt::remove_on_signal(file.path());
+            udf_package::staged::remove_on_signal(file.path());
             io::copy(&mut Watched(File::open(path)?), &mut file)?;
             copy = Some(file.into_temp_path());
         }

@@ -28,8 +28,8 @@ use super::register::{Code, Register};
 use super::statements::{Action, Source, Statement};
 use super::{Options, errors};
 use crate::files::{self, StreamedTable};
+use crate::functions;
 use crate::terminal::{self, Progress};
-use crate::{functions, interrupt};
 
 const MEMORY_PER_THREAD: usize = 512 << 20;
 /// For a second attempt, after memory ran out.
@@ -51,7 +51,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(options: &'a Options, libraries: Registry) -> Result<Self> {
         let spill = TempDir::with_prefix("udf-").context("cannot make a temporary folder; set TMPDIR")?;
-        interrupt::remove_on_signal(spill.path());
+        udf_package::staged::remove_on_signal(spill.path());
         let mut config = SessionConfig::new().with_information_schema(true);
         config.options_mut().sql_parser.collect_spans = true;
         let threads = options.threads.map_or(config.target_partitions(), Into::into);

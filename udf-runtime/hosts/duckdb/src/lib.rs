@@ -2,6 +2,9 @@
 
 mod call;
 mod catalog;
+#[cfg(feature = "package")]
+#[doc(hidden)]
+pub mod package;
 mod placed;
 mod sql_type;
 mod states;

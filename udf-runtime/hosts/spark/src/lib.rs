@@ -9,6 +9,9 @@ mod catalog;
 mod fuzz;
 mod layout;
 mod natives;
+#[cfg(feature = "package")]
+#[doc(hidden)]
+pub mod package;
 mod plan;
 mod scalar;
 mod types;

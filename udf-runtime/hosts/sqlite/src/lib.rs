@@ -3,6 +3,9 @@
 mod aggregate;
 mod callback;
 mod load;
+#[cfg(feature = "package")]
+#[doc(hidden)]
+pub mod package;
 mod resolve;
 mod scalar;
 mod table;

@@ -16,8 +16,8 @@ use datafusion::arrow::datatypes::{Schema, SchemaRef};
 use datafusion::parquet::arrow::ArrowWriter;
 use datafusion::parquet::basic::Compression;
 use datafusion::parquet::file::properties::WriterProperties;
+use udf_package::staged::Staged;
 
-use crate::staged::Staged;
 use crate::terminal;
 
 /// A Parquet row group is held in memory until it is this large.

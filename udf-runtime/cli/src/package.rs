@@ -1,17 +1,13 @@
 //! `udf build`: one shared library, packaged as each host wants it.
 
-mod duckdb;
-mod spark;
-mod sqlite;
-mod wheel;
-
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use udf_package::{Built, staged};
 use udf_runtime::Registry;
 
-use crate::{cargo, list, staged, terminal};
+use crate::{cargo, list, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -21,30 +17,6 @@ pub struct Options {
     /// Where the packages go [default: dist, in the crate]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-}
-
-/// What each host's package is made from.
-pub struct Built {
-    /// The library's name, which is a Rust identifier.
-    pub name: String,
-    pub version: String,
-    /// The shared library, already in `out`.
-    pub library: PathBuf,
-    pub registry: Registry,
-    pub out: PathBuf,
-}
-
-impl Built {
-    /// Whether the library has this symbol, and so the export line that makes it.
-    pub fn exports(&self, symbol: &str) -> bool {
-        // SAFETY: the same code has been loaded for the registry already, and the symbol is never used.
-        unsafe {
-            // Never unloaded, since its start-up code may have left callbacks behind.
-            libloading::Library::new(self.library.as_os_str())
-                .map(std::mem::ManuallyDrop::new)
-                .is_ok_and(|library| library.get::<*const ()>(symbol.as_bytes()).is_ok())
-        }
-    }
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -60,7 +32,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut lines = vec![format!("Library: {}", library.display()), format!("Registry: {}", listing.display())];
 
     let built = Built { name: compiled.name, version: compiled.version, library, registry, out };
-    for write in [duckdb::write, sqlite::write, spark::write, wheel::write] {
+    for write in [udf_duckdb::package::write, udf_sqlite::package::write, udf_spark::package::write, udf_wheel::write] {
         lines.extend(write(&built)?);
     }
     Ok(terminal::print(lines.join("\n"))?)

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use udf_spark::__private::JAVA_SOURCES;
+use crate::__private::JAVA_SOURCES;
 
 /// Every library gets its own package in place of this one, so that any number share a JVM.
 const PLACEHOLDER: &str = "package udf.library;";

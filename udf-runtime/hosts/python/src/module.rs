@@ -19,7 +19,7 @@ pub fn generate(library: &str, registry: &Registry) -> Module {
         format!("The functions of {library}, as Polars expressions.\n\n`register` loads them into a SQL engine.");
     // The engine chooses among overloads by column types, which a type checker cannot see.
     let mut source = docstring(&about, "") + "\n# mypy: disable-error-code=\"overload-cannot-match\"\n\n";
-    source += include_str!("python/__init__.py");
+    source += include_str!("../python/__init__.py");
     let mut scope = Scope::default();
     for name in OWN_NAMES {
         scope.claim(name);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Built;
+use udf_package::Built;
 
 pub fn write(built: &Built) -> anyhow::Result<Vec<String>> {
     if !built.exports("sqlite3_extension_init") {

@@ -4,11 +4,11 @@ use std::env::consts::{ARCH, OS};
 use std::fs;
 
 use anyhow::Result;
-pub use udf_duckdb::__private::RELEASE;
-use udf_duckdb::__private::{OLDEST_RELEASE, is_builtin, left_out_of_v1};
+use udf_package::{Built, staged};
 
-use super::Built;
-use crate::staged;
+use crate::catalog::is_builtin;
+use crate::v1::{OLDEST_RELEASE, left_out as left_out_of_v1};
+pub use crate::v2::RELEASE;
 
 pub fn write(built: &Built) -> Result<Vec<String>> {
     // DuckDB finds the entry point by the file's name, in lower case.

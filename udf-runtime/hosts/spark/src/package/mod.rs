@@ -9,11 +9,9 @@ use std::io::{Cursor, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use udf_package::{Built, staged};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-
-use super::Built;
-use crate::staged;
 
 /// The class that the setting `spark.sql.catalog.<name>` names.
 pub fn catalog_class(name: &str) -> String {

@@ -1,5 +1,7 @@
 //! Packages a library as a Python wheel, which serves Polars and loads the other hosts' packages.
 
+#![doc(hidden)]
+
 mod archive;
 mod form;
 mod module;
@@ -11,18 +13,17 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-
-use super::{Built, duckdb, spark};
-use crate::staged::Staged;
 use archive::Archive;
+use udf_package::Built;
+use udf_package::staged::Staged;
 
 /// The package's files that are the same for every library.
 const SUPPORT: [(&str, &str); 6] = [
-    ("_constants.py", include_str!("wheel/python/_constants.py")),
-    ("_engines.py", include_str!("wheel/python/_engines.py")),
-    ("_library.py", include_str!("wheel/python/_library.py")),
-    ("_polars.py", include_str!("wheel/python/_polars.py")),
-    ("_types.py", include_str!("wheel/python/_types.py")),
+    ("_constants.py", include_str!("../python/_constants.py")),
+    ("_engines.py", include_str!("../python/_engines.py")),
+    ("_library.py", include_str!("../python/_library.py")),
+    ("_polars.py", include_str!("../python/_polars.py")),
+    ("_types.py", include_str!("../python/_types.py")),
     ("py.typed", ""),
 ];
 
@@ -59,8 +60,8 @@ fn pack(built: &Built, hosts: &Hosts, (name, version): (&str, &str), module: &st
         "platform": format!("{OS}-{ARCH}"),
         "files": hosts.files,
         "left_out": hosts.left_out,
-        "duckdb_release": duckdb::RELEASE,
-        "spark_catalog": spark::catalog_class(&built.name),
+        "duckdb_release": udf_duckdb::package::RELEASE,
+        "spark_catalog": udf_spark::package::catalog_class(&built.name),
     });
     let record = format!("{record:#}\n");
     for (file, text) in [("__init__.py", module), ("library.json", &record)].into_iter().chain(SUPPORT) {

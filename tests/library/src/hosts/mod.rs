@@ -1,0 +1,7 @@
+//! Functions that try what is particular to one host.
+
+mod datafusion;
+mod duckdb;
+mod polars;
+mod spark;
+mod sqlite;

@@ -1,0 +1,1 @@
+//! What hosts on the JVM share. It may change in any release.
