@@ -3,18 +3,24 @@
 //! Authors of functions need none of it.
 
 mod calls;
+mod codec;
+mod deferred;
 pub mod interrupt;
 mod library;
 mod named;
 mod placed;
 mod planned;
+mod state;
 mod types;
 
 pub use calls::Calls;
+pub use codec::Layout;
+pub use deferred::Deferred;
 pub use library::{drop_box, is_infallible, is_optional, linked, with_type_names};
 pub use named::order_of;
 pub use placed::Placed;
 pub use planned::{Planned, call_reading};
+pub use state::{GroupState, StateForm};
 pub use types::{common_type, duration_of, is_closed, type_of, zone_name};
 
 pub use crate::bound::catches;
