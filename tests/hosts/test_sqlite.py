@@ -101,7 +101,7 @@ ANSWERS = {
 ERRORS = {
     "suite_add(1.5, 2)": "1.5 does not fit the type long.*fits no overload.*suite.add\\(long, long\\)",
     "next_tinyint(300)": "300 does not fit the type tinyint",
-    "next_long('1')": "fits no overload.*cast argument 1 to long",
+    "next_long('1')": "fits no overload.*cast argument 1 to INTEGER",
     "negate(2)": "2 does not fit the type boolean",
     "next_date('01-02-03')": "'01-02-03' does not fit the type date",
     "same_decimal('1,5')": "'1,5' does not fit the type bigdecimal",
@@ -111,7 +111,7 @@ ERRORS = {
     "try_has_prefix('a', CAST(x'ff' AS TEXT))": "argument 2: the text is not valid UTF-8",
     "which_small(1e10)": "fits no overload.*which_small\\(tinyint\\)",
     "which_bag('[]')": "ambiguous.*which_bag",
-    """reverse_bag('[1, "a"]')""": "does not fit the type",
+    """reverse_bag('[1, "a"]')""": "different types: long and chararray",
     "reverse_bag(printf('%.*c', 100000, '[') || printf('%.*c', 100000, ']'))": "nests more than 64 deep",
     "bag_sum('[1,')": "is passed as JSON, which this is not",
     "bag_sum('[1, 2.5]')": "the JSON '2.5' does not fit the type long",

@@ -4,7 +4,9 @@
 
 mod calls;
 mod codec;
+pub mod declared;
 mod deferred;
+pub mod dynamic;
 pub mod interrupt;
 mod library;
 mod named;

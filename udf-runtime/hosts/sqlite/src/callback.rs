@@ -1,12 +1,13 @@
 //! What every callback from SQLite does: reading arguments, keeping panics in, and reporting errors.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_char, c_int};
 use std::fmt::Display;
 
 use rusqlite::ffi;
+use udf_runtime::host::dynamic::Cell;
 use udf_runtime::{Error, guard};
 
-use crate::values::Cell;
+use crate::values::cell_of;
 
 pub(crate) type Context = *mut ffi::sqlite3_context;
 pub(crate) type Arguments = *mut *mut ffi::sqlite3_value;
@@ -45,7 +46,7 @@ pub(crate) unsafe fn with_cells<const COUNT: usize, T>(
     let cells = if count > ON_STACK { &mut many } else { &mut few[..count] };
     for (position, cell) in cells.iter_mut().enumerate() {
         // SAFETY: there are `count` arguments, and they last until the callback returns.
-        *cell = unsafe { Cell::of(*arguments.add(position)) }?;
+        *cell = unsafe { cell_of(*arguments.add(position)) }?;
     }
     work(cells)
 }
@@ -57,7 +58,7 @@ pub(crate) unsafe fn with_cells<const COUNT: usize, T>(
 #[inline(always)]
 pub(crate) unsafe fn attempt(context: Context, work: impl FnOnce() -> Result<(), Error>) -> bool {
     let Err(error) = contained(work) else { return true };
-    // SAFETY: as the caller promises.
+    // SAFETY: the context is live until the callback returns.
     unsafe { fail(context, error) };
     false
 }
@@ -97,13 +98,14 @@ pub(crate) unsafe fn allocated(message: impl Display) -> *mut c_char {
     }
 }
 
+/// Whether the statement now running has been interrupted. `sqlite3_is_interrupted` came only in 3.41.
+///
 /// # Safety
-/// `boxed` came from a `Box<T>` and is not used again.
-pub(crate) unsafe extern "C" fn destroy<T>(boxed: *mut c_void) {
-    // No statement is left to fail.
-    let _ = contained(|| {
-        // SAFETY: as the caller promises.
-        drop(unsafe { Box::from_raw(boxed.cast::<T>()) });
-        Ok(())
-    });
+/// A callback of this connection is in progress.
+pub(crate) unsafe fn is_interrupted(connection: *mut ffi::sqlite3) -> bool {
+    let mut no_statement = std::ptr::null_mut();
+    // SAFETY: this thread holds the connection, and a blank compiles to no statement that would need freeing.
+    let status =
+        unsafe { ffi::sqlite3_prepare_v2(connection, c" ".as_ptr(), -1, &mut no_statement, std::ptr::null_mut()) };
+    status == ffi::SQLITE_INTERRUPT
 }

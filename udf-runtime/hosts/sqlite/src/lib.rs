@@ -6,7 +6,7 @@ mod load;
 #[cfg(feature = "package")]
 #[doc(hidden)]
 pub mod package;
-mod resolve;
+mod runs;
 mod scalar;
 mod table;
 mod values;
@@ -14,6 +14,8 @@ mod values;
 /// What [`export!`] calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use udf_runtime::require_unwinding;
+
     pub use crate::load::load;
 }
 
@@ -32,12 +34,7 @@ pub mod __private {
 #[macro_export]
 macro_rules! export {
     ($name:ident) => {
-        const _: () = {
-            #[cfg(not(panic = "unwind"))]
-            ::core::compile_error!(
-                "a SQLite extension cannot use `panic = \"abort\"`, since a function's panic would end its host"
-            );
-        };
+        $crate::__private::require_unwinding!("SQLite");
         $crate::__entry_point!("sqlite3_extension_init");
         $crate::__entry_point!(::core::concat!("sqlite3_", ::core::stringify!($name), "_init"));
     };

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::{CString, c_char, c_int};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rusqlite::{Connection, ffi};
+use udf_runtime::host::{linked, with_type_names};
 use udf_runtime::{Error, Function, FunctionKind, HostNames, Registry};
 
 use crate::callback::{allocated, contained};
+use crate::values::storage_class;
 use crate::{aggregate, scalar, table};
-
-static REGISTRY: LazyLock<Result<Registry, Error>> = LazyLock::new(Registry::linked);
 
 /// The addresses of the connections that have the functions.
 static CONNECTIONS: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
@@ -45,7 +45,7 @@ pub unsafe fn load(
     message: *mut *mut c_char,
     routines: *mut ffi::sqlite3_api_routines,
 ) -> c_int {
-    // SAFETY: as the caller promises. Nothing calls SQLite before its routines are known.
+    // SAFETY: the connection is open and `message` is a place for a pointer. Nothing calls SQLite before its routines are known.
     unsafe {
         if let Err(refusal) = adopt(routines) {
             // The message must come from the allocator of the SQLite that asked.
@@ -59,14 +59,34 @@ pub unsafe fn load(
             return ffi::SQLITE_ERROR;
         }
         match contained(|| register_all(connection)) {
-            // Thread-local values and script workers outlive a connection, so the code must stay.
-            Ok(()) => ffi::SQLITE_OK_LOAD_PERMANENTLY,
+            Ok(()) => stay_loaded(),
             Err(error) => {
                 *message = allocated(error);
                 ffi::SQLITE_ERROR
             }
         }
     }
+}
+
+/// Thread-local values and script workers outlive a connection, so the code must stay.
+///
+/// SQLite has a status that asks for this, but `sqlite3_auto_extension` takes it for a failure.
+#[cfg(unix)]
+fn stay_loaded() -> c_int {
+    let mut found = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` fills `found` unless it gives zero, and RTLD_NOLOAD runs no code. Code that is part of the
+    // program itself is not found by its name, and is never unloaded.
+    unsafe {
+        if libc::dladdr(stay_loaded as *const _, found.as_mut_ptr()) != 0 {
+            libc::dlopen(found.assume_init().dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        }
+    }
+    ffi::SQLITE_OK
+}
+
+#[cfg(not(unix))]
+fn stay_loaded() -> c_int {
+    ffi::SQLITE_OK_LOAD_PERMANENTLY
 }
 
 /// The bindings keep SQLite's routines in statics, so a second copy of SQLite would take over the first one's calls.
@@ -83,7 +103,7 @@ unsafe fn adopt(routines: *mut ffi::sqlite3_api_routines) -> Result<(), &'static
 }
 
 unsafe fn register_all(handle: *mut ffi::sqlite3) -> Result<(), Error> {
-    let registry = REGISTRY.as_ref().map_err(Clone::clone)?;
+    let registry = linked()?;
     let Some(loaded) = Loaded::first_time(handle) else { return Ok(()) };
     // SAFETY: the connection is open, and this does not take it over.
     let connection = unsafe { Connection::from_handle(handle) }.map_err(Error::execution)?;
@@ -96,7 +116,7 @@ unsafe fn register_all(handle: *mut ffi::sqlite3) -> Result<(), Error> {
     for HostNames { function, names, shadowed, .. } in &all {
         for name in names {
             // SAFETY: the connection is open.
-            unsafe { register(function, name, &loaded) }?;
+            unsafe { register(&with_type_names(function, storage_class), name, &loaded) }?;
         }
         if let Some(bare) = shadowed {
             let warning =

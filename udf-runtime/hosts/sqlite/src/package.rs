@@ -2,13 +2,27 @@
 
 use std::path::Path;
 
-use udf_package::Built;
+use udf_package::{Built, WheelPart};
 
 pub fn write(built: &Built) -> anyhow::Result<Vec<String>> {
     if !built.exports("sqlite3_extension_init") {
         return Ok(vec![format!("SQLite: left out, since the library has no `udf_sqlite::export!({});`", built.name)]);
     }
-    Ok(vec![format!("SQLite: sqlite3 -cmd {}", shlex::try_quote(&load_command(&built.library))?)])
+    let load = load_command(&built.library);
+    Ok(vec![
+        format!("SQLite: sqlite3 -cmd {} -cmd 'PRAGMA trusted_schema = ON'", shlex::try_quote(&load)?),
+        "  The pragma lets views and indexes call your functions. Leave it out for a database that you do not trust."
+            .to_owned(),
+    ])
+}
+
+pub fn wheel_part(built: &Built) -> WheelPart {
+    let library = built.library_with("sqlite3_extension_init", &format!("udf_sqlite::export!({})", built.name));
+    WheelPart {
+        python: &[("_sqlite.py", include_str!("../python/_sqlite.py"))],
+        files: vec![("SQLite", library)],
+        facts: Vec::new(),
+    }
 }
 
 /// The `sqlite3` command splits at spaces, and reads octal escapes between double quotes.

@@ -1,27 +1,33 @@
 //! Scalar functions.
 
+use std::cell::RefCell;
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 
 use rusqlite::ffi;
-use udf_runtime::{Call, Error, ErrorKind, RowBuffer, Scalar, Value};
+use udf_runtime::host::dynamic::{Cell, is_skipped, unreadable};
+use udf_runtime::host::{catches, drop_box, interrupt};
+use udf_runtime::{Call, Error, Function, RowBuffer, Scalar, Value};
 
-use crate::callback::{Arguments, Context, attempt, destroy, for_count, with_cells};
+use crate::callback::{Arguments, Context, attempt, for_count, is_interrupted, with_cells};
 use crate::load::Registration;
-use crate::resolve::{Binding, Resolver, is_skipped, unreadable};
-use crate::values::{Cell, with_values, write};
+use crate::runs::Runs;
+use crate::values::{Binding, Resolver, with_values, write};
 
 struct State {
     resolver: Resolver<Scalar>,
     buffer: RowBuffer,
-    _registration: Registration,
+    /// In place of `resolver`, for a volatile function.
+    runs: Runs<RefCell<Resolver<Scalar>>>,
+    registration: Registration,
 }
 
 /// # Safety
 /// The connection is open.
 pub(crate) unsafe fn register(registration: Registration) -> c_int {
-    let resolver = Resolver::new(&registration.function, Call::scalar);
-    let state = State { resolver, buffer: RowBuffer::default(), _registration: registration.clone() };
+    let Registration { function, count, .. } = &registration;
+    let resolver = Resolver::new(function, Call::scalar);
+    let state = State { resolver, buffer: RowBuffer::default(), runs: Runs::new(), registration: registration.clone() };
     // SAFETY: the callbacks take the state as what it is. SQLite destroys it, even if this fails.
     unsafe {
         ffi::sqlite3_create_function_v2(
@@ -30,10 +36,10 @@ pub(crate) unsafe fn register(registration: Registration) -> c_int {
             registration.count_or_any(),
             registration.flags(),
             Box::into_raw(Box::new(state)).cast(),
-            Some(for_count!(call, registration.count)),
+            Some(if function.is_volatile() { for_count!(call_volatile, count) } else { for_count!(call, count) }),
             None,
             None,
-            Some(destroy::<State>),
+            Some(drop_box::<State>),
         )
     }
 }
@@ -41,7 +47,30 @@ pub(crate) unsafe fn register(registration: Registration) -> c_int {
 unsafe extern "C" fn call<const COUNT: usize>(context: Context, count: c_int, arguments: Arguments) {
     // SAFETY: the state is this connection's, which runs one callback at a time, and this one runs no SQL.
     unsafe {
-        let state = &mut *ffi::sqlite3_user_data(context).cast::<State>();
+        let State { resolver, buffer, .. } = &mut *ffi::sqlite3_user_data(context).cast();
+        call_with::<COUNT>(context, count, arguments, resolver, buffer);
+    }
+}
+
+unsafe extern "C" fn call_volatile<const COUNT: usize>(context: Context, count: c_int, arguments: Arguments) {
+    // SAFETY: the state is this connection's, which runs one callback at a time, and this one runs no SQL.
+    unsafe {
+        let State { runs, buffer, registration, .. } = &mut *ffi::sqlite3_user_data(context).cast();
+        let resolver = runs.current(context, || RefCell::new(Resolver::new(&registration.function, Call::scalar)));
+        call_with::<COUNT>(context, count, arguments, &mut resolver.borrow_mut(), buffer);
+    }
+}
+
+#[inline(always)]
+unsafe fn call_with<const COUNT: usize>(
+    context: Context,
+    count: c_int,
+    arguments: Arguments,
+    resolver: &mut Resolver<Scalar>,
+    buffer: &mut RowBuffer,
+) {
+    // SAFETY: the context and the arguments are those of a callback that was registered with `COUNT`.
+    unsafe {
         attempt(
             context,
             #[inline(always)]
@@ -50,9 +79,10 @@ unsafe extern "C" fn call<const COUNT: usize>(context: Context, count: c_int, ar
                     count,
                     arguments,
                     #[inline(always)]
-                    |cells| match state.resolver.settled(cells) {
-                        Some(binding) => run(context, binding, cells, &mut state.buffer),
-                        None => resolve_and_run(context, state, cells),
+                    |cells| match resolver.settled(cells) {
+                        Some(binding) if !binding.bound.may_keep_inputs() => run(context, binding, cells, buffer),
+                        Some(binding) => run_interruptibly(context, binding, cells, buffer),
+                        None => resolve_and_run(context, resolver, cells, buffer),
                     },
                 )
             },
@@ -79,24 +109,46 @@ unsafe fn run(
             unsafe { write(context, &mut result, &scalar.output().ty) }
         },
     );
-    outcome.unwrap_or_else(|(position, error)| {
-        let function = scalar.resolved().function();
-        // SAFETY: the context is live.
-        unsafe { null_or_error(context, function, cells, unreadable(function, cells, position, &error)) }
-    })
+    let error = match outcome {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(error)) => error,
+        Err((position, error)) => unreadable(scalar.resolved().function(), cells, position, &error),
+    };
+    // SAFETY: the context is live.
+    unsafe { null_or_error(context, scalar.resolved().function(), cells, error, buffer) }
+}
+
+/// For a kernel written by hand, such as a script's, which may wait.
+#[inline(never)]
+unsafe fn run_interruptibly(
+    context: Context,
+    binding: &Binding<Scalar>,
+    cells: &[Cell<&[u8]>],
+    buffer: &mut RowBuffer,
+) -> Result<(), Error> {
+    // SAFETY: the context is live, so a callback of its connection is in progress.
+    unsafe {
+        let is_interrupted = || is_interrupted(ffi::sqlite3_context_db_handle(context));
+        interrupt::watching(&is_interrupted, || run(context, binding, cells, buffer))
+    }
 }
 
 #[inline(never)]
-unsafe fn resolve_and_run(context: Context, state: &mut State, cells: &[Cell<&[u8]>]) -> Result<(), Error> {
+unsafe fn resolve_and_run(
+    context: Context,
+    resolver: &mut Resolver<Scalar>,
+    cells: &[Cell<&[u8]>],
+    buffer: &mut RowBuffer,
+) -> Result<(), Error> {
     // SAFETY: the context is live.
     unsafe {
-        if is_skipped(state.resolver.function(), cells) {
+        if is_skipped(resolver.function(), cells) {
             ffi::sqlite3_result_null(context);
             return Ok(());
         }
-        match state.resolver.resolve(cells) {
-            Ok(binding) => run(context, &binding, cells, &mut state.buffer),
-            Err(error) => null_or_error(context, state.resolver.function(), cells, error),
+        match resolver.resolve(cells) {
+            Ok(binding) => run_interruptibly(context, &binding, cells, buffer),
+            Err(error) => null_or_error(context, resolver.function(), cells, error, buffer),
         }
     }
 }
@@ -104,11 +156,14 @@ unsafe fn resolve_and_run(context: Context, state: &mut State, cells: &[Cell<&[u
 #[cold]
 unsafe fn null_or_error(
     context: Context,
-    function: &udf_runtime::Function,
+    function: &Function,
     cells: &[Cell<&[u8]>],
     error: Error,
+    buffer: &mut RowBuffer,
 ) -> Result<(), Error> {
-    if !(is_skipped(function, cells) || function.is_try() && error.kind() == ErrorKind::Row) {
+    if !(is_skipped(function, cells) || catches(function, &error)) {
+        // It may have grown to a limit, and would stay so for as long as the connection.
+        *buffer = RowBuffer::default();
         return Err(error);
     }
     // SAFETY: the context is live.

@@ -5,12 +5,12 @@
 
 use std::rc::Rc;
 
+use udf_runtime::host::dynamic::{Cell, Reading, is_skipped, unreadable};
 use udf_runtime::{Aggregate, Error, GroupStates, Type, Value, Window};
 
 use super::journal::Journal;
-use super::{Shared, plan};
-use crate::resolve::{Binding, is_skipped, unreadable};
-use crate::values::{Cell, Reading, with_values};
+use super::{Step, plan};
+use crate::values::{Binding, with_values};
 
 /// Enough rows that reading the plan costs little beside them.
 const UNASKED_BYTES: usize = 1 << 18;
@@ -33,19 +33,19 @@ impl Frame {
         let rows = if aggregate.retracts() {
             Rows::Sliding(aggregate.window()?)
         } else {
-            Rows::Growing { state: aggregate.states(1)?, journal: Some(Journal::default()), ask_at: UNASKED_BYTES }
+            Rows::Growing { state: aggregate.states(1)?, journal: Some(Journal::new()?), ask_at: UNASKED_BYTES }
         };
         Ok(Self { is_narrowed: binding.readings.iter().any(Reading::is_open), binding, rows })
     }
 
     pub(super) fn row_arguments(&self) -> usize {
-        self.binding.row_arguments()
+        self.binding.row_types.len()
     }
 
     #[inline(always)]
-    pub(super) fn add<'a>(&mut self, cells: &[Cell<&[u8]>], shared: impl Fn() -> &'a Shared) -> Result<(), Error> {
-        if !self.binding.has_constants_of(cells) {
-            return Err(changed_constant(&self.binding, cells));
+    pub(super) fn add(&mut self, cells: &[Cell<&[u8]>], step: Step) -> Result<(), Error> {
+        if let Some(position) = self.binding.changed_constant(cells) {
+            return Err(changed_constant(&self.binding, cells, position));
         }
         let rows = &mut self.rows;
         with_row(
@@ -58,10 +58,11 @@ impl Frame {
                 Rows::Sliding(window) => window.add_row(values),
             },
         )?;
-        if let Rows::Growing { journal: kept @ Some(_), ask_at, .. } = rows
-            && kept.as_mut().is_some_and(|journal| journal.push(cells) > *ask_at)
+        if let Rows::Growing { journal: kept, ask_at, .. } = rows
+            && let Some(journal) = kept
+            && journal.push(cells)? > *ask_at
         {
-            if plan::may_slide(&shared().registration) { *ask_at = usize::MAX } else { *kept = None }
+            if plan::may_slide(step.registration()) { *ask_at = usize::MAX } else { *kept = None }
         }
         Ok(())
     }
@@ -138,7 +139,7 @@ fn nulls_or_error(
     if is_skipped(function, cells) {
         return Ok(vec![Value::Null; cells.len()]);
     }
-    let advice = match (&binding.readings[position].parameter, cells[position]) {
+    let advice = match (binding.readings[position].parameter(), cells[position]) {
         (_, Cell::Text(bytes)) if std::str::from_utf8(bytes).is_err() => None,
         (Type::BigDecimal(None), _) => Some("give every row the same decimal places, as with printf('%.2f', x)"),
         (Type::CharArray, _) => Some("use CAST(x AS TEXT)"),
@@ -155,8 +156,7 @@ fn nulls_or_error(
 }
 
 #[cold]
-fn changed_constant(binding: &Binding<Aggregate>, cells: &[Cell<&[u8]>]) -> Error {
-    let position = binding.changed_constant(cells).unwrap_or_default();
+fn changed_constant(binding: &Binding<Aggregate>, cells: &[Cell<&[u8]>], position: usize) -> Error {
     let error = Error::planning("it must be a constant, but it differs from the group's first row");
     unreadable(binding.bound.resolved().function(), cells, position, &error)
 }

@@ -1,11 +1,11 @@
 //! One group, from before its overload is known.
 
+use udf_runtime::host::dynamic::{Cell, is_skipped};
+use udf_runtime::host::is_optional;
 use udf_runtime::{Error, Function, Type, Value};
 
-use super::Shared;
 use super::frame::Frame;
-use crate::resolve::is_skipped;
-use crate::values::Cell;
+use super::{Shared, Step};
 
 #[derive(Default)]
 pub(super) enum Group {
@@ -22,23 +22,23 @@ pub(super) enum Group {
 
 impl Group {
     #[inline(always)]
-    pub(super) fn add<'a>(&mut self, cells: &[Cell<&[u8]>], shared: impl Fn() -> &'a Shared) -> Result<(), Error> {
+    pub(super) fn add(&mut self, cells: &[Cell<&[u8]>], step: Step) -> Result<(), Error> {
         match self {
-            Group::Decided(frame) => frame.add(cells, shared),
-            _ => self.add_undecided(cells, shared()),
+            Group::Decided(frame) => frame.add(cells, step),
+            _ => self.add_undecided(cells, step),
         }
     }
 
     #[inline(never)]
-    fn add_undecided(&mut self, cells: &[Cell<&[u8]>], shared: &Shared) -> Result<(), Error> {
-        let start = || Frame::new(shared.resolver.borrow_mut().resolve(cells)?);
-        if says_nothing(&shared.registration.function, cells) {
-            if let Group::Empty = self {
+    fn add_undecided(&mut self, cells: &[Cell<&[u8]>], step: Step) -> Result<(), Error> {
+        let start = || Frame::new(step.bind(cells)?);
+        if says_nothing(&step.registration().function, cells) {
+            if let Group::Empty | Group::Undecided { rows: 0, .. } = self {
                 *self = Group::Undecided { rows: 0, frame: start() };
             }
             if let Group::Undecided { rows, frame } = self {
                 *rows += 1;
-                return frame.iter_mut().try_for_each(|frame| frame.add(cells, || shared));
+                return frame.iter_mut().try_for_each(|frame| frame.add(cells, step));
             }
         }
         let mut frame = start()?;
@@ -46,9 +46,9 @@ impl Group {
             // They are added again, as a function may count nulls and a window will take them out.
             let mut nulls = cells.to_vec();
             nulls[..frame.row_arguments()].fill(Cell::Null);
-            (0..rows).try_for_each(|_| frame.add(&nulls, || shared))?;
+            (0..rows).try_for_each(|_| frame.add(&nulls, step))?;
         }
-        frame.add(cells, || shared)?;
+        frame.add(cells, step)?;
         *self = Group::Decided(frame);
         Ok(())
     }
@@ -72,7 +72,13 @@ impl Group {
         match self {
             Group::Decided(frame) | Group::Undecided { frame: Ok(frame), .. } => frame.result(write),
             Group::Undecided { frame: Err(error), .. } => Err(error.clone()),
-            Group::Empty => of_no_rows(shared)?.result(write),
+            Group::Empty => {
+                let Some(mut frame) = of_no_rows(shared)? else { return write(Value::Null, &Type::Null) };
+                let written = frame.result(write);
+                // A window asks again for each row whose frame is empty.
+                *self = Group::Undecided { rows: 0, frame: Ok(frame) };
+                written
+            }
             Group::Failed => Ok(()),
         }
     }
@@ -89,19 +95,24 @@ fn says_nothing(function: &Function, cells: &[Cell<&[u8]>]) -> bool {
         || is_skipped(function, cells)
 }
 
-/// SQLite shows an aggregate its arguments only with a row.
-fn of_no_rows(shared: &Shared) -> Result<Frame, Error> {
+/// SQLite shows an aggregate its arguments only with a row. With constants there is no frame, and the result is null.
+fn of_no_rows(shared: &Shared) -> Result<Option<Frame>, Error> {
     let function = &shared.registration.function;
     let refuse = |why: &str| Error::planning(format!("{function} {why}"));
     let variadic = function.overloads().iter().find(|overload| overload.signature().rest().is_some());
     // Counts that are near a signature's have registrations of their own.
     let count = shared.registration.count.or(variadic.map(|overload| overload.signature().fixed().len() + 1));
     let count = count.ok_or_else(|| refuse("has no overload with that number of arguments"))?;
-    if function.overloads().iter().any(|overload| overload.signature().takes(count) && overload.constant_count() > 0) {
-        return Err(refuse(
-            "has no result for no rows, since SQLite passes constant arguments only with a row; \
-             add GROUP BY, or pass NULL in place of the rows to leave out",
-        ));
+    let overloads = || function.overloads().iter().filter(|overload| overload.signature().takes(count));
+    if overloads().all(|overload| overload.constant_count() == 0) {
+        return Frame::new(shared.bind_for_no_rows(count)?).map(Some);
     }
-    Frame::new(shared.resolver.borrow_mut().resolve(&vec![Cell::Null; count])?)
+    if overloads().all(is_optional) {
+        return Ok(None);
+    }
+    Err(refuse(
+        "has no result for no rows, since SQLite passes constant arguments only with a row; \
+         give each group or frame a row, which may be NULL: in place of FILTER or WHERE, \
+         pass CASE WHEN condition THEN x END",
+    ))
 }

@@ -1,40 +1,46 @@
 //! Rows, packed into bytes so that keeping one costs next to nothing.
 
-use udf_runtime::Error;
+use std::mem::ManuallyDrop;
 
-use crate::values::{Cell, Class};
+use udf_runtime::host::Layout;
+use udf_runtime::host::dynamic::Cell;
+use udf_runtime::{Error, Type, Value};
 
-/// Each cell is its class, then a word unless it is null, then as many bytes as the word says if it has any.
-#[derive(Default)]
+use crate::values::utf8;
+
 pub(super) struct Journal {
+    layout: Layout,
     bytes: Vec<u8>,
     rows: usize,
 }
 
-const CLASSES: [Class; 5] = [Class::Null, Class::Integer, Class::Real, Class::Text, Class::Blob];
-
 impl Journal {
+    pub(super) fn new() -> Result<Self, Error> {
+        const FIRST_CAPACITY: usize = 1000;
+        Ok(Self { layout: Layout::of(&Type::Any)?, bytes: Vec::with_capacity(FIRST_CAPACITY), rows: 0 })
+    }
+
     /// Gives the size so far.
     #[inline(always)]
-    pub(super) fn push(&mut self, cells: &[Cell<&[u8]>]) -> usize {
-        const FIRST_CAPACITY: usize = 1000;
-        if self.rows == 0 {
-            self.bytes.reserve(FIRST_CAPACITY);
-        }
+    pub(super) fn push(&mut self, cells: &[Cell<&[u8]>]) -> Result<usize, Error> {
         self.rows += 1;
         for cell in cells {
-            self.bytes.push(cell.class() as u8);
             match *cell {
-                Cell::Null => {}
-                Cell::Integer(whole) => self.bytes.extend_from_slice(&whole.to_ne_bytes()),
-                Cell::Real(bits) => self.bytes.extend_from_slice(&bits.to_ne_bytes()),
-                Cell::Text(bytes) | Cell::Blob(bytes) => {
-                    self.bytes.extend_from_slice(&(bytes.len() as u64).to_ne_bytes());
-                    self.bytes.extend_from_slice(bytes);
-                }
-            }
+                Cell::Null => self.write(Value::Null),
+                Cell::Integer(whole) => self.write(Value::Long(whole)),
+                Cell::Real(bits) => self.write(Value::Double(f64::from_bits(bits))),
+                // Text that is not UTF-8 gets here only in a row that is skipped, which a null leaves so.
+                Cell::Text(bytes) => self.write(utf8(bytes).into()),
+                Cell::Blob(bytes) => self.write(bytes.into()),
+            }?;
         }
-        self.bytes.len()
+        Ok(self.bytes.len())
+    }
+
+    /// The value owns nothing, and dropping it would be a call.
+    #[inline(always)]
+    fn write(&mut self, value: Value<'_>) -> Result<(), Error> {
+        self.layout.write(&ManuallyDrop::new(value), &mut self.bytes)
     }
 
     pub(super) fn replay(
@@ -42,24 +48,20 @@ impl Journal {
         cells_in_row: usize,
         mut each: impl FnMut(&[Cell<&[u8]>]) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        use std::borrow::Cow::Borrowed;
         let (mut rest, mut row) = (self.bytes.as_slice(), vec![Cell::Null; cells_in_row]);
         (0..self.rows).try_for_each(|_| {
-            row.fill_with(|| take_cell(&mut rest).expect("the journal holds whole rows"));
+            for cell in &mut row {
+                *cell = match self.layout.read(&mut rest)? {
+                    Value::Null => Cell::Null,
+                    Value::Long(whole) => Cell::Integer(whole),
+                    Value::Double(x) => Cell::Real(x.to_bits()),
+                    Value::CharArray(Borrowed(text)) => Cell::Text(text.as_bytes()),
+                    Value::ByteArray(Borrowed(bytes)) => Cell::Blob(bytes),
+                    other => unreachable!("{other} was never written"),
+                };
+            }
             each(&row)
         })
     }
-}
-
-fn take_cell<'a>(rest: &mut &'a [u8]) -> Option<Cell<&'a [u8]>> {
-    let class = CLASSES[usize::from(*rest.split_off_first()?)];
-    if class == Class::Null {
-        return Some(Cell::Null);
-    }
-    let word = u64::from_ne_bytes(rest.split_off(..8)?.try_into().ok()?);
-    Some(match class {
-        Class::Integer => Cell::Integer(word as i64),
-        Class::Real => Cell::Real(word),
-        Class::Text => Cell::Text(rest.split_off(..word as usize)?),
-        _ => Cell::Blob(rest.split_off(..word as usize)?),
-    })
 }

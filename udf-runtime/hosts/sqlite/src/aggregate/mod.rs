@@ -7,27 +7,63 @@ mod plan;
 
 use std::cell::RefCell;
 use std::ffi::c_int;
+use std::rc::Rc;
 
 use rusqlite::ffi;
+use udf_runtime::host::drop_box;
+use udf_runtime::host::dynamic::Cell;
 use udf_runtime::{Aggregate, Call, Error};
 
-use crate::callback::{ANY_COUNT, Arguments, Context, attempt, destroy, for_count, with_cells};
+use crate::callback::{ANY_COUNT, Arguments, Context, attempt, for_count, with_cells};
 use crate::load::Registration;
-use crate::resolve::Resolver;
-use crate::values::write;
+use crate::runs::Runs;
+use crate::values::{Binding, Resolver, write};
 use group::Group;
 
 /// What all the groups of one registration share.
 struct Shared {
     resolver: RefCell<Resolver<Aggregate>>,
+    /// In place of `resolver`, for a volatile function.
+    runs: Runs<RefCell<Resolver<Aggregate>>>,
     registration: Registration,
+}
+
+impl Shared {
+    fn new_resolver(registration: &Registration) -> RefCell<Resolver<Aggregate>> {
+        RefCell::new(Resolver::new(&registration.function, Call::aggregate))
+    }
+
+    /// SQLite does not say which statement wants a result, so a volatile function is bound afresh.
+    fn bind_for_no_rows(&self, count: usize) -> Result<Rc<Binding<Aggregate>>, Error> {
+        let fresh = self.registration.function.is_volatile().then(|| Self::new_resolver(&self.registration));
+        fresh.as_ref().unwrap_or(&self.resolver).borrow_mut().resolve(&vec![Cell::Null; count])
+    }
+}
+
+/// The callback in progress that adds a row. Only `step` makes one, and nothing keeps it.
+#[derive(Clone, Copy)]
+struct Step(Context);
+
+impl Step {
+    fn registration(&self) -> &Registration {
+        // SAFETY: the context is live until `step` returns.
+        &unsafe { shared(self.0) }.registration
+    }
+
+    fn bind(self, cells: &[Cell<&[u8]>]) -> Result<Rc<Binding<Aggregate>>, Error> {
+        // SAFETY: the context is live until `step` returns.
+        let Shared { resolver, runs, registration } = unsafe { shared(self.0) };
+        // SAFETY: it is the context of a row.
+        let current = || unsafe { runs.current(self.0, || Shared::new_resolver(registration)) };
+        registration.function.is_volatile().then(current).as_deref().unwrap_or(resolver).borrow_mut().resolve(cells)
+    }
 }
 
 /// # Safety
 /// The connection is open.
 pub(crate) unsafe fn register(registration: Registration) -> c_int {
-    let resolver = RefCell::new(Resolver::new(&registration.function, Call::aggregate));
-    let shared = Box::new(Shared { resolver, registration: registration.clone() });
+    let resolver = Shared::new_resolver(&registration);
+    let shared = Box::new(Shared { resolver, runs: Runs::new(), registration: registration.clone() });
     // SAFETY: the callbacks take the state as what it is. SQLite destroys it, even if this fails.
     unsafe {
         ffi::sqlite3_create_window_function(
@@ -40,7 +76,7 @@ pub(crate) unsafe fn register(registration: Registration) -> c_int {
             Some(last),
             Some(value),
             Some(inverse),
-            Some(destroy::<Shared>),
+            Some(drop_box::<Shared>),
         )
     }
 }
@@ -96,7 +132,7 @@ unsafe extern "C" fn step<const COUNT: usize>(context: Context, count: c_int, ar
                     count,
                     arguments,
                     #[inline(always)]
-                    |cells| group.add(cells, || shared(context)),
+                    |cells| group.add(cells, Step(context)),
                 )
             },
         );

@@ -1,5 +1,6 @@
 //! The columns of a table function, which SQLite wants before it has seen any call.
 
+use udf_runtime::host::is_closed;
 use udf_runtime::{Argument, Field, Function, Overload, Type};
 
 /// SQLite checks any further argument itself, against the column, and would lose the rows of a null.
@@ -77,8 +78,7 @@ fn stated_output(function: &Function, overload: &Overload) -> Option<Field> {
     let planned = || {
         let parameters = overload.signature().fixed();
         let columns: Vec<_> = parameters.iter().cloned().map(Argument::column).collect();
-        let is_same_for_every_call =
-            overload.signature().rest().is_none() && parameters.iter().all(crate::values::is_closed);
+        let is_same_for_every_call = overload.signature().rest().is_none() && parameters.iter().all(is_closed);
         is_same_for_every_call.then(|| function.resolve(&columns).ok()?.planned_output().ok()).flatten()
     };
     overload.output().map(|schema| schema.to_field()).filter(is_known).or_else(planned)

@@ -4,14 +4,16 @@ mod columns;
 mod scan;
 
 use std::ffi::{CString, c_char, c_int, c_void};
+use std::ptr::NonNull;
 
 use rusqlite::ffi;
+use udf_runtime::host::dynamic::Cell;
+use udf_runtime::host::{drop_box, interrupt};
 use udf_runtime::{Call, Error, Function, Table};
 
-use crate::callback::{ANY_COUNT, Arguments, Context, allocated, attempt, contained, destroy, with_cells};
+use crate::callback::{ANY_COUNT, Arguments, Context, allocated, attempt, contained, is_interrupted, with_cells};
 use crate::load::Registration;
-use crate::resolve::Resolver;
-use crate::values::{Cell, write, write_cell};
+use crate::values::{Resolver, write, write_cell};
 use columns::{Columns, MOST_ARGUMENTS};
 use scan::Scan;
 
@@ -37,12 +39,18 @@ struct VirtualTable {
     base: ffi::sqlite3_vtab,
     resolver: Resolver<Table>,
     columns: Columns,
+    connection: *mut ffi::sqlite3,
+    /// The cursor that was opened last, until any cursor starts or closes.
+    just_opened: Option<NonNull<Cursor>>,
 }
 
+#[derive(Default)]
 #[repr(C)]
 struct Cursor {
     base: ffi::sqlite3_vtab_cursor,
     scan: Scan,
+    /// In place of the table's, for a volatile function. A cursor lasts for one run of a statement.
+    resolver: Option<Resolver<Table>>,
 }
 
 /// # Safety
@@ -51,7 +59,7 @@ pub(crate) unsafe fn register(registration: Registration) -> c_int {
     let (connection, name) = (registration.loaded.connection(), registration.name.clone());
     let data = Box::into_raw(Box::new(registration)).cast();
     // SAFETY: `connect` takes the data as what it is. SQLite destroys it, even if this fails.
-    unsafe { ffi::sqlite3_create_module_v2(connection, name.as_ptr(), &MODULE, data, Some(destroy::<Registration>)) }
+    unsafe { ffi::sqlite3_create_module_v2(connection, name.as_ptr(), &MODULE, data, Some(drop_box::<Registration>)) }
 }
 
 /// The result code for `work`, with any error left in `message`.
@@ -81,7 +89,8 @@ unsafe extern "C" fn connect(
                 return Err(Error::execution(format!("SQLite refuses the columns of {function}: {why}")));
             }
             let resolver = Resolver::new(function, Call::table);
-            *table = Box::into_raw(Box::new(VirtualTable { base: Default::default(), resolver, columns })).cast();
+            let made = VirtualTable { base: Default::default(), resolver, columns, connection, just_opened: None };
+            *table = Box::into_raw(Box::new(made)).cast();
             Ok(())
         })
     }
@@ -89,7 +98,7 @@ unsafe extern "C" fn connect(
 
 unsafe extern "C" fn disconnect(table: *mut ffi::sqlite3_vtab) -> c_int {
     // SAFETY: `connect` made it, and SQLite is done with it.
-    unsafe { destroy::<VirtualTable>(table.cast()) };
+    unsafe { drop_box::<VirtualTable>(table.cast()) };
     ffi::SQLITE_OK
 }
 
@@ -125,23 +134,42 @@ fn cost(function: &Function, arguments: usize) -> f64 {
     if is_taken && arguments > 0 { 25.0 } else { 1e12 }
 }
 
-unsafe extern "C" fn open(_: *mut ffi::sqlite3_vtab, cursor: *mut *mut ffi::sqlite3_vtab_cursor) -> c_int {
-    // SAFETY: the place is SQLite's for the cursor, which begins with the part that it knows.
-    unsafe { *cursor = Box::into_raw(Box::new(Cursor { base: Default::default(), scan: Scan::default() })).cast() };
+unsafe extern "C" fn open(table: *mut ffi::sqlite3_vtab, cursor: *mut *mut ffi::sqlite3_vtab_cursor) -> c_int {
+    let opened = Box::into_raw(Box::<Cursor>::default());
+    // SAFETY: `connect` made the table. The place is SQLite's for the cursor, which begins with the part that it knows.
+    unsafe { (*cursor, (*table.cast::<VirtualTable>()).just_opened) = (opened.cast(), NonNull::new(opened)) };
     ffi::SQLITE_OK
 }
 
 unsafe extern "C" fn close(cursor: *mut ffi::sqlite3_vtab_cursor) -> c_int {
-    // SAFETY: `open` made it, and SQLite is done with it.
-    unsafe { destroy::<Cursor>(cursor.cast()) };
+    let closed = cursor.cast::<Cursor>();
+    // SAFETY: `open` made it, and SQLite is done with it. `just_opened` is live, since every close forgets it.
+    unsafe {
+        // For each row of a correlated subquery, older versions open a cursor and at once close the one that it replaces.
+        let table = (*cursor).pVtab.cast::<VirtualTable>().as_mut();
+        if let Some(successor) = table.and_then(|table| table.just_opened.take()) {
+            (*successor.as_ptr()).resolver = (*closed).resolver.take();
+        }
+        drop_box::<Cursor>(closed.cast());
+    }
     ffi::SQLITE_OK
 }
 
 /// # Safety
 /// `open` made the cursor, and this is the connection's only callback in progress.
-unsafe fn parts<'a>(cursor: *mut ffi::sqlite3_vtab_cursor) -> (&'a mut VirtualTable, &'a mut Scan) {
-    // SAFETY: as the caller promises.
-    unsafe { (&mut *(*cursor).pVtab.cast(), &mut (*cursor.cast::<Cursor>()).scan) }
+unsafe fn parts<'a>(cursor: *mut ffi::sqlite3_vtab_cursor) -> (&'a mut VirtualTable, &'a mut Cursor) {
+    // SAFETY: SQLite has pointed the cursor at its table, which is another allocation and outlives it.
+    unsafe { (&mut *(*cursor).pVtab.cast(), &mut *cursor.cast()) }
+}
+
+/// As [`status`], for work that runs the function, which may wait for a script.
+unsafe fn interruptibly(
+    base: &mut ffi::sqlite3_vtab,
+    connection: *mut ffi::sqlite3,
+    work: impl FnOnce() -> Result<(), Error>,
+) -> c_int {
+    // SAFETY: the message's place is the table's own, and a callback of its connection is in progress.
+    unsafe { status(&mut base.zErrMsg, || interrupt::watching(&|| is_interrupted(connection), work)) }
 }
 
 unsafe extern "C" fn filter(
@@ -153,9 +181,15 @@ unsafe extern "C" fn filter(
 ) -> c_int {
     // SAFETY: SQLite calls this with a cursor of ours and the arguments that `best_index` asked for.
     unsafe {
-        let (VirtualTable { base, resolver, columns }, scan) = parts(cursor);
-        status(&mut base.zErrMsg, || {
-            with_cells::<ANY_COUNT, _>(count, arguments, |cells| scan.start(resolver, columns, cells))
+        let (VirtualTable { base, resolver, columns, connection, just_opened }, cursor) = parts(cursor);
+        *just_opened = None;
+        let resolver = if resolver.function().is_volatile() {
+            cursor.resolver.get_or_insert_with(|| Resolver::new(resolver.function(), Call::table))
+        } else {
+            resolver
+        };
+        interruptibly(base, *connection, || {
+            with_cells::<ANY_COUNT, _>(count, arguments, |cells| cursor.scan.start(resolver, columns, cells))
         })
     }
 }
@@ -163,20 +197,20 @@ unsafe extern "C" fn filter(
 unsafe extern "C" fn next(cursor: *mut ffi::sqlite3_vtab_cursor) -> c_int {
     // SAFETY: SQLite calls this with a cursor of ours.
     unsafe {
-        let (table, scan) = parts(cursor);
-        status(&mut table.base.zErrMsg, || scan.advance())
+        let (table, Cursor { scan, .. }) = parts(cursor);
+        if scan.advance() { ffi::SQLITE_OK } else { interruptibly(&mut table.base, table.connection, || scan.refill()) }
     }
 }
 
 unsafe extern "C" fn eof(cursor: *mut ffi::sqlite3_vtab_cursor) -> c_int {
     // SAFETY: SQLite calls this with a cursor of ours.
-    unsafe { parts(cursor) }.1.is_done().into()
+    unsafe { parts(cursor) }.1.scan.is_done().into()
 }
 
 unsafe extern "C" fn column(cursor: *mut ffi::sqlite3_vtab_cursor, context: Context, column: c_int) -> c_int {
     // SAFETY: SQLite calls this with a cursor of ours, a live context and a column that was declared.
     unsafe {
-        let (table, scan) = parts(cursor);
+        let (table, Cursor { scan, .. }) = parts(cursor);
         let succeeded = attempt(context, || {
             let cell = match (column as usize).checked_sub(table.columns.visible()) {
                 Some(argument) => scan.arguments.get(argument).map_or(Cell::Null, Cell::borrowed),
@@ -194,6 +228,6 @@ unsafe extern "C" fn column(cursor: *mut ffi::sqlite3_vtab_cursor, context: Cont
 
 unsafe extern "C" fn rowid(cursor: *mut ffi::sqlite3_vtab_cursor, rowid: *mut i64) -> c_int {
     // SAFETY: SQLite calls this with a cursor of ours and a place for the number.
-    unsafe { *rowid = parts(cursor).1.row_number + 1 };
+    unsafe { *rowid = parts(cursor).1.scan.row_number + 1 };
     ffi::SQLITE_OK
 }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use udf_runtime::host::dynamic::{Cell, is_skipped, unreadable};
 use udf_runtime::{Error, Input, Table, TableRows, Type, Value};
 
 use super::columns::{Columns, Source};
-use crate::resolve::{Binding, Resolver, is_skipped, unreadable};
-use crate::values::{Cell, Kept, type_of, with_values};
+use crate::values::{Binding, Resolver, with_values};
 
 /// Chunks start small and double, so that a LIMIT leaves little work wasted.
 const FIRST_CHUNK: usize = 32;
@@ -14,7 +14,7 @@ const LARGEST_CHUNK: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Scan {
-    pub(super) arguments: Vec<Kept>,
+    pub(super) arguments: Vec<Cell<Box<[u8]>>>,
     pub(super) row_number: i64,
     /// Kept from call to call, since a join makes one for each of its rows.
     layout: Option<(Rc<Binding<Table>>, Vec<Source>)>,
@@ -38,12 +38,8 @@ impl Scan {
         let binding = resolver.resolve(cells)?;
         let (table, function) = (&binding.bound, resolver.function());
         let inputs = with_values(&binding.readings, cells, |values| {
-            let row = values.iter().zip(&binding.readings).take(binding.row_arguments());
-            row.map(|(value, reading)| {
-                let ty = type_of(value, &reading.parameter, false)?;
-                Value::to_array(std::slice::from_ref(value), &ty).map(Input::Column)
-            })
-            .collect::<Result<Vec<_>, _>>()
+            let input = |(value, ty)| Value::to_array(std::slice::from_ref(value), ty).map(Input::Column);
+            values.iter().zip(&binding.row_types).map(input).collect::<Result<Vec<_>, _>>()
         });
         let inputs = inputs.map_err(|(position, error)| unreadable(function, cells, position, &error))??;
         self.rows = Some(table.open(&inputs, 1)?);
@@ -56,13 +52,14 @@ impl Scan {
         self.refill()
     }
 
-    pub(super) fn advance(&mut self) -> Result<(), Error> {
+    /// Says whether there is a row without a [`refill`](Self::refill).
+    pub(super) fn advance(&mut self) -> bool {
         self.place += 1;
         self.row_number += 1;
-        if self.is_done() { self.refill() } else { Ok(()) }
+        !self.is_done()
     }
 
-    fn refill(&mut self) -> Result<(), Error> {
+    pub(super) fn refill(&mut self) -> Result<(), Error> {
         let most = (self.chunk.len() * 2).clamp(FIRST_CHUNK, LARGEST_CHUNK);
         self.place = 0;
         self.chunk.clear();

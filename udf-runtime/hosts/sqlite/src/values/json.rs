@@ -4,9 +4,10 @@ use std::fmt::{self, Write};
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use udf_runtime::host::dynamic::Cell;
 use udf_runtime::{Error, MAX_DEPTH, Schema, Type, Value};
 
-use super::{Cell, text};
+use super::text;
 
 pub(super) fn parse(json: &str, ty: &Type) -> Result<Value<'static>, Error> {
     let malformed = |error| Error::bad_row(format!("{ty} is passed as JSON, which this is not: {error}"));

@@ -2,45 +2,79 @@
 
 use std::mem::MaybeUninit;
 
+use rusqlite::ffi;
+use udf_runtime::host::dynamic::{Cell, Reading};
+use udf_runtime::host::type_of;
 use udf_runtime::{Error, Overload, Type, Value};
 
-use super::{Cell, Class, is_closed, json, text, type_of};
+use super::{json, text};
 
-/// How one parameter reads its cells.
+/// # Safety
+/// The value is live and unchanged for `'a`.
+#[inline(always)]
+pub(crate) unsafe fn cell_of<'a>(value: *mut ffi::sqlite3_value) -> Result<Cell<&'a [u8]>, Error> {
+    // SAFETY: the value lasts as long as the slices. The length is read after the pointer, as SQLite asks.
+    unsafe {
+        let bytes = |start: *const u8| match ffi::sqlite3_value_bytes(value) {
+            0 => Ok(&[][..]),
+            _ if start.is_null() => Err(Error::execution("SQLite is out of memory")),
+            length => Ok(std::slice::from_raw_parts(start, length as usize)),
+        };
+        // Two predictable branches are quicker than a jump through a table.
+        let class = ffi::sqlite3_value_type(value);
+        Ok(if class < ffi::SQLITE_TEXT {
+            match class {
+                ffi::SQLITE_INTEGER => Cell::Integer(ffi::sqlite3_value_int64(value)),
+                _ => Cell::Real(ffi::sqlite3_value_double(value).to_bits()),
+            }
+        } else {
+            match class {
+                ffi::SQLITE_TEXT => Cell::Text(bytes(ffi::sqlite3_value_text(value))?),
+                ffi::SQLITE_BLOB => Cell::Blob(bytes(ffi::sqlite3_value_blob(value).cast())?),
+                _ => Cell::Null,
+            }
+        })
+    }
+}
+
+/// From cells to the values of one parameter.
 #[derive(Clone)]
-pub(crate) struct Reading {
-    pub(crate) parameter: Type,
+pub(crate) struct Conversion {
+    parameter: Type,
     is_exact: bool,
     takes_long: bool,
     takes_double: bool,
     takes_text: bool,
 }
 
-impl Reading {
-    pub(crate) fn new(overload: &Overload, position: usize, class: Class) -> Self {
-        let parameter = match overload.signature().parameter(position) {
-            None | Some(Type::Any) => Type::Any,
+impl Reading for Conversion {
+    fn new(overload: &Overload, position: usize, class: &Type) -> Option<Self> {
+        let is_exact = overload.is_exact();
+        let parameter = match overload.signature().parameter(position)? {
+            Type::Any => Type::Any,
+            parameter if !may_hold(class, parameter, is_exact) => return None,
             // The runtime parses a bytearray itself.
-            Some(_) if class == Class::Blob => Type::ByteArray,
-            Some(parameter) => parameter.clone(),
+            _ if *class == Type::ByteArray => Type::ByteArray,
+            parameter => parameter.clone(),
         };
         let [takes_long, takes_double, takes_text] =
             [Type::Long, Type::Double, Type::CharArray].map(|ty| parameter == ty || parameter == Type::Any);
-        Self { parameter, is_exact: overload.is_exact(), takes_long, takes_double, takes_text }
+        Some(Self { parameter, is_exact, takes_long, takes_double, takes_text })
     }
 
-    /// Whether the values that it reads can differ in more than their class says: a scale, a zone, an element's type.
-    pub(crate) fn is_open(&self) -> bool {
-        self.parameter != Type::Any && !is_closed(&self.parameter)
+    fn parameter(&self) -> &Type {
+        &self.parameter
     }
 
     #[inline(always)]
-    pub(crate) fn read<'a>(&self, cell: Cell<&'a [u8]>) -> Result<Value<'a>, Error> {
+    fn read<'a>(&self, cell: Cell<&'a [u8]>) -> Result<Value<'a>, Error> {
         let mut slot = MaybeUninit::uninit();
-        // SAFETY: it says that it wrote the slot.
+        // SAFETY: `borrow` is true only when it has written the slot.
         if self.borrow(cell, &mut slot) { Ok(unsafe { slot.assume_init() }) } else { self.convert(cell) }
     }
+}
 
+impl Conversion {
     /// The common cases, in which the value owns nothing. Says whether this is one.
     #[inline(always)]
     fn borrow<'a>(&self, cell: Cell<&'a [u8]>, slot: &mut MaybeUninit<Value<'a>>) -> bool {
@@ -83,7 +117,7 @@ impl Reading {
                 }
                 // Elements that spell their own types are brought to one.
                 let value = json::parse(text, ty)?;
-                if self.is_open() { type_of(&value, ty, true).and_then(|ty| value.cast(&ty)) } else { Ok(value) }
+                if self.is_open() { type_of(&value, ty).and_then(|ty| value.cast(&ty)) } else { Ok(value) }
             }
             _ => cell.sample().cast(ty).map(Value::into_owned),
         }
@@ -92,7 +126,7 @@ impl Reading {
 
 /// The test for ASCII is inlined, and several times quicker on short text.
 #[inline(always)]
-fn utf8(bytes: &[u8]) -> Option<&str> {
+pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
     if bytes.is_ascii() {
         // SAFETY: ASCII is UTF-8.
         Some(unsafe { std::str::from_utf8_unchecked(bytes) })
@@ -102,26 +136,25 @@ fn utf8(bytes: &[u8]) -> Option<&str> {
 }
 
 /// Whether some cell of this class can be read as the type.
-pub(crate) fn may_hold(class: Class, ty: &Type, is_exact: bool) -> bool {
+fn may_hold(class: &Type, ty: &Type, is_exact: bool) -> bool {
     use Type::*;
     let is_wide = matches!(ty, ULong | BigInteger | BigDecimal(_));
     let is_number =
         is_wide || matches!(ty, TinyInt | SmallInt | Int | Long | UTinyInt | USmallInt | UInt | Float | Double);
     let is_temporal = matches!(ty, Date | Time(_) | DateTime(_) | Duration(_));
-    *ty == Any
-        || match class {
-            Class::Null => true,
-            Class::Integer => is_number || *ty == Boolean,
-            Class::Real => is_number,
-            Class::Text => *ty == CharArray || is_wide || is_temporal || ty.is_container(),
-            Class::Blob => *ty == ByteArray || !is_exact,
-        }
+    match class {
+        Long => is_number || *ty == Boolean,
+        Double => is_number,
+        CharArray => *ty == CharArray || is_wide || is_temporal || ty.is_container(),
+        ByteArray => *ty == ByteArray || !is_exact,
+        _ => true,
+    }
 }
 
 /// Runs `work` on the cells' values. The outer error is that of a cell which cannot be read, with its position.
 #[inline(always)]
 pub(crate) fn with_values<T>(
-    readings: &[Reading],
+    readings: &[Conversion],
     cells: &[Cell<&[u8]>],
     work: impl FnOnce(&[Value<'_>]) -> T,
 ) -> Result<T, (usize, Error)> {
@@ -144,7 +177,7 @@ pub(crate) fn with_values<T>(
 }
 
 #[inline(never)]
-fn read_all<'a>(readings: &[Reading], cells: &[Cell<&'a [u8]>]) -> Result<Vec<Value<'a>>, (usize, Error)> {
+fn read_all<'a>(readings: &[Conversion], cells: &[Cell<&'a [u8]>]) -> Result<Vec<Value<'a>>, (usize, Error)> {
     let read = |position: usize| readings[position].read(cells[position]).map_err(|error| (position, error));
     (0..cells.len()).map(read).collect()
 }

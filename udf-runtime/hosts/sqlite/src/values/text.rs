@@ -1,9 +1,8 @@
 //! The scalars that SQLite has no class for, as text. What is printed here parses back.
 
 use udf_runtime::chrono::{DateTime, FixedOffset};
+use udf_runtime::host::dynamic::Cell;
 use udf_runtime::{Decimal, Error, Timestamp, Type, Value};
-
-use super::Cell;
 
 pub(super) fn parse(text: &str, ty: &Type) -> Result<Value<'static>, Error> {
     let misfit = || Error::bad_row(format!("{} does not fit the type {ty}", Cell::Text(text.as_bytes())));
@@ -33,14 +32,12 @@ fn datetime(text: &str) -> Option<Value<'static>> {
 /// Times are written as SQLite's date functions write and read them; a duration is one of their modifiers.
 pub(super) fn print(value: &Value<'_>) -> Result<String, Error> {
     Ok(match value {
-        Value::DateTime(at) => match at.zone() {
-            Some(zone) => {
-                let local = at.utc().map_err(Error::bad_row)?.with_timezone(&zone).fixed_offset();
-                // Old zones have offsets with seconds, which SQLite cannot read.
-                let is_whole_minutes = local.offset().local_minus_utc() % 60 == 0;
-                let shown = if is_whole_minutes { local } else { local.to_utc().fixed_offset() };
-                format!("{}{}", shown.naive_local(), shown.offset())
+        Value::DateTime(at) => match at.offset() {
+            // Old zones have offsets with seconds, which SQLite cannot read.
+            Some(offset) if offset.local_minus_utc() % 60 != 0 => {
+                format!("{}+00:00", at.utc().map_err(Error::bad_row)?.naive_utc())
             }
+            Some(offset) => format!("{}{offset}", at.local().map_err(Error::bad_row)?),
             None => at.local().map_err(Error::bad_row)?.to_string(),
         },
         Value::Duration(span) => {

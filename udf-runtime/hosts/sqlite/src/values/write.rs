@@ -1,9 +1,10 @@
 //! Hands a result to SQLite.
 
 use rusqlite::ffi;
+use udf_runtime::host::dynamic::Cell;
 use udf_runtime::{Error, Type, Value};
 
-use super::{Cell, json, text};
+use super::{json, text};
 use crate::callback::Context;
 
 /// Leaves the value owning nothing, so that it need not be dropped, which would be a call.
