@@ -152,6 +152,35 @@ static void words(const UdfLibrary *library) {
   kernel.destroy(kernel.context);
 }
 
+#ifdef UDF_NULL  // The first header has no row entries.
+static void keep(UdfResult *result, const UdfValue *value) {
+  ((UdfValue *)result->data)->integer = value->integer;
+  ((UdfValue *)result->data)->real = value->real;
+}
+
+static void rows(const UdfLibrary *library) {
+  UdfKernel kernel;
+  UdfValue argument = {.size = sizeof argument, .integer = -7}, kept;
+  UdfResult result = {.size = sizeof result, .give = keep, .data = &kept};
+  must(bind(library, "square", "int", "int", NULL, &kernel));
+  must(kernel.call_row(kernel.context, &argument, 1, &result, &error));
+  printf("one row gives %" PRId64 "\n", kept.integer);
+  kernel.destroy(kernel.context);
+
+  void *states;
+  must(bind(library, "mean", "double", "double", NULL, &kernel));
+  must(kernel.aggregate->create(kernel.context, &states, &error));
+  must(kernel.aggregate->resize(states, 1, &error));
+  for (argument.real = 1; argument.real <= 2; argument.real++) {
+    must(kernel.aggregate->update_row(states, &argument, 1, 0, &error));
+  }
+  must(kernel.aggregate->finish_row(states, 0, &result, &error));
+  printf("two rows give %g\n", kept.real);
+  kernel.aggregate->destroy(states);
+  kernel.destroy(kernel.context);
+}
+#endif
+
 int main(int count, char **paths) {
   if (count < 2) return fprintf(stderr, "usage: host TOUR_LIBRARY [LIBRARY]...\n"), 2;
   for (int number = 1; number < count; number++) {
@@ -167,5 +196,8 @@ int main(int count, char **paths) {
   refusals(tour);
   mean(tour);
   words(tour);
+#ifdef UDF_NULL
+  rows(tour);
+#endif
   return 0;
 }

@@ -1,6 +1,6 @@
 //! Our side of the ABI with no engine around it, which valgrind runs in seconds. It calls all of numbers.c.
 
-use udf_runtime::{Groups, Registry, Result, Type, Value};
+use udf_runtime::{Groups, Registry, Result, RowBuffer, Type, Value};
 
 fn main() -> Result<()> {
     // SAFETY: numbers.c follows the header.
@@ -33,5 +33,16 @@ fn main() -> Result<()> {
     states.reset(1)?;
     println!("{} in {} bytes", Value::Bag(Value::from_array(&states.finish(Groups::Range(0..2))?)?), states.size()?);
     println!("{}", states.update(&inputs, 3, Groups::One(2), None).unwrap_err());
+
+    // Only the overload for longs has a row entry.
+    states.update_row(&[Value::Long(5)], 1)?;
+    println!("{}", states.finish_row(1)?);
+    for value in [Value::Int(4), Value::Long(4), Value::Long(i64::MAX)] {
+        let scale = registry.resolve("scale", &[value.ty().into(), Value::Long(2).into()])?.scalar()?;
+        match scale.call_row(&[value], &mut RowBuffer::default()) {
+            Ok(value) => println!("{value}"),
+            Err(error) => println!("{error}"),
+        }
+    }
     Ok(())
 }

@@ -61,6 +61,19 @@ SCALE_METHOD(scale_long, int64_t, __builtin_mul_overflow)
 SCALE_METHOD(scale_float, float, NEVER_OVERFLOWS)
 SCALE_METHOD(scale_double, double, NEVER_OVERFLOWS)
 
+#ifdef UDF_NULL  // The first header has no row entries.
+static UdfStatus scale_long_row(void *context, const UdfValue *arguments, size_t count, UdfResult *result,
+                                UdfError *error) {
+  (void)count;
+  UdfValue product = {.size = sizeof product};
+  if (__builtin_mul_overflow(arguments->integer, ((const Scale *)context)->factor, &product.integer)) {
+    return fail(error, UDF_BAD_ROW, UDF_NO_ROW, "this row's product is too large");
+  }
+  result->give(result, &product);
+  return UDF_OK;
+}
+#endif
+
 static UdfStatus bind_scale(const void *data, const UdfContract *contract, UdfKernel *kernel, UdfError *error) {
   (void)data;
   const char *type = UDF_AT(UdfArgument, contract->arguments, 0)->type_name;
@@ -80,6 +93,9 @@ static UdfStatus bind_scale(const void *data, const UdfContract *contract, UdfKe
   scale->factor = *VALUES(int64_t, factor);
   kernel->output = type;
   kernel->context = scale;
+#ifdef UDF_NULL
+  if (kernel->call == scale_long && UDF_HAS(UdfKernel, kernel, call_row)) kernel->call_row = scale_long_row;
+#endif
   kernel->destroy = free;
   return UDF_OK;
 }

@@ -101,6 +101,8 @@ def test_a_c_library_is_clean_under_valgrind(numbers, tmp_path):
         "Some([0, 2])",
         "{2, 0} in 16 bytes",
         "numbers.tally failed: there is no group 2 among 2",
+        *["1", "8", "8"],
+        f"numbers.scale({2**63 - 1}, 2) failed: this row's product is too large",
     ]
 
 
@@ -148,6 +150,9 @@ def test_a_c_host_built_with_any_header_is_clean_under_valgrind(include, example
     assert done.returncode == 0, done.stderr
     assert set(re.findall(r"library (\d) has (\w+)\.", done.stdout)) == {("1", "tour"), ("2", "pig")}
     lines = [line for line in done.stdout.splitlines() if not line.startswith("library")]
+    if include != FROZEN:
+        assert lines[-2:] == ["one row gives 49", "two rows give 1.5"]
+        del lines[-2:]
     assert lines[:6] == [
         "square:int status 0",
         "9 16",
@@ -264,4 +269,4 @@ def test_a_rust_library_that_offers_nothing(udf, tmp_path, source, message):
 def test_aborting_on_panic_does_not_compile(tmp_path):
     done = rustc(tmp_path, "udf_runtime::export!();", "-Cpanic=abort")
     assert done.returncode == 1
-    assert 'an exported library cannot use `panic = "abort"`' in done.stderr
+    assert 'this library cannot use `panic = "abort"`' in done.stderr

@@ -106,8 +106,11 @@ struct ArrowArray {
 #define UDF_CONSTANT 1
 
 // For UdfBatch.flags: a `try_` call. The kernel may give null for a bad row. If it returns UDF_BAD_ROW instead, the
-// host calls it again a row at a time.
+// host calls it again on parts of the batch, until each bad row is alone.
 #define UDF_TRY 1
+
+// For UdfValue.flags: the value is null.
+#define UDF_NULL 1
 
 // For UdfParameter.flags: a null here gives null, or skips the row, without reaching the function.
 #define UDF_STRICT 1
@@ -117,6 +120,12 @@ struct ArrowArray {
 
 // For UdfOverload.flags: no lossy widening and no parsing of arguments.
 #define UDF_EXACT 2
+
+// For UdfOverload.flags: null is among its results, so a host that cannot bind an aggregate of no rows may give null.
+#define UDF_OPTIONAL 4
+
+// For UdfOverload.flags: its body returns no error for any row.
+#define UDF_INFALLIBLE 8
 
 // What every call that can fail returns. A value that is not listed here counts as UDF_FAILED.
 typedef int32_t UdfStatus;
@@ -204,6 +213,40 @@ typedef UdfStatus (*UdfRead)(void *states,
                              struct ArrowArray *result,
                              struct UdfError *error);
 
+// One value, for the row entries. The contract or the output says its type, and so which fields hold it.
+typedef struct UdfValue {
+  size_t size;
+  uint64_t flags;
+  // A boolean as 0 or 1; an integer, with a ulong as its bits; the low half of a biginteger or of a bigdecimal's
+  // digits; a date's days since 1970; a time, datetime or duration in its type's unit, as in Arrow.
+  int64_t integer;
+  // The high half of a biginteger or a bigdecimal.
+  int64_t high;
+  // A float or a double.
+  double real;
+  // The bytes of a chararray or a bytearray, with no NUL after them. Or else UdfValues: a tuple's fields, a bag's
+  // elements (each its one field or else a tuple), or a map's keys and values by turns.
+  const void *data;
+  // How many bytes or UdfValues that is.
+  size_t count;
+} UdfValue;
+
+// Changes one group by one row, which has no null for a strict parameter.
+typedef UdfStatus (*UdfFoldRow)(void *states,
+                                const struct UdfValue *arguments,
+                                size_t argument_count,
+                                size_t group,
+                                struct UdfError *error);
+
+// Where a row entry puts its result. The host makes it.
+typedef struct UdfResult {
+  size_t size;
+  // Copies the value. A row entry that succeeds has called this once, on its own thread.
+  void (*give)(struct UdfResult *result, const struct UdfValue *value);
+  // The host's own.
+  void *data;
+} UdfResult;
+
 // The methods of an aggregate. A `states` holds groups numbered from zero. Rows and partials arrive in any order.
 typedef struct UdfAggregate {
   size_t size;
@@ -232,6 +275,12 @@ typedef struct UdfAggregate {
   // Optional: `partials` then `merge` for one group, without the array. `source` is other states of the same
   // context, or NULL for another group of these.
   UdfStatus (*combine)(void *states, size_t into, void *source, size_t from, struct UdfError *error);
+  // Optional, and newer than the first header: `update` for one row.
+  UdfFoldRow update_row;
+  // Likewise `retract`. It counts only beside that.
+  UdfFoldRow retract_row;
+  // Likewise `finish`, for one group.
+  UdfStatus (*finish_row)(void *states, size_t group, struct UdfResult *result, struct UdfError *error);
 } UdfAggregate;
 
 // The methods of a table function.
@@ -249,6 +298,13 @@ typedef struct UdfTable {
   // Frees a stream, finished or not. It is the only call allowed after the end or a failure.
   void (*close)(void *stream);
 } UdfTable;
+
+// Gives the result for one row's row arguments.
+typedef UdfStatus (*UdfCallRow)(void *context,
+                                const struct UdfValue *arguments,
+                                size_t argument_count,
+                                struct UdfResult *result,
+                                struct UdfError *error);
 
 // The rest of a contract. The host zeroes it and sets `size`, and the factory fills it in.
 typedef struct UdfKernel {
@@ -270,6 +326,8 @@ typedef struct UdfKernel {
   const struct UdfAggregate *aggregate;
   // For a table function.
   const struct UdfTable *table;
+  // Optional, and newer than the first header: `call` for one row, which has no null for a strict parameter.
+  UdfCallRow call_row;
 } UdfKernel;
 
 // Rejects a contract or completes it. `data` is the overload's.

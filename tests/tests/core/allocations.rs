@@ -58,3 +58,19 @@ fn the_row_entry_allocates_nothing_once_its_buffer_has_grown() {
     once();
     assert_eq!(allocations(|| (0..100).for_each(|_| once())), 0);
 }
+
+#[test]
+fn nor_does_that_of_a_loaded_library() {
+    let loaded = udf_runtime::abi::round_trip(&REGISTRY).unwrap();
+    let concat =
+        loaded.resolve("pig.concat", &[Type::CharArray.into(), Type::CharArray.into()]).unwrap().scalar().unwrap();
+    let mut mean = loaded.resolve("tour.mean", &[Type::Double.into()]).unwrap().aggregate().unwrap().states(1).unwrap();
+    let (texts, mut buffer) = (values!["left", "right"], RowBuffer::default());
+    let mut once = || {
+        assert_eq!(concat.call_row(&texts, &mut buffer).unwrap().as_str(), Some("leftright"));
+        mean.update_row(&[Value::Double(1.5)], 0).unwrap();
+        assert_eq!(mean.finish_row(0), Ok(Value::Double(1.5)));
+    };
+    once();
+    assert_eq!(allocations(|| (0..100).for_each(|_| once())), 0);
+}

@@ -120,3 +120,25 @@ fn blank_tokens(tokens: Bag<Token>) -> i64 {
 fn a_null_in_a_one_field_bag_belongs_to_the_field() {
     assert_eq!(call("blank_tokens", &[column("{(chararray)}", vec![Value::Bag(values!["a", NULL])])]), values![1]);
 }
+
+struct Spread(i64);
+
+impl FromArg for Spread {
+    type Arg<'a> = Rest<'a, i64>;
+
+    fn from_arg(numbers: Rest<'_, i64>) -> Self {
+        Self(numbers.iter().max().unwrap_or(0) - numbers.iter().min().unwrap_or(0))
+    }
+}
+
+#[udf]
+fn spread_plus(start: i64, spread: Spread) -> i64 {
+    start + spread.0
+}
+
+#[test]
+fn a_type_of_ones_own_may_take_the_rest() {
+    let inputs = [constant(100_i64), column("long", values![1, NULL]), constant(8_i64), constant(3_i64)];
+    assert_eq!(call("spread_plus", &inputs), values![107, NULL]);
+    assert_eq!(call("spread_plus", &inputs[..1]), values![100]);
+}

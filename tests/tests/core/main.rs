@@ -2,13 +2,19 @@
 
 mod aggregates;
 mod allocations;
+mod bad_rows;
 mod cases;
+mod combining;
 mod constants;
 mod containers;
 mod decimals;
 mod encodings;
 mod failures;
+mod field_names;
 mod handwritten;
+mod host_kit;
+mod layers;
+mod limits;
 mod nulls;
 mod pig_builtins;
 mod registry;
@@ -17,5 +23,7 @@ mod support;
 mod tables;
 mod typed_outputs;
 mod unruly;
+mod writers;
+mod zones;
 
 use {pig as _, tour as _};

@@ -312,6 +312,12 @@ fn borrowed_views_open_types_and_writers_pass_the_tester() {
     Tester::new(&library("views")).rounds(ROUNDS * 4).check();
 }
 
+/// The tester compares each row entry with the batch entry, and values cross the two in different forms.
+#[test]
+fn they_pass_it_through_the_c_abi_too() {
+    Tester::new(&udf_runtime::abi::round_trip(&library("views")).unwrap()).rounds(ROUNDS).check();
+}
+
 #[test]
 fn a_value_nested_to_the_limit_is_carried_unchanged() {
     let nest = |(ty, value): (Type, Value<'static>), level: usize| match level % 2 {

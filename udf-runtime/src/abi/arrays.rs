@@ -10,7 +10,7 @@ use udf_schema::Type;
 
 use super::c::{ArrowArray, UdfArgument};
 use super::flat;
-use super::pointers::{Growing, Keeper, breach, parsed, required};
+use super::pointers::{Arena, Growing, parsed, required, violation};
 use crate::error::Error;
 use crate::types::to_arrow;
 use crate::value::Value;
@@ -33,7 +33,7 @@ pub(super) unsafe fn take(array: *mut ArrowArray, data_type: &DataType) -> Resul
             return Ok(flat);
         }
         let array = Arc::into_inner(array).expect("`flat` keeps no buffer when it gives up");
-        Ok(make_array(from_ffi_and_data_type(array, data_type.clone()).map_err(breach)?))
+        Ok(make_array(from_ffi_and_data_type(array, data_type.clone()).map_err(violation)?))
     }
 }
 
@@ -42,7 +42,7 @@ pub(super) unsafe fn take(array: *mut ArrowArray, data_type: &DataType) -> Resul
 /// # Safety
 /// The array is released, or its buffers are as long as its type, length and last offset imply.
 pub(super) unsafe fn take_checked(array: *mut ArrowArray, data_type: &DataType) -> Result<ArrayRef, Error> {
-    let invalid = |why: &dyn std::fmt::Display| breach(format_args!("an array is not a valid {data_type}: {why}"));
+    let invalid = |why: &dyn std::fmt::Display| violation(format_args!("an array is not a valid {data_type}: {why}"));
     // SAFETY: the caller's promise; nothing reads the values until they have been checked.
     let data = unsafe {
         let array = moved(array)?;
@@ -79,17 +79,17 @@ unsafe fn moved(array: *mut ArrowArray) -> Result<ArrowArray, Error> {
     // SAFETY: as for `take`.
     unsafe {
         if array.as_ref().is_none_or(ArrowArray::is_released) {
-            return Err(breach("an array is missing, or has no `release`"));
+            return Err(violation("an array is missing, or has no `release`"));
         }
         Ok(ArrowArray::from_raw(array))
     }
 }
 
-/// The struct for a type and perhaps a value, which lasts as long as the keeper.
-pub(super) fn lend_argument(keeper: &mut Keeper, ty: &Type, value: Option<&Value<'_>>) -> Result<UdfArgument, Error> {
+/// The struct for a type and perhaps a value, which lasts as long as the arena.
+pub(super) fn lend_argument(arena: &mut Arena, ty: &Type, value: Option<&Value<'_>>) -> Result<UdfArgument, Error> {
     let array = value.map(|value| Value::to_array(std::slice::from_ref(value), ty)).transpose()?;
-    let value = array.map_or(null(), |array| keeper.list(vec![give(&array)]));
-    Ok(UdfArgument { type_name: keeper.grammar(Some(ty))?, value, ..UdfArgument::blank() })
+    let value = array.map_or(null(), |array| arena.list(vec![give(&array)]));
+    Ok(UdfArgument { type_name: arena.grammar(Some(ty))?, value, ..UdfArgument::blank() })
 }
 
 /// Copies a type and its value, which are only lent.
@@ -112,8 +112,8 @@ pub(super) unsafe fn read_argument(argument: &UdfArgument) -> Result<(Type, Opti
         copy.set_release(Some(leave_to_owner));
         take_checked(&raw mut copy, &data_type)?
     };
-    let [value] = Value::from_array(&array)?.try_into().map_err(|_| breach("UdfArgument.value is not one value"))?;
-    // Arrow does not tell a biginteger from a bigdecimal(38,0).
+    let [value] = Value::from_array(&array)?.try_into().map_err(|_| violation("UdfArgument.value is not one value"))?;
+    // Arrow does not report_failure a biginteger from a bigdecimal(38,0).
     let value = value.cast(&ty)?;
     Ok((ty, Some(value)))
 }

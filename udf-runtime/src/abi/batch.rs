@@ -9,7 +9,7 @@ use udf_schema::Type;
 
 use super::arrays::{give, take};
 use super::c::*;
-use super::pointers::{Growing, breach, elements, flag, read};
+use super::pointers::{Growing, elements, flag, read, violation};
 use crate::column::{BLOCK, layout};
 use crate::contract::{Batch, Contract, Input};
 use crate::error::{Error, Result, guard};
@@ -76,7 +76,7 @@ impl Columns {
         let UdfBatch { flags, rows, live, columns, column_count, .. } = unsafe { read(batch) }?;
         if column_count != self.types.len() {
             let wanted = self.types.len();
-            return Err(breach(format_args!("the batch has {column_count} columns for {wanted} row arguments")));
+            return Err(violation(format_args!("the batch has {column_count} columns for {wanted} row arguments")));
         }
         let mut inputs = Vec::with_capacity(column_count);
         // SAFETY: the caller's promise. The bits are copied because a kernel may keep them.
@@ -114,7 +114,7 @@ unsafe fn input(column: &UdfColumn, plain: &DataType, rows: usize) -> Result<Inp
         (false, len) if len == rows => Ok(Input::Column(array)),
         (true, len) if len >= rows.clamp(1, BLOCK) => Ok(Input::Constant(array)),
         (true, 1..) => Ok(Input::Constant(layout::repeated(&array, BLOCK)?)),
-        (_, len) => Err(breach(format_args!("a column has {len} values for {rows} rows"))),
+        (_, len) => Err(violation(format_args!("a column has {len} values for {rows} rows"))),
     }
 }
 

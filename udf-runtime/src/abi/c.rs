@@ -97,6 +97,38 @@ pub struct UdfBatch {
 /// host calls it again on parts of the batch, until each bad row is alone.
 pub const UDF_TRY: u64 = 1;
 
+/// One value, for the row entries. The contract or the output says its type, and so which fields hold it.
+#[repr(C)]
+pub struct UdfValue {
+    pub size: usize,
+    pub flags: u64,
+    /// A boolean as 0 or 1; an integer, with a ulong as its bits; the low half of a biginteger or of a bigdecimal's
+    /// digits; a date's days since 1970; a time, datetime or duration in its type's unit, as in Arrow.
+    pub integer: i64,
+    /// The high half of a biginteger or a bigdecimal.
+    pub high: i64,
+    /// A float or a double.
+    pub real: f64,
+    /// The bytes of a chararray or a bytearray, with no NUL after them. Or else UdfValues: a tuple's fields, a bag's
+    /// elements (each its one field or else a tuple), or a map's keys and values by turns.
+    pub data: *const c_void,
+    /// How many bytes or UdfValues that is.
+    pub count: usize,
+}
+
+/// For UdfValue.flags: the value is null.
+pub const UDF_NULL: u64 = 1;
+
+/// Where a row entry puts its result. The host makes it.
+#[repr(C)]
+pub struct UdfResult {
+    pub size: usize,
+    /// Copies the value. A row entry that succeeds has called this once, on its own thread.
+    pub give: Option<unsafe extern "C" fn(result: *mut UdfResult, value: *const UdfValue)>,
+    /// The host's own.
+    pub data: *mut c_void,
+}
+
 /// Group numbers. The one at position i is `each ? each[i] : first + i * step`.
 #[repr(C)]
 pub struct UdfGroups {
@@ -153,7 +185,31 @@ pub struct UdfAggregate {
             error: *mut UdfError,
         ) -> UdfStatus,
     >,
+    /// Optional, and newer than the first header: `update` for one row.
+    pub update_row: UdfFoldRow,
+    /// Likewise `retract`. It counts only beside that.
+    pub retract_row: UdfFoldRow,
+    /// Likewise `finish`, for one group.
+    pub finish_row: Option<
+        unsafe extern "C" fn(
+            states: *mut c_void,
+            group: usize,
+            result: *mut UdfResult,
+            error: *mut UdfError,
+        ) -> UdfStatus,
+    >,
 }
+
+/// Changes one group by one row, which has no null for a strict parameter.
+pub type UdfFoldRow = Option<
+    unsafe extern "C" fn(
+        states: *mut c_void,
+        arguments: *const UdfValue,
+        argument_count: usize,
+        group: usize,
+        error: *mut UdfError,
+    ) -> UdfStatus,
+>;
 
 /// Changes states by a batch. `groups` has a number for each row.
 pub type UdfFold = Option<
@@ -231,7 +287,20 @@ pub struct UdfKernel {
     pub aggregate: *const UdfAggregate,
     /// For a table function.
     pub table: *const UdfTable,
+    /// Optional, and newer than the first header: `call` for one row, which has no null for a strict parameter.
+    pub call_row: UdfCallRow,
 }
+
+/// Gives the result for one row's row arguments.
+pub type UdfCallRow = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        arguments: *const UdfValue,
+        argument_count: usize,
+        result: *mut UdfResult,
+        error: *mut UdfError,
+    ) -> UdfStatus,
+>;
 
 /// Rejects a contract or completes it. `data` is the overload's.
 pub type UdfFactory = Option<

@@ -3,7 +3,7 @@
 use std::ptr::null;
 
 use super::c::UdfGroups;
-use super::pointers::{Growing, breach, read};
+use super::pointers::{Growing, read, violation};
 use crate::contract::Groups;
 use crate::error::{Error, Result};
 
@@ -31,7 +31,7 @@ pub(super) unsafe fn receive<T>(
     // SAFETY: the caller's promise.
     let UdfGroups { count, each, first, step, .. } = unsafe { read(groups) }?;
     if let Some(rows) = rows.filter(|rows| *rows != count) {
-        return Err(breach(format_args!("there are {count} group numbers for {rows} rows")).into());
+        return Err(violation(format_args!("there are {count} group numbers for {rows} rows")).into());
     }
     match step {
         // SAFETY: the caller's promise.
@@ -39,7 +39,7 @@ pub(super) unsafe fn receive<T>(
         0 if rows.is_some() || count == 1 => work(Groups::One(first)),
         0 => work(Groups::Each(&vec![first; count])),
         1 => work(Groups::Range(first..first.saturating_add(count))),
-        _ => Err(breach(format_args!("UdfGroups.step is {step}, not 0 or 1")).into()),
+        _ => Err(violation(format_args!("UdfGroups.step is {step}, not 0 or 1")).into()),
     }
 }
 

@@ -10,7 +10,9 @@ mod flat;
 mod groups;
 mod load;
 mod pointers;
+mod row;
 mod status;
+mod values;
 
 pub use export::{EXPORTS, Listing};
 

@@ -29,7 +29,7 @@ pub(super) unsafe trait Growing: Sized {
 
 macro_rules! growing {
     ($($name:ident)*) => {$(
-        // SAFETY: after its size, each has only integers, raw pointers and optional function pointers.
+        // SAFETY: after its size, each has only numbers, raw pointers and optional function pointers.
         unsafe impl Growing for $name {
             const NAME: &str = stringify!($name);
         }
@@ -37,18 +37,18 @@ macro_rules! growing {
 }
 
 growing!(UdfError UdfArgument UdfContract UdfColumn UdfBatch UdfGroups UdfAggregate UdfTable UdfKernel);
-growing!(UdfParameter UdfOverload UdfFunction UdfLibrary);
+growing!(UdfParameter UdfOverload UdfFunction UdfLibrary UdfValue UdfResult);
 
 /// Says that the other side broke a rule of the header.
 #[cold]
-pub(super) fn breach(what: impl std::fmt::Display) -> Error {
+pub(super) fn violation(what: impl std::fmt::Display) -> Error {
     Error::execution(format!("the C ABI was not followed: {what}"))
 }
 
 /// A pointer that the header does not call optional.
 #[inline]
 pub(super) fn required<T>(pointer: Option<T>, name: &str) -> Result<T, Error> {
-    pointer.ok_or_else(|| breach(format_args!("{name} is NULL")))
+    pointer.ok_or_else(|| violation(format_args!("{name} is NULL")))
 }
 
 /// # Safety
@@ -58,7 +58,7 @@ pub(super) unsafe fn stated_size<T: Growing>(pointer: *const T) -> Result<usize,
     // SAFETY: the caller's promise.
     let size = *required(unsafe { pointer.cast::<usize>().as_ref() }, T::NAME)?;
     if size <= size_of::<usize>() || !size.is_multiple_of(align_of::<T>()) {
-        return Err(breach(format_args!("{0}.size is {size}; set it to sizeof({0})", T::NAME)));
+        return Err(violation(format_args!("{0}.size is {size}; set it to sizeof({0})", T::NAME)));
     }
     Ok(size)
 }
@@ -108,7 +108,7 @@ pub(super) unsafe fn elements<T: Growing>(first: *const T, count: usize) -> impl
 pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>, Error> {
     // SAFETY: the caller's promise.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());
-    text.transpose().map_err(|_| breach(format_args!("{name} is not UTF-8")))
+    text.transpose().map_err(|_| violation(format_args!("{name} is not UTF-8")))
 }
 
 /// A type, a schema or a signature.
@@ -121,7 +121,7 @@ pub(super) unsafe fn parsed<T: FromStr<Err = ParseError>>(
 ) -> Result<Option<T>, Error> {
     // SAFETY: the caller's promise.
     let text = unsafe { text(pointer, name) }?;
-    text.map(str::parse).transpose().map_err(|error| breach(format_args!("{name}: {error}")))
+    text.map(str::parse).transpose().map_err(|error| violation(format_args!("{name}: {error}")))
 }
 
 /// `flag` if it is set, and otherwise no bits.
@@ -131,9 +131,9 @@ pub(super) fn flag(flag: u64, is_set: bool) -> u64 {
 
 /// Owns memory that C structs point into. Moving it moves none of that memory.
 #[derive(Default)]
-pub(super) struct Keeper(Vec<Box<dyn std::any::Any>>);
+pub(super) struct Arena(Vec<Box<dyn std::any::Any>>);
 
-impl Keeper {
+impl Arena {
     pub(super) fn list<T: 'static>(&mut self, items: Vec<T>) -> *const T {
         let first = items.as_ptr();
         self.0.push(Box::new(items));

@@ -14,15 +14,15 @@ const KINDS: [(UdfStatus, ErrorKind); 3] =
 /// # Safety
 /// `error` is null or the host's.
 #[inline]
-pub(super) unsafe fn answer(error: *mut UdfError, body: impl FnOnce() -> Result<()>) -> UdfStatus {
+pub(super) unsafe fn as_status(error: *mut UdfError, body: impl FnOnce() -> Result<()>) -> UdfStatus {
     // SAFETY: the caller's promise.
-    guard(body).map_or_else(|failure| unsafe { tell(error, &failure) }, |()| UDF_OK)
+    guard(body).map_or_else(|failure| unsafe { report_failure(error, &failure) }, |()| UDF_OK)
 }
 
 #[cold]
-unsafe fn tell(error: *mut UdfError, failure: &Error) -> UdfStatus {
+unsafe fn report_failure(error: *mut UdfError, failure: &Error) -> UdfStatus {
     let row = failure.row().and_then(|row| row.try_into().ok()).unwrap_or(UDF_NO_ROW);
-    // SAFETY: as for `answer`.
+    // SAFETY: as for `as_status`.
     unsafe {
         if let Ok(UdfError { report: Some(report), .. }) = read(error) {
             report(error, row, c_string(&failure.to_string()).as_ptr());
@@ -35,7 +35,7 @@ type Report = Option<(i64, String)>;
 
 /// Calls into a library.
 #[inline]
-pub(super) fn ask(call: impl FnOnce(*mut UdfError) -> UdfStatus) -> Result<(), Error> {
+pub(super) fn call_library(call: impl FnOnce(*mut UdfError) -> UdfStatus) -> Result<(), Error> {
     let mut report: Report = None;
     let mut error = UdfError { report: Some(keep), data: (&raw mut report).cast(), ..UdfError::blank() };
     match call(&raw mut error) {
@@ -46,7 +46,7 @@ pub(super) fn ask(call: impl FnOnce(*mut UdfError) -> UdfStatus) -> Result<(), E
 
 unsafe extern "C" fn keep(error: *mut UdfError, row: i64, message: *const c_char) {
     if !message.is_null() {
-        // SAFETY: the library passes back the struct that `ask` made, with a C string.
+        // SAFETY: the library passes back the struct that `call_library` made, with a C string.
         unsafe { *(*error).data.cast::<Report>() = Some((row, CStr::from_ptr(message).to_string_lossy().into())) };
     }
 }

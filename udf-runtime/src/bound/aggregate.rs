@@ -20,9 +20,9 @@ use crate::value::Value;
 
 /// A bound aggregate call. It is cheap to clone, and many threads may use it at once.
 #[derive(Clone)]
-pub struct Aggregate(Arc<Bound>);
+pub struct Aggregate(Arc<Shared>);
 
-struct Bound {
+struct Shared {
     site: Arc<Site>,
     kernel: Contained<Arc<dyn AggregateKernel>>,
     partial: Schema,
@@ -42,7 +42,7 @@ impl Aggregate {
         let arrow = |ty: &Type| to_arrow(ty).map_err(|error| site.call.refuse(error));
         let state = partial.to_field().ty;
         let (state, data_type) = ((closed(&state), arrow(&state)?), arrow(&output.ty)?);
-        Ok(Self(Arc::new(Bound { site, kernel, partial, state, output, data_type })))
+        Ok(Self(Arc::new(Shared { site, kernel, partial, state, output, data_type })))
     }
 
     /// The call that was bound.
@@ -85,7 +85,7 @@ impl Aggregate {
     /// # Errors
     /// The rows nest too deeply to be held in a bag.
     pub fn distinct(&self) -> Result<Aggregate, Error> {
-        let Bound { site, kernel, output, .. } = &*self.0;
+        let Shared { site, kernel, output, .. } = &*self.0;
         let kernel = Distinct::new(Arc::clone(kernel), site.types());
         Self::new(site.clone(), kernel.partial.clone().into(), output.clone(), Arc::new(kernel))
     }
@@ -119,6 +119,15 @@ impl Aggregate {
     /// As for [`states`](Self::states).
     pub fn window(&self) -> Result<Window, Error> {
         Window::new(self)
+    }
+
+    #[inline(never)]
+    fn check_same(&self, other: &Self) -> Result<(), Error> {
+        if self.resolved().is_same(other.resolved()) && self.0.state == other.0.state {
+            return Ok(());
+        }
+        let why = format!("the states are of another aggregate: {}", other.resolved().shown());
+        Err(self.0.site.blame(Error::execution(why), None))
     }
 }
 
@@ -258,7 +267,7 @@ impl GroupStates {
 
     /// Adds each partial state to its group. One that is malformed or of another schema is an error.
     pub fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<(), Error> {
-        let Bound { site, state: (ty, data_type), partial, .. } = &*self.aggregate.0;
+        let Shared { site, state: (ty, data_type), partial, .. } = &*self.aggregate.0;
         let checked = || {
             if !has_rows(&groups, partials.len()) {
                 return Err(Error::execution("each partial state needs a group"));
@@ -278,8 +287,13 @@ impl GroupStates {
     }
 
     /// Merges group `from` of `source`, or of these states, into group `into`, and leaves it intact.
+    ///
+    /// States of another function, overload, types or constants are an error.
     #[inline]
     pub fn combine(&mut self, into: usize, source: Option<&GroupStates>, from: usize) -> Result<(), Error> {
+        if let Some(source) = source.filter(|source| !Arc::ptr_eq(&source.aggregate.0, &self.aggregate.0)) {
+            self.aggregate.check_same(&source.aggregate)?;
+        }
         self.change(|states| states.combine(into, source.map(|source| &**source.states), from))
     }
 
@@ -291,7 +305,7 @@ impl GroupStates {
 
     /// The groups' results. More rows may be added afterwards.
     pub fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef, Error> {
-        let (Bound { output, data_type, .. }, count) = (&*self.aggregate.0, groups.iter().len());
+        let (Shared { output, data_type, .. }, count) = (&*self.aggregate.0, groups.iter().len());
         self.read(|states| Ok(conform(states.finish(groups)?, &output.ty, data_type, count)?))
     }
 

@@ -34,7 +34,7 @@ pub(crate) fn around_bad_rows(
                 (start, len) = (start + len, len * 2);
             }
             Err(error) if !catches(function, &error) => {
-                return Err(match error.row().or((len == 1).then_some(0)) {
+                return Err(match error.row().or((len == 1 && rows > 1).then_some(0)) {
                     Some(row) => error.at_row(start + row),
                     None => error,
                 });

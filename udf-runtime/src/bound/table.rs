@@ -12,7 +12,7 @@ use udf_schema::{Field, Type};
 
 use super::convert::conform;
 use super::site::Site;
-use crate::column::{Builder, layout};
+use crate::column::{Budget, layout};
 use crate::contract::{Batch, Input, RowStream, ScalarKernel, TableChunk, TableKernel};
 use crate::error::{Contained, Error, Result, guard};
 use crate::resolve::Call;
@@ -23,9 +23,9 @@ const CHUNK_ROWS: usize = 8192;
 
 /// A bound call of a table function. It is cheap to clone, and many threads may use it at once.
 #[derive(Clone)]
-pub struct Table(Arc<Bound>);
+pub struct Table(Arc<Shared>);
 
-struct Bound {
+struct Shared {
     site: Site,
     kernel: Contained<Arc<dyn TableKernel>>,
     output: Field,
@@ -36,7 +36,7 @@ impl Table {
     pub(super) fn new(site: Site, output: Field, kernel: Arc<dyn TableKernel>) -> Result<Self, Error> {
         let kernel = Contained::new(kernel);
         let data_type = to_arrow(&output.ty).map_err(|error| site.call.refuse(error))?;
-        Ok(Self(Arc::new(Bound { site, kernel, output, data_type })))
+        Ok(Self(Arc::new(Shared { site, kernel, output, data_type })))
     }
 
     /// The call that was bound.
@@ -69,7 +69,7 @@ impl Table {
     /// # Errors
     /// The function failed or panicked.
     pub fn open(&self, inputs: &[Input], rows: usize) -> Result<TableRows, Error> {
-        let Bound { site, kernel, .. } = &*self.0;
+        let Shared { site, kernel, .. } = &*self.0;
         let inputs = site.row_inputs(inputs, rows)?;
         let stream = site
             .with_batch(inputs, rows, None, |batch| Arc::clone(kernel).open(batch))
@@ -113,7 +113,7 @@ impl TableRows {
     /// The function failed or panicked. The message names it and the source row's arguments.
     pub fn next_chunk(&mut self, most: usize) -> Result<Option<TableChunk>, Error> {
         let Some(stream) = &mut self.stream else { return Ok(None) };
-        let Bound { site, output, data_type, .. } = &*self.table.0;
+        let Shared { site, output, data_type, .. } = &*self.table.0;
         let chunk = guard(|| next_checked(&mut ***stream, most.max(1), self.rows, (&output.ty, data_type)));
         if !matches!(chunk, Ok(Some(_))) {
             self.stream = None;
@@ -157,10 +157,11 @@ impl ScalarKernel for BagForm {
     fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
         let data_type = to_arrow(&self.rows)?;
         let mut stream = Contained::new(self.kernel.clone().open(batch)?);
-        let (mut lengths, mut chunks, mut total) = (vec![0; batch.rows()], vec![new_empty_array(&data_type)], 0);
+        let (mut lengths, mut chunks, mut budget) =
+            (vec![0; batch.rows()], vec![new_empty_array(&data_type)], Budget::default());
         while let Some(chunk) = next_checked(&mut **stream, CHUNK_ROWS, batch.rows(), (&self.rows, &data_type))? {
-            total += chunk.source_rows.len();
-            Builder::check_length(total)?;
+            let bytes = chunk.values.to_data().get_slice_memory_size().map_err(Error::from)?;
+            budget.spend(bytes.max(chunk.source_rows.len()))?;
             chunk.source_rows.iter().for_each(|row| lengths[*row] += 1);
             chunks.push(chunk.values);
         }

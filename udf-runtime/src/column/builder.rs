@@ -12,14 +12,12 @@ use arrow_data::ArrayData;
 use arrow_schema::DataType;
 use udf_schema::{DecimalType, TimeUnit, Type};
 
+use super::budget::{LIMIT, check_limit, check_memory, too_large};
 use super::layout::map_array;
 use super::views::Views;
 use crate::error::Error;
 use crate::types::{Kind, to_arrow};
 use crate::value::{Decimal, Timestamp, Value, Zone, temporal};
-
-/// The most bytes of text, or elements of bags, in one output column: Arrow's offsets are 32 bits.
-const LIMIT: usize = i32::MAX as usize;
 
 /// Appends rows of one type. A row that fails half way is taken back with `truncate`.
 ///
@@ -39,6 +37,8 @@ pub struct Builder {
     views: Option<Views>,
     zone: Option<Zone>,
     children: Vec<Builder>,
+    /// The length at which `check_size` last looked, and an eighth more.
+    checked: usize,
 }
 
 impl Builder {
@@ -57,6 +57,7 @@ impl Builder {
             views: None,
             zone: None,
             children: Vec::new(),
+            checked: 1 << 14,
         }
     }
 
@@ -169,14 +170,13 @@ impl Builder {
     #[inline(always)]
     pub(crate) fn push_text(&mut self, text: &str) -> Result<(), Error> {
         match &mut self.views {
-            Some(views) if self.bytes.len() + text.len() <= LIMIT => {
+            Some(views) => {
                 views.push(text.as_bytes(), &mut self.bytes);
                 self.len += 1;
                 Ok(())
             }
-            Some(_) => Err(too_large()),
             None if self.kind == Kind::CharArray => {
-                super::append(&mut self.bytes, text.as_bytes(), drop);
+                super::append(&mut self.bytes, text.as_bytes());
                 self.close_bytes()
             }
             None => self.push_converted(text.into()),
@@ -188,16 +188,14 @@ impl Builder {
         if self.kind != Kind::ByteArray {
             return Err(self.misfit(&bytes.into()));
         }
-        super::append(&mut self.bytes, bytes, drop);
+        super::append(&mut self.bytes, bytes);
         self.close_bytes()
     }
 
     /// Adds to the open row, for a writer. One that never stops is stopped at the limit, before memory runs out.
     #[inline(always)]
     pub(crate) fn write(&mut self, bytes: &[u8]) {
-        super::append(&mut self.bytes, bytes, |needed| {
-            Self::check_length(needed).unwrap_or_else(|error| error.raise())
-        });
+        super::append(&mut self.bytes, bytes);
     }
 
     /// Ends a row whose text or bytes were appended to `bytes`.
@@ -240,10 +238,38 @@ impl Builder {
         self.close_at(self.children.first().map_or(0, Builder::len))
     }
 
-    /// Fails early when a bag that is still growing has passed the limit.
+    /// Stops a bag or a map that is still growing, before it passes the limit by much or memory runs out.
     #[inline]
-    pub(crate) fn check_length(len: usize) -> Result<(), Error> {
-        if len > LIMIT { Err(too_large()) } else { Ok(()) }
+    pub(crate) fn check_size(&mut self) -> Result<(), Error> {
+        if self.len > self.checked { self.measure() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn measure(&mut self) -> Result<(), Error> {
+        self.checked = self.len + self.len / 8;
+        let (used, needed) = self.memory();
+        check_limit(used)?;
+        check_memory(needed)
+    }
+
+    /// The bytes in use, and those of the buffers that must be made if it grows by an eighth.
+    fn memory(&self) -> (usize, usize) {
+        fn sizes<T>(all: &Vec<T>) -> (usize, usize) {
+            (all.len() * size_of::<T>(), all.capacity() * size_of::<T>())
+        }
+        let fixed = (self.fixed.len(), self.fixed.capacity());
+        let own = [fixed, sizes(&self.bytes), sizes(&self.offsets), sizes(&self.null_rows)];
+        let own = own.map(|(len, capacity)| (len, if len + len / 8 > capacity { 2 * capacity } else { 0 }));
+        let all = own.into_iter().chain(self.children.iter().map(Builder::memory));
+        let (used, needed) = all.fold((0, 0), |sums, (used, needed)| (sums.0 + used, sums.1 + needed));
+        // A tuple of no fields takes no memory, and must still end.
+        (used.max(self.len), needed)
+    }
+
+    /// Refuses at once a bag that says that it has too many elements.
+    #[inline]
+    pub(crate) fn expect(&self, elements: usize) -> Result<(), Error> {
+        check_limit(elements.saturating_mul(self.width.max(1)))
     }
 
     pub(crate) fn push_value(&mut self, value: &Value<'_>) -> Result<(), Error> {
@@ -286,6 +312,7 @@ impl Builder {
             }
             (Value::Bag(elements), Type::Bag(_)) => {
                 elements.iter().try_for_each(|element| self.children[0].push_value(element))?;
+                self.children[0].check_size()?;
                 self.close_container()
             }
             (Value::Map(entries), Type::Map(_)) => {
@@ -293,6 +320,7 @@ impl Builder {
                     self.children[0].push_text(key)?;
                     self.children[1].push_value(value)?;
                 }
+                self.children[1].check_size()?;
                 self.close_container()
             }
             _ => self.push_converted(value.borrowed()),
@@ -357,9 +385,4 @@ impl Builder {
             }
         })
     }
-}
-
-#[cold]
-fn too_large() -> Error {
-    Error::execution(format!("the results of one batch take more than {LIMIT} bytes or elements; use smaller batches"))
 }

@@ -1,14 +1,16 @@
 //! Appends short runs of bytes.
 
+use super::budget::{LIMIT, too_large};
+
 /// `extend_from_slice`, with one branch on the length where `memcpy` has several. The lengths of real text vary, so
 /// each such branch is often mispredicted, and that costs more than the copy.
 ///
-/// `before_growing` is told the length that the vector must grow to.
+/// It raises an error if the vector would grow past the limit, or memory runs out.
 #[inline(always)]
-pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8], before_growing: impl FnOnce(usize)) {
+pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8]) {
     let len = bytes.len();
     if all.capacity() - all.len() < len {
-        grow(all, len, before_growing);
+        grow(all, len);
     }
     // SAFETY: there is room for `len` more bytes, and each piece lies within the first `len` of both.
     unsafe {
@@ -25,9 +27,12 @@ pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8], before_growing: impl FnOnc
 
 #[cold]
 #[inline(never)]
-fn grow(all: &mut Vec<u8>, more: usize, before_growing: impl FnOnce(usize)) {
-    before_growing(all.len() + more);
-    all.reserve(more);
+fn grow(all: &mut Vec<u8>, more: usize) {
+    let needed = all.len() + more;
+    let capacity = needed.max(2 * all.capacity()).clamp(8, LIMIT);
+    if needed > LIMIT || all.try_reserve_exact(capacity - all.len()).is_err() {
+        too_large().raise();
+    }
 }
 
 /// # Safety
@@ -45,7 +50,7 @@ unsafe fn in_four_pieces<const PIECE: usize>(from: *const u8, to: *mut u8, len: 
 fn every_length_is_copied_whole() {
     let (source, mut ours, mut plain): (Vec<u8>, _, _) = ((0..=200).collect(), Vec::new(), Vec::new());
     for len in 0..100 {
-        append(&mut ours, &source[len..2 * len], drop);
+        append(&mut ours, &source[len..2 * len]);
         plain.extend_from_slice(&source[len..2 * len]);
     }
     assert_eq!(ours, plain);

@@ -1,5 +1,6 @@
 //! Reading and writing Arrow memory. This is ordinary code, run once a batch; only the accessors are inlined.
 
+mod budget;
 mod builder;
 mod copy;
 pub(crate) mod layout;
@@ -7,6 +8,8 @@ mod read;
 mod values;
 mod views;
 
+pub use budget::Budget;
+pub(crate) use budget::check_coming;
 pub use builder::Builder;
 use copy::append;
 pub use read::Column;

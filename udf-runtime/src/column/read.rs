@@ -10,6 +10,7 @@ use arrow_array::types::{BinaryType, BinaryViewType, ByteArrayType, ByteViewType
 use arrow_array::{Array, ArrayRef, downcast_primitive_array, new_null_array};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
+use chrono::NaiveDate;
 use udf_schema::TimeUnit;
 
 use super::BLOCK;
@@ -318,6 +319,39 @@ impl Column {
         let offset =
             |position: usize| unsafe { (*self.offsets.add(position)).wrapping_sub(*self.offsets) as u32 as usize };
         offset(row)..offset(row + 1)
+    }
+
+    /// How many values these rows make, with all that is inside them.
+    pub(super) fn values_in(&self, rows: Range<usize>) -> usize {
+        assert!(rows.end <= self.len, "the rows are outside the column");
+        let inside = match self.kind {
+            _ if rows.is_empty() => return 0,
+            // SAFETY: the rows were checked.
+            Kind::Bag | Kind::Map => unsafe { self.items(rows.start).start..self.items(rows.end - 1).end },
+            _ => rows.clone(),
+        };
+        rows.len() + self.children.iter().map(|child| child.values_in(inside.clone())).sum::<usize>()
+    }
+
+    /// The rows that chrono's types can hold, if some cannot. Reading one of the others unwinds, which is slow.
+    pub(crate) fn within_calendar(&self, shape: &Shape) -> Option<NullBuffer> {
+        let (first, last) = (NaiveDate::MIN.to_epoch_days(), NaiveDate::MAX.to_epoch_days());
+        // SAFETY: the rows are below the length, and each arm reads the native type of its kind.
+        let fitting = unsafe {
+            match (shape.bare(), self.kind) {
+                (Shape::Plain(Kind::Date), Kind::Date) => {
+                    BooleanBuffer::collect_bool(self.len, |row| (first..=last).contains(&self.fixed(row)))
+                }
+                (Shape::WallClock | Shape::Utc, Kind::DateTime) => {
+                    let start_of = |day: i32| (i64::from(day) * 86_400).saturating_mul(self.unit.per_second());
+                    let ticks = start_of(first)..=start_of(last + 1);
+                    BooleanBuffer::collect_bool(self.len, |row| ticks.contains(&self.fixed(row)))
+                }
+                _ => return None,
+            }
+        };
+        let fitting = self.nulls.as_ref().map_or_else(|| fitting.clone(), |nulls| &fitting | &!nulls.inner());
+        Some(NullBuffer::new(fitting)).filter(|fitting| fitting.null_count() > 0)
     }
 
     /// Any row as a value.

@@ -55,7 +55,7 @@ impl Views {
             }
             _ => {
                 let view = make_view(text, self.sources.len() as u32, copies.len() as u32);
-                copies.extend_from_slice(text);
+                super::append(copies, text);
                 view
             }
         }

@@ -126,10 +126,12 @@ impl<'a> Row<'a> {
 /// Memory that the row entry writes text and bytes to. A host keeps one and passes it to every call.
 pub struct RowBuffer {
     pub(crate) builder: Builder,
+    /// A loaded library only lends its result.
+    pub(crate) text: String,
 }
 
 impl Default for RowBuffer {
     fn default() -> Self {
-        Self { builder: Builder::unused() }
+        Self { builder: Builder::unused(), text: String::new() }
     }
 }

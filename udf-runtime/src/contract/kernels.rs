@@ -30,7 +30,7 @@ pub trait ScalarKernel: Send + Sync + 'static {
     }
 }
 
-fn only_value(array: &ArrayRef) -> Result<Value<'static>> {
+pub(crate) fn only_value(array: &ArrayRef) -> Result<Value<'static>> {
     let [value] =
         Value::from_array(array)?.try_into().map_err(|_| Error::execution("one row did not give one result"))?;
     Ok(value)

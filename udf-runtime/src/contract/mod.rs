@@ -8,6 +8,7 @@ mod kernels;
 use std::sync::Arc;
 
 pub use batch::{Batch, Input, Row, RowBuffer};
+pub(crate) use kernels::only_value;
 pub use kernels::{AggregateKernel, Groups, Placement, RowStream, ScalarKernel, States, TableChunk, TableKernel};
 use udf_schema::{DecimalType, Field, Schema, Type};
 

@@ -26,5 +26,6 @@ pub use state::{GroupState, StateForm};
 pub use types::{common_type, duration_of, is_closed, type_of, zone_name};
 
 pub use crate::bound::catches;
+pub use crate::column::Budget;
 pub use crate::kernel::allocate_results_with;
 pub use crate::registry::TypeName;

@@ -44,8 +44,8 @@ pub fn common_type(a: &Type, b: &Type) -> Option<Type> {
             Type::Tuple(a.fields().iter().zip(b.fields()).map(field).collect::<Option<_>>()?)
         }
         (Type::Duration(a), Type::Duration(b)) => Type::Duration(*a.max(b)),
-        (Type::DateTime(Some(a)), Type::DateTime(Some(b))) if a.zone == b.zone => {
-            Type::DateTime(Some(DateTimeType { unit: a.unit.max(b.unit), zone: a.zone.clone() }))
+        (Type::DateTime(Some(a)), Type::DateTime(Some(b))) if a.zone.is_some() == b.zone.is_some() => {
+            Type::DateTime(Some(DateTimeType { unit: a.unit.max(b.unit), zone: b.zone.clone() }))
         }
         _ => roomy_decimal(scale(a)?.max(scale(b)?))?,
     })

@@ -142,12 +142,33 @@ pub(super) struct Generated<C, S> {
     pub(super) methods: Methods<C, S>,
     parameters: Shapes,
     partial: Type,
-    pub(super) output: Type,
+    output: Type,
 }
 
 impl<C, S> Generated<C, S> {
-    pub(super) fn append_result(&self, state: &S, builder: &mut Builder) -> Result<(), Error> {
-        (self.methods.finish)(&self.context, state, FinishJob { builder, value: None })
+    /// The result of each of the groups.
+    pub(super) fn results<'s>(&self, groups: Groups<'_>, state: impl Fn(usize) -> &'s S) -> Result<ArrayRef, Error>
+    where
+        S: 's,
+    {
+        let mut builder = Builder::new(&self.output, groups.iter().len())?;
+        for group in groups.iter() {
+            (self.methods.finish)(&self.context, state(group), FinishJob { builder: &mut builder, value: None })?;
+        }
+        if builder.len() == groups.iter().len() {
+            return builder.finish();
+        }
+        // `finish` put a new writer in the place of its own, and so dropped the groups before it.
+        let values = groups.iter().map(|group| self.result(state(group))).collect::<Result<Vec<_>, _>>()?;
+        Value::to_array(&values, &self.output)
+    }
+
+    #[inline]
+    fn result(&self, state: &S) -> Result<Value<'static>, Error> {
+        let mut value = Value::Null;
+        let job = FinishJob { builder: &mut Builder::unused(), value: Some((&mut value, &self.output)) };
+        (self.methods.finish)(&self.context, state, job)?;
+        Ok(value)
     }
 }
 
@@ -335,18 +356,11 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
     }
 
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
-        let mut builder = Builder::new(&self.kernel.output, groups.iter().len())?;
-        for group in groups.iter() {
-            self.kernel.append_result(&self.states[group], &mut builder)?;
-        }
-        Ok(builder.finish()?)
+        Ok(self.kernel.results(groups, |group| &self.states[group])?)
     }
 
     fn finish_row(&self, group: usize) -> Result<Value<'static>> {
-        let mut value = Value::Null;
-        let job = FinishJob { builder: &mut Builder::unused(), value: Some((&mut value, &self.kernel.output)) };
-        (self.kernel.methods.finish)(&self.kernel.context, &self.states[group], job)?;
-        Ok(value)
+        Ok(self.kernel.result(&self.states[group])?)
     }
 
     /// Hosts ask after every batch. Walking the states each time would be quadratic, so they are walked when the input

@@ -117,6 +117,9 @@ pub(super) fn complete_field(
     role: &str,
 ) -> Result<Field, Error> {
     let sources = Sources::new(definition.body.parameters, contract.row_arguments());
+    if role == "output" && !matches!(definition.output, OutputRule::Schema(_)) {
+        sources.check_names(shape)?;
+    }
     let ty = sources.complete(shape, declared.as_ref().map(|field| &field.ty)).ok_or_else(|| {
         let declared = declared.as_ref().map_or_else(String::new, |field| field.ty.to_string());
         Error::planning(format!(

@@ -144,6 +144,16 @@ pub const fn output(declared: &Shape, definition: &Definition) -> Complaint {
     complaint.say(&["`, but the function returns `"]).shape(result).say(&["`"])
 }
 
+/// As [`output`], for a schema with a bare word in it. `spelled` is the schema with each field's type.
+pub const fn output_with_bare_word(declared: &Shape, spelled: &str, definition: &Definition) -> Complaint {
+    let result = &definition.body.result;
+    if result.admits(declared) {
+        return Complaint::NONE;
+    }
+    let complaint = Complaint::NONE.say(&["a bare word is a field's name, so this schema means `", spelled]);
+    complaint.say(&["`, but the function returns `"]).shape(result).say(&["`; write `name:type`"])
+}
+
 /// Checks `output = same_as(..)`.
 pub const fn same_as(position: usize, definition: &Definition) -> Complaint {
     match definition.body.parameters.slot(position) {
@@ -172,16 +182,8 @@ pub const fn rest(position: usize, definition: &Definition, listed: bool) -> Com
 
 /// Checks that an `Any` in the result has a type: from an `Any` parameter or from `output`.
 pub const fn any_result(definition: &Definition) -> Complaint {
-    if !has_any(&definition.body.result) || has_any(&Shape::Tuple(&[], definition.body.parameters)) {
+    if !definition.body.result.has_any() || Shape::Tuple(&[], definition.body.parameters).has_any() {
         return Complaint::NONE;
     }
     Complaint::NONE.say(&["nothing says what type this result has; add `output = \"..\"` or a method `output`"])
-}
-
-const fn has_any(shape: &Shape) -> bool {
-    match shape {
-        Shape::Nullable(inner) | Shape::Bag(inner) | Shape::Map(inner) | Shape::Rest(inner) => has_any(inner),
-        Shape::Tuple(_, Shapes(Some((first, later)))) => has_any(first) || has_any(&Shape::Tuple(&[], **later)),
-        other => matches!(other, Shape::Plain(Kind::Any | Kind::Tuple)),
-    }
 }

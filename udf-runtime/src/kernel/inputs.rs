@@ -89,6 +89,9 @@ impl Opened {
             if let Some(nulls) = column.nulls.as_ref().filter(|nulls| !shape.takes_null() && !is_excluded(nulls)) {
                 live.exclude(nulls, is_constant);
             }
+            if let Some(fitting) = batch.is_try.then(|| column.within_calendar(shape)).flatten() {
+                live.exclude(&fitting, is_constant);
+            }
             Ok(column)
         };
         let mut columns = Vec::with_capacity(batch.inputs.len());

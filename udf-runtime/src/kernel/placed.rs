@@ -9,7 +9,6 @@ use arrow_array::ArrayRef;
 
 use super::aggregate::Generated;
 use super::fold::{Fold, FoldJob, Input};
-use crate::column::Builder;
 use crate::contract::{Batch, Groups, States};
 use crate::error::{Error, Result};
 
@@ -61,12 +60,8 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Placed<C, S> {
     }
 
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
-        let mut builder = Builder::new(&self.0.output, groups.iter().len())?;
-        for group in groups.iter() {
-            // SAFETY: the host has a state there.
-            self.0.append_result(unsafe { &*at(group) }, &mut builder)?;
-        }
-        Ok(builder.finish()?)
+        // SAFETY: the host has a state at each address.
+        Ok(self.0.results(groups, |group| unsafe { &*at(group) })?)
     }
 
     fn size(&self) -> Result<usize> {

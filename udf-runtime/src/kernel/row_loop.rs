@@ -97,27 +97,26 @@ where
                 for offset in 0..BLOCK {
                     step!(offset, true);
                 }
-            } else if const { !CAREFUL && is_maskable::<A, E, F>() }
-                && start + BLOCK <= live.rows
-                && wanted.count_zeros() <= FEW_NULLS
-            {
-                // This also loads the columns' addresses outside the branch. Inside it they would become slow gathers.
+            } else {
+                // This also loads the columns' addresses outside the masked loop, where they would become slow gathers.
                 // SAFETY: the columns were opened for `A`.
                 unsafe { A::prefetch(columns, start + ROWS_AHEAD) };
-                // A cheap body loses the branch, and a costly one hardly notices it.
-                for offset in 0..BLOCK {
-                    step!(offset, wanted >> offset & 1 == 1);
-                }
-            } else {
-                // SAFETY: the output has room for the block, and the columns were opened for `A`.
-                unsafe {
-                    output.add(start * width).write_bytes(0, BLOCK * width);
-                    A::prefetch(columns, start + ROWS_AHEAD);
-                }
-                let mut left = wanted;
-                while left != 0 {
-                    step!(left.trailing_zeros() as usize, true);
-                    left &= left - 1;
+                if const { !CAREFUL && is_maskable::<A, E, F>() }
+                    && start + BLOCK <= live.rows
+                    && wanted.count_zeros() <= FEW_NULLS
+                {
+                    // A cheap body loses the branch, and a costly one hardly notices it.
+                    for offset in 0..BLOCK {
+                        step!(offset, wanted >> offset & 1 == 1);
+                    }
+                } else {
+                    // SAFETY: the output has room for the block.
+                    unsafe { output.add(start * width).write_bytes(0, BLOCK * width) };
+                    let mut left = wanted;
+                    while left != 0 {
+                        step!(left.trailing_zeros() as usize, true);
+                        left &= left - 1;
+                    }
                 }
             }
             if has_failed && !CAREFUL {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use arrow_array::ArrayRef;
+use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
 use udf_schema::{Field, Type};
 
@@ -52,7 +52,10 @@ struct Generated<C> {
 
 impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
     fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
-        Ok((self.batch)(&self.context, BatchJob { slot: &mut None, batch, plan: &self.plan })?)
+        let run =
+            |batch: &Batch<'_>| (self.batch)(&self.context, BatchJob { slot: &mut None, batch, plan: &self.plan });
+        let results = run(batch)?;
+        Ok(if results.len() == batch.rows { results } else { row_by_row(batch, &run)? })
     }
 
     #[inline]
@@ -66,6 +69,19 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
         let job = RowJob { values: row.values, builder: &mut buffer.builder, ty: &self.plan.ty, out };
         Ok((self.row)(&self.context, job)?)
     }
+}
+
+/// For a body that put a new writer in the place of its own, and so dropped the rows before it.
+#[cold]
+fn row_by_row(batch: &Batch<'_>, run: &dyn Fn(&Batch<'_>) -> Result<ArrayRef, Error>) -> Result<ArrayRef, Error> {
+    let result = |row: usize| {
+        let inputs: Vec<_> = batch.inputs.iter().map(|input| input.slice(row, 1)).collect();
+        let live = batch.live().map(|live| live.slice(row, 1));
+        let only = Batch { inputs: &inputs, rows: 1, live, unwound_at: Default::default(), ..*batch };
+        run(&only).map_err(|error| error.at_row(row))
+    };
+    let results = (0..batch.rows).map(result).collect::<Result<Vec<_>, _>>()?;
+    Ok(arrow_select::concat::concat(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>())?)
 }
 
 /// One batch to run a function's body on.

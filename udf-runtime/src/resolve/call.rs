@@ -1,6 +1,6 @@
 //! From a function and its arguments to a contract.
 
-use udf_schema::Type;
+use udf_schema::{Signature, Type};
 
 use super::concrete::concrete;
 use super::fit::{self, Casts, Rank};
@@ -8,8 +8,8 @@ use super::report::{listed, refusal};
 use super::{NoFit, choose};
 use crate::contract::{Contract, Input};
 use crate::error::{Error, ErrorKind};
-use crate::registry::{Function, Overload, Registry};
-use crate::types::from_arrow;
+use crate::registry::{FuncSpec, Function, Overload, Registry};
+use crate::types::{from_arrow, same};
 use crate::value::{Value, abridged, widen};
 
 /// What planning knows of one argument.
@@ -109,8 +109,7 @@ impl Function {
         let overload = &self.overloads()[position];
         let row_arguments = arguments.len() - overload.constant_count();
         let parameter = |position: usize| overload.signature().parameter(position).unwrap_or(&Type::Any);
-        let types: Vec<Type> =
-            arguments.iter().enumerate().map(|(position, argument)| concrete(argument, parameter(position))).collect();
+        let types = concrete(arguments.iter().enumerate().map(|(position, argument)| (argument, parameter(position))));
         let mut constants = Vec::new();
         for (position, (argument, ty)) in arguments.iter().zip(&types).enumerate() {
             let is_parameter = position >= row_arguments;
@@ -178,13 +177,32 @@ impl Call {
         (self.contract.row_arguments..self.given.len()).find(|position| self.contract.constants[*position].is_none())
     }
 
-    /// Names the call in an error from planning it.
-    pub(crate) fn refuse(&self, error: Error) -> Error {
+    /// Whether both run the same code on the same types and constants, even if they are from two registries.
+    pub(crate) fn is_same(&self, other: &Call) -> bool {
+        type Identity<'a> = (&'a str, &'a str, &'a Signature, &'a FuncSpec, &'a [Option<Value<'static>>]);
+        fn identity(call: &Call) -> Identity<'_> {
+            let (function, overload, contract) = (&call.function, call.overload(), &call.contract);
+            let constants = &contract.constants[contract.row_arguments..];
+            (function.namespace(), function.name(), overload.signature(), overload.spec(), constants)
+        }
+        let (ours, theirs) = (self.contract.arguments(), other.contract.arguments());
+        identity(self) == identity(other)
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(ours, theirs)| same(ours, theirs))
+    }
+
+    /// The function, with its row arguments' types and its constants' values.
+    pub(crate) fn shown(&self) -> String {
         let shown = |(position, ty): (usize, &Type)| match self.contract.constant(position) {
             Some(value) if position >= self.contract.row_arguments => abridged(value),
             _ => ty.to_string(),
         };
-        let call = format!("{}({})", self.function, listed(self.given.iter().enumerate().map(shown)));
+        format!("{}({})", self.function, listed(self.given.iter().enumerate().map(shown)))
+    }
+
+    /// Names the call in an error from planning it.
+    pub(crate) fn refuse(&self, error: Error) -> Error {
+        let call = self.shown();
         match error.kind() {
             ErrorKind::Panic => Error::new(ErrorKind::Panic, format!("{call} panicked: {error}")),
             ErrorKind::Execution => Error::execution(format!("{call}: {error}")),

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use udf_schema::{DecimalType, Field, Schema, Signature, Type};
+use udf_schema::{DecimalType, Signature, Type};
 
 use super::Argument;
-use crate::types::{Kind, paired, same};
+use crate::types::{Kind, has_crossed, paired, same};
 use crate::value::Value;
 
 /// The casts that an overload allows.
@@ -100,32 +100,6 @@ fn held(value: &Value<'_>, parameter: &Type, casts: Casts) -> Option<Fit> {
 fn may_be_rounded(value: &Value<'_>) -> bool {
     let digits = |x: &f64| format!("{x:e}").chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).count();
     matches!(value, Value::Double(x) if digits(x) > f64::DIGITS as usize)
-}
-
-/// Whether pairing the fields would put one under another's name, as `(lng,lat)` for `(lat,lon)`.
-fn is_crossed(from: &Schema, to: &Schema) -> bool {
-    let is_named = |field: &Field, name: &str| field.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
-    from.fields().len() == to.fields().len()
-        && paired(to, from).into_iter().zip(to.fields()).any(|((_, given), wanted)| {
-            let is_elsewhere = |name| !is_named(wanted, name) && to.fields().iter().any(|other| is_named(other, name));
-            given.name.as_deref().is_some_and(is_elsewhere)
-        })
-}
-
-/// Whether the fields of any tuple inside are crossed.
-fn has_crossed(from: &Type, to: &Type) -> bool {
-    match (from, to) {
-        (Type::Tuple(from), Type::Tuple(to)) | (Type::Bag(from), Type::Bag(to)) => {
-            is_crossed(from, to)
-                || (from.fields().len() == to.fields().len()
-                    && paired(to, from)
-                        .into_iter()
-                        .zip(to.fields())
-                        .any(|((_, from), to)| has_crossed(&from.ty, &to.ty)))
-        }
-        (Type::Map(Some(from)), Type::Map(Some(to))) => has_crossed(from, to),
-        _ => false,
-    }
 }
 
 fn widening(from: &Type, to: &Type, casts: Casts) -> Option<Fit> {

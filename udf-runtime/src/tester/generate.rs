@@ -4,7 +4,7 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use fastrand::Rng;
 use udf_schema::{DateTimeType, DecimalType, Field, Schema, TimeUnit, Type};
 
-use crate::value::{Decimal, Timestamp, Value};
+use crate::value::{Decimal, Timestamp, Value, Zone};
 
 pub(super) fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
@@ -200,7 +200,7 @@ impl<'a> Generator<'a> {
             Type::Duration(Some(unit)) => span(self.ticks(0, (-9_000_000_000, 9_000_000_000), *unit), *unit).into(),
             Type::DateTime(Some(DateTimeType { unit, zone })) => {
                 let ticks = self.ticks(CLOCK_CHANGE, (-9_000_000_000, 9_000_000_000), *unit);
-                Timestamp::new(ticks, *unit, zone.as_ref().and_then(|zone| zone.parse().ok())).into()
+                Timestamp::in_zone(ticks, *unit, Zone::of_column(zone.as_deref()).ok().flatten()).into()
             }
             Type::Tuple(schema) => Value::Tuple(schema.fields().iter().map(|field| self.inner(&field.ty)).collect()),
             Type::Bag(_) => Value::Bag((0..self.rng.usize(..5)).map(|_| self.inner(&element)).collect()),

@@ -290,6 +290,12 @@ impl<T: FromArg> Arg for Converted<T> {
         // SAFETY: as for `read`.
         Ok(Self(T::from_arg(unsafe { Arg::from_value(value) }?)))
     }
+
+    #[inline(always)]
+    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
+        // SAFETY: as for `read`.
+        Ok(Self(T::from_arg(unsafe { Arg::from_values(values) }?)))
+    }
 }
 
 /// An argument that is made from another. `FromArg` types and records share this one blanket impl of [`Arg`].
@@ -329,6 +335,12 @@ impl<T: Mapped<Source: Arg>> Arg for T {
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
         // SAFETY: the caller's promise.
         unsafe { Arg::from_value(value) }.map(T::from_source)
+    }
+
+    #[inline(always)]
+    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
+        // SAFETY: `Self` borrows only what its source does, which the values outlive.
+        unsafe { Arg::from_values(values) }.map(T::from_source)
     }
 }
 

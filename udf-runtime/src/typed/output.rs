@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
 use super::{Any, Arg, Bag, Map, Tuple};
-use crate::column::Builder;
+use crate::column::{Budget, Builder, check_coming};
 use crate::error::Error;
 use crate::types::{Kind, Shape};
 use crate::value::{Decimal, Timestamp, Value};
@@ -283,11 +283,17 @@ impl<I: IntoIterator<Item: Output>> Output for BagOf<I> {
             matches!(<I::Item>::SHAPE.kind(), Kind::Tuple)
                 && !matches!(<I::Item>::SHAPE.as_element().kind(), Kind::Tuple)
         };
-        let element = |item: I::Item| match item.into_value() {
-            Value::Tuple(mut only) if is_wrapped => only.remove(0),
-            other => other,
+        let (items, mut budget) = (self.0.into_iter(), Budget::default());
+        check_coming(items.size_hint().0, size_of::<Value<'_>>()).unwrap_or_else(|error| error.raise());
+        let element = |item: I::Item| {
+            let value = match item.into_value() {
+                Value::Tuple(mut only) if is_wrapped => only.remove(0),
+                other => other,
+            };
+            budget.spend(size_of_val(&value) + value.heap_size()).unwrap_or_else(|error| error.raise());
+            value
         };
-        Value::Bag(self.0.into_iter().map(element).collect())
+        Value::Bag(items.map(element).collect())
     }
 }
 
@@ -298,9 +304,11 @@ pub(super) fn append_bag<T>(
     append: impl Fn(T, &mut Builder) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let inside = &mut builder.inside(Kind::Bag, 1)?[0];
+    let elements = elements.into_iter();
+    inside.expect(elements.size_hint().0)?;
     for element in elements {
         append(element, inside)?;
-        Builder::check_length(inside.len())?;
+        inside.check_size()?;
     }
     builder.close_container()
 }
@@ -314,6 +322,7 @@ pub(super) fn append_map<K: AsRef<str>, T>(
     for (key, value) in entries {
         inside[0].push_text(key.as_ref())?;
         append(value, &mut inside[1])?;
+        inside[1].check_size()?;
     }
     builder.close_container()
 }

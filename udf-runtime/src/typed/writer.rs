@@ -110,6 +110,11 @@ impl StrWriter {
         if c.is_ascii() { self.0.write(&[c as u8]) } else { self.push_str(c.encode_utf8(&mut [0; 4])) }
     }
 
+    /// Takes back this row's text.
+    pub fn clear(&mut self) {
+        self.0.truncate(self.0.len());
+    }
+
     /// What has been written for this row.
     pub fn as_str(&self) -> &str {
         // SAFETY: only whole `&str`s are appended.
@@ -159,6 +164,11 @@ impl BytesWriter {
         self.0.write(&[byte]);
     }
 
+    /// Takes back this row's bytes.
+    pub fn clear(&mut self) {
+        self.0.truncate(self.0.len());
+    }
+
     /// What has been written for this row.
     pub fn as_bytes(&self) -> &[u8] {
         self.0.open_bytes()
@@ -193,9 +203,14 @@ impl<T: Output> BagWriter<T> {
     pub fn push(&mut self, element: T) {
         let pushed = self.0.inside(Kind::Bag, 1).and_then(|inside| {
             element.append(&mut inside[0])?;
-            Builder::check_length(inside[0].len())
+            inside[0].check_size()
         });
         pushed.unwrap_or_else(|error| error.raise());
+    }
+
+    /// Takes back this row's elements.
+    pub fn clear(&mut self) {
+        self.0.truncate(self.0.len());
     }
 
     /// The bag that was written to a writer made with `default`.

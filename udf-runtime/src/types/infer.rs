@@ -2,7 +2,8 @@
 
 use udf_schema::{DateTimeType, DecimalType, Field, TimeUnit, Type};
 
-use super::{Kind, Shape, Shapes};
+use super::{Kind, Shape, Shapes, has_crossed};
+use crate::error::Error;
 
 /// The scale of a decimal that nothing else gives one to.
 const DEFAULT_SCALE: i8 = 18;
@@ -17,6 +18,8 @@ pub(crate) fn closed(ty: &Type) -> Type {
 pub(crate) struct Sources {
     any: Option<Type>,
     tuple: Option<Type>,
+    /// Two open arguments that have one name for fields in different places.
+    crossed: Option<(Type, Type)>,
     scale: Option<i8>,
     datetime: Option<DateTimeType>,
     finest: Option<TimeUnit>,
@@ -37,8 +40,13 @@ impl Sources {
         match (shape.bare(), ty) {
             (_, Type::Null) => {}
             (Shape::Rest(inner), _) => self.gather(inner, ty),
-            (Shape::Plain(Kind::Any), _) => _ = self.any.get_or_insert_with(|| ty.clone()),
-            (Shape::Plain(Kind::Tuple), _) => _ = self.tuple.get_or_insert_with(|| ty.clone()),
+            (Shape::Plain(kind @ (Kind::Any | Kind::Tuple)), _) => {
+                let first = if *kind == Kind::Any { &mut self.any } else { &mut self.tuple };
+                let first = first.get_or_insert_with(|| ty.clone());
+                if has_crossed(ty, first) {
+                    self.crossed = Some((first.clone(), ty.clone()));
+                }
+            }
             (Shape::Tuple(_, shapes), Type::Tuple(schema)) => {
                 shapes.iter().zip(schema.fields()).for_each(|(shape, field)| self.gather(shape, &field.ty));
             }
@@ -51,6 +59,17 @@ impl Sources {
             }
             (_, Type::Duration(unit)) => self.finest = self.finest.max(*unit),
             _ => {}
+        }
+    }
+
+    /// Refuses a result that takes its type from one open argument, where another's values would land under wrong names.
+    pub(crate) fn check_names(&self, result: &Shape) -> Result<(), Error> {
+        match &self.crossed {
+            Some((first, other)) if result.has_any() => Err(Error::planning(format!(
+                "its result has the type {first}, where a field of {other} would get another's name; \
+                 give both the same fields"
+            ))),
+            _ => Ok(()),
         }
     }
 

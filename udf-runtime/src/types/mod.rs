@@ -8,13 +8,13 @@ pub(crate) use arrow::logical_unit;
 pub use arrow::{from_arrow, to_arrow};
 pub(crate) use infer::{Sources, closed, is_complete, is_unknown};
 pub use shape::{Kind, Shape, Shapes};
-use udf_schema::{Schema, Type};
+use udf_schema::{Field, Schema, Type};
 
 /// For each of the `wanted` fields, which of the equally many `given` names is its source.
 ///
 /// Fields pair by position, unless the same names stand in another order: that is never meant as a swap.
 pub(crate) fn field_order(wanted: &Schema, given: &[Option<&str>]) -> Vec<usize> {
-    let same_place = |(field, name): (&udf_schema::Field, &Option<&str>)| field.name.as_deref() == *name;
+    let same_place = |(field, name): (&Field, &Option<&str>)| field.name.as_deref() == *name;
     let by_name = || {
         let find = |wanted: &str| {
             let exact = given.iter().position(|name| *name == Some(wanted));
@@ -30,7 +30,7 @@ pub(crate) fn field_order(wanted: &Schema, given: &[Option<&str>]) -> Vec<usize>
 }
 
 /// The `given` types in the order of the `wanted` fields, each with its position.
-pub(crate) fn paired<'a>(wanted: &Schema, given: &'a Schema) -> Vec<(usize, &'a udf_schema::Field)> {
+pub(crate) fn paired<'a>(wanted: &Schema, given: &'a Schema) -> Vec<(usize, &'a Field)> {
     let names: Vec<_> = given.fields().iter().map(|field| field.name.as_deref()).collect();
     field_order(wanted, &names).into_iter().map(|position| (position, &given.fields()[position])).collect()
 }
@@ -58,4 +58,30 @@ pub(crate) fn same(from: &Type, to: &Type) -> bool {
         other => *other == Type::BigInteger,
     };
     alike(from, to, &|from, to| from == to || (is_whole(from) && is_whole(to)))
+}
+
+/// Whether pairing the fields would put one under another's name, as `(lng,lat)` for `(lat,lon)`.
+fn is_crossed(from: &Schema, to: &Schema) -> bool {
+    let is_named = |field: &Field, name: &str| field.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
+    from.fields().len() == to.fields().len()
+        && paired(to, from).into_iter().zip(to.fields()).any(|((_, given), wanted)| {
+            let is_elsewhere = |name| !is_named(wanted, name) && to.fields().iter().any(|other| is_named(other, name));
+            given.name.as_deref().is_some_and(is_elsewhere)
+        })
+}
+
+/// Whether the fields of any tuple inside are crossed.
+pub(crate) fn has_crossed(from: &Type, to: &Type) -> bool {
+    match (from, to) {
+        (Type::Tuple(from), Type::Tuple(to)) | (Type::Bag(from), Type::Bag(to)) => {
+            is_crossed(from, to)
+                || (from.fields().len() == to.fields().len()
+                    && paired(to, from)
+                        .into_iter()
+                        .zip(to.fields())
+                        .any(|((_, from), to)| has_crossed(&from.ty, &to.ty)))
+        }
+        (Type::Map(Some(from)), Type::Map(Some(to))) => has_crossed(from, to),
+        _ => false,
+    }
 }

@@ -233,6 +233,15 @@ impl Shape {
         }
     }
 
+    /// Whether any part of it takes its type from the call.
+    pub(crate) const fn has_any(&self) -> bool {
+        match self {
+            Shape::Nullable(inner) | Shape::Bag(inner) | Shape::Map(inner) | Shape::Rest(inner) => inner.has_any(),
+            Shape::Tuple(_, Shapes(Some((first, later)))) => first.has_any() || Shape::Tuple(&[], **later).has_any(),
+            other => matches!(other, Shape::Plain(Kind::Any | Kind::Tuple)),
+        }
+    }
+
     /// Whether the outermost `Rest` is somewhere inside another type.
     pub(crate) const fn hides_rest(&self) -> bool {
         match self {

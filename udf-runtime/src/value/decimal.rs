@@ -115,34 +115,27 @@ impl Decimal {
     /// The exact sum, at the larger scale.
     #[inline(always)]
     pub fn try_add(self, other: Self) -> Result<Self, Overflow> {
-        let (a, b, scale) = self.aligned(other, 1);
+        let (a, b, scale) = match self.scale.cmp(&other.scale) {
+            Ordering::Equal => (self.mantissa, other.mantissa, self.scale),
+            Ordering::Less => self.aligned(other),
+            Ordering::Greater => other.aligned(self),
+        };
         Self::checked(a.checked_add(b).ok_or(Overflow)?, scale)
     }
 
     /// The exact difference, at the larger scale.
     #[inline(always)]
     pub fn try_sub(self, other: Self) -> Result<Self, Overflow> {
-        let (a, b, scale) = self.aligned(other, -1);
-        Self::checked(a.checked_sub(b).ok_or(Overflow)?, scale)
+        self.try_add(Self::new(other.mantissa.checked_neg().ok_or(Overflow)?, other.scale))
     }
 
-    /// Two mantissas at the larger scale that give the same sum, or difference if `sign` is negative, and that scale.
+    /// Two mantissas that give the sum with `finer` at its scale, and that scale.
     #[inline(always)]
-    fn aligned(self, other: Self, sign: i8) -> (i128, i128, i8) {
-        if self.scale == other.scale {
-            return (self.mantissa, other.mantissa, self.scale);
-        }
-        let shift = self.scale.abs_diff(other.scale);
-        if self.scale < other.scale {
-            match shifted(self.mantissa, shift.into()) {
-                Ok(mantissa) => (mantissa, other.mantissa, other.scale),
-                Err(_) => (wide_sum(self.mantissa, other.mantissa, shift, (1, sign)), 0, other.scale),
-            }
-        } else {
-            match shifted(other.mantissa, shift.into()) {
-                Ok(mantissa) => (self.mantissa, mantissa, self.scale),
-                Err(_) => (wide_sum(other.mantissa, self.mantissa, shift, (sign, 1)), 0, self.scale),
-            }
+    fn aligned(self, finer: Self) -> (i128, i128, i8) {
+        let shift = self.scale.abs_diff(finer.scale);
+        match shifted(self.mantissa, shift.into()) {
+            Ok(mantissa) => (mantissa, finer.mantissa, finer.scale),
+            Err(_) => (wide_sum(self.mantissa, finer.mantissa, shift), 0, finer.scale),
         }
     }
 
@@ -240,10 +233,9 @@ fn product(a: i128, b: i128) -> Result<i128, Overflow> {
 /// It takes and gives plain numbers, so that its callers' usual path stays in registers.
 #[cold]
 #[inline(never)]
-fn wide_sum(coarse: i128, fine: i128, shift: u8, signs: (i8, i8)) -> i128 {
-    let signed = |mantissa: i128, sign: i8| i256::from_i128(mantissa) * i256::from(sign);
-    let coarse = i256::from(10).checked_pow(shift.into()).and_then(|power| power.checked_mul(signed(coarse, signs.0)));
-    coarse.and_then(|coarse| coarse.checked_add(signed(fine, signs.1))?.to_i128()).unwrap_or(i128::MAX)
+fn wide_sum(coarse: i128, fine: i128, shift: u8) -> i128 {
+    let coarse = i256::from(10).checked_pow(shift.into()).and_then(|power| power.checked_mul(i256::from_i128(coarse)));
+    coarse.and_then(|coarse| coarse.checked_add(i256::from_i128(fine))?.to_i128()).unwrap_or(i128::MAX)
 }
 
 /// With that many more zeros.

@@ -195,6 +195,7 @@ impl Value<'_> {
     }
 
     /// The bytes on the heap that this value owns.
+    #[inline]
     pub(crate) fn heap_size(&self) -> usize {
         let held = |value: &Value<'_>| size_of::<Value<'_>>() + value.heap_size();
         match self {

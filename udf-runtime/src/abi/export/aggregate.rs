@@ -8,18 +8,18 @@ use crate::abi::arrays::take;
 use crate::abi::c::*;
 use crate::abi::groups;
 use crate::abi::pointers::required;
-use crate::abi::status::answer;
+use crate::abi::status::as_status;
 use crate::contract::{AggregateKernel, States};
 use crate::error::Result;
 use crate::host::drop_box;
 
 /// The kernel, and the type of its partial state.
-pub(super) type Bound = Context<(Arc<dyn AggregateKernel>, Promised)>;
+pub(super) type AggregateContext = Context<(Arc<dyn AggregateKernel>, Promised)>;
 
-pub(super) static METHODS: UdfAggregate = methods(None);
-pub(super) static RETRACTING: UdfAggregate = methods(Some(fold::<true>));
+pub(super) static METHODS: UdfAggregate = methods(None, None);
+pub(super) static RETRACTING: UdfAggregate = methods(Some(fold::<true>), Some(fold_row::<true>));
 
-const fn methods(retract: UdfFold) -> UdfAggregate {
+const fn methods(retract: UdfFold, retract_row: UdfFoldRow) -> UdfAggregate {
     UdfAggregate {
         size: size_of::<UdfAggregate>(),
         create: Some(create),
@@ -34,6 +34,9 @@ const fn methods(retract: UdfFold) -> UdfAggregate {
         finish: Some(read::<false>),
         memory: Some(memory),
         combine: Some(combine),
+        update_row: Some(fold_row::<false>),
+        retract_row,
+        finish_row: Some(finish_row),
     }
 }
 
@@ -41,7 +44,7 @@ const fn methods(retract: UdfFold) -> UdfAggregate {
 struct Held {
     states: Box<dyn States>,
     /// The host destroys states before their context.
-    bound: *const Bound,
+    bound: *const AggregateContext,
 }
 
 /// # Safety
@@ -50,12 +53,12 @@ struct Held {
 unsafe fn with_states(
     held: *mut c_void,
     error: *mut UdfError,
-    work: impl FnOnce(&mut dyn States, &Bound) -> Result<()>,
+    work: impl FnOnce(&mut dyn States, &AggregateContext) -> Result<()>,
 ) -> UdfStatus {
     // SAFETY: the caller's promise.
     unsafe {
         let Held { states, bound } = &mut *held.cast::<Held>();
-        answer(error, || work(&mut **states, &**bound))
+        as_status(error, || work(&mut **states, &**bound))
     }
 }
 
@@ -64,20 +67,20 @@ unsafe fn with_states(
 unsafe fn with_shared_states(
     held: *mut c_void,
     error: *mut UdfError,
-    work: impl FnOnce(&dyn States, &Bound) -> Result<()>,
+    work: impl FnOnce(&dyn States, &AggregateContext) -> Result<()>,
 ) -> UdfStatus {
     // SAFETY: the caller's promise.
     unsafe {
         let Held { states, bound } = &*held.cast::<Held>();
-        answer(error, || work(&**states, &**bound))
+        as_status(error, || work(&**states, &**bound))
     }
 }
 
 unsafe extern "C" fn create(context: *mut c_void, held: *mut *mut c_void, error: *mut UdfError) -> UdfStatus {
     // SAFETY: the host follows the header, so the context is the one that came with these methods.
     unsafe {
-        answer(error, || {
-            let (bound, held) = (&*context.cast::<Bound>(), required(held.as_mut(), "states")?);
+        as_status(error, || {
+            let (bound, held) = (&*context.cast::<AggregateContext>(), required(held.as_mut(), "states")?);
             *held = boxed(Held { states: Arc::clone(&bound.kernel.0).states()?, bound });
             Ok(())
         })
@@ -114,6 +117,30 @@ unsafe extern "C" fn fold<const RETRACT: bool>(
             })?)
         })
     }
+}
+
+unsafe extern "C" fn fold_row<const RETRACT: bool>(
+    held: *mut c_void,
+    arguments: *const UdfValue,
+    count: usize,
+    group: usize,
+    error: *mut UdfError,
+) -> UdfStatus {
+    let step = if RETRACT { States::retract_row } else { States::update_row };
+    // SAFETY: the host follows the header.
+    unsafe {
+        with_states(held, error, |states, bound| bound.rows.receive(arguments, count, |row| step(states, row, group)))
+    }
+}
+
+unsafe extern "C" fn finish_row(
+    held: *mut c_void,
+    group: usize,
+    result: *mut UdfResult,
+    error: *mut UdfError,
+) -> UdfStatus {
+    // SAFETY: the host follows the header.
+    unsafe { with_shared_states(held, error, |states, bound| bound.rows.deliver(&states.finish_row(group)?, result)) }
 }
 
 unsafe extern "C" fn merge(

@@ -10,8 +10,9 @@ use super::{aggregate, scalar, table};
 use crate::abi::arrays::{give, read_argument};
 use crate::abi::batch::Columns;
 use crate::abi::c::*;
-use crate::abi::pointers::{Growing, Keeper, breach, elements, flag, read, required, stated_size, write};
-use crate::abi::status::answer;
+use crate::abi::pointers::{Arena, Growing, elements, flag, read, required, stated_size, violation, write};
+use crate::abi::row::RowTypes;
+use crate::abi::status::as_status;
 use crate::bound::conform;
 use crate::contract::{Completed, Kernel};
 use crate::error::{Error, ErrorKind, Result};
@@ -30,9 +31,10 @@ pub(super) struct Chosen {
 pub(super) struct Context<K> {
     pub(super) kernel: K,
     pub(super) columns: Columns,
+    pub(super) rows: RowTypes,
     pub(super) output: Promised,
     /// The schemas' text.
-    _keeper: Keeper,
+    _arena: Arena,
 }
 
 /// The type of the arrays that a kernel hands to the host.
@@ -67,7 +69,7 @@ pub(super) unsafe extern "C" fn complete<const BIND: bool>(
 ) -> UdfStatus {
     // SAFETY: the host follows the header.
     unsafe {
-        answer(error, || {
+        as_status(error, || {
             let (size, contract) = (stated_size(kernel)?, read(contract)?);
             let call = call(data, &contract)?;
             write(kernel, size, if BIND { bound(&call, contract.flags)? } else { planned(&call)? });
@@ -106,39 +108,43 @@ unsafe fn call(data: *const c_void, contract: &UdfContract) -> Result<Call, Erro
 }
 
 fn planned(call: &Call) -> Result<UdfKernel, Error> {
-    let mut keeper = Keeper::default();
-    let (output, partial) = (keeper.grammar(call.stated_output())?, keeper.grammar(call.stated_partial())?);
-    Ok(UdfKernel { output, partial, ..owning(keeper) })
+    let mut arena = Arena::default();
+    let (output, partial) = (arena.grammar(call.stated_output())?, arena.grammar(call.stated_partial())?);
+    Ok(UdfKernel { output, partial, ..owning(arena) })
 }
 
 fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
     if let Some(position) = call.missing_constant() {
-        return Err(breach(format_args!("argument {} is a constant, but has no value", position + 1)));
+        return Err(violation(format_args!("argument {} is a constant, but has no value", position + 1)));
     }
     let refused = |error: Error| if error.kind() == ErrorKind::Row { Error::planning(error) } else { error };
     let Completed { output: field, kernel, has_text_views, .. } = call.run_factory().map_err(refused)?;
     let has_text_views = has_text_views && accepted & UDF_TEXT_VIEWS != 0 && matches!(kernel, Kernel::Scalar(_));
-    let (columns, mut output, mut keeper) =
-        (Columns::of(call.contract())?, Promised::plain(&field.ty)?, Keeper::default());
+    let (columns, mut output, mut arena) =
+        (Columns::of(call.contract())?, Promised::plain(&field.ty)?, Arena::default());
     if has_text_views {
         output.data_type = DataType::Utf8View;
     }
-    let schema = keeper.grammar(Some(field))?;
+    let rows = RowTypes::new(call.contract(), &field.ty)?;
+    let schema = arena.grammar(Some(field))?;
     let methods = match kernel {
-        Kernel::Scalar(kernel) => {
-            UdfKernel { call: Some(scalar::call), ..owning(Context { kernel, columns, output, _keeper: keeper }) }
-        }
+        Kernel::Scalar(kernel) => UdfKernel {
+            call: Some(scalar::call),
+            call_row: Some(scalar::call_row),
+            ..owning(Context { kernel, columns, rows, output, _arena: arena })
+        },
         Kernel::Table(kernel) => {
-            UdfKernel { table: &table::METHODS, ..owning(Context { kernel, columns, output, _keeper: keeper }) }
+            UdfKernel { table: &table::METHODS, ..owning(Context { kernel, columns, rows, output, _arena: arena }) }
         }
         Kernel::Aggregate(kernel, partial) => UdfKernel {
             aggregate: if kernel.retracts() { &aggregate::RETRACTING } else { &aggregate::METHODS },
-            partial: keeper.grammar(Some(&partial))?,
-            ..owning::<aggregate::Bound>(Context {
+            partial: arena.grammar(Some(&partial))?,
+            ..owning::<aggregate::AggregateContext>(Context {
                 kernel: (kernel, Promised::plain(&partial.to_field().ty)?),
                 columns,
+                rows,
                 output,
-                _keeper: keeper,
+                _arena: arena,
             })
         },
     };

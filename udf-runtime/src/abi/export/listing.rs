@@ -8,7 +8,7 @@ use udf_schema::Type;
 use super::factory::{self, Chosen};
 use crate::abi::arrays::lend_argument;
 use crate::abi::c::*;
-use crate::abi::pointers::{Growing, Keeper, flag};
+use crate::abi::pointers::{Arena, Growing, flag};
 use crate::error::{Error, guard};
 use crate::host::linked;
 use crate::registry::{Function, FunctionKind, Registry};
@@ -17,7 +17,7 @@ use crate::value::Value;
 /// The structs that describe a registry, and all that they point to.
 pub struct Listing {
     pub(in crate::abi) library: UdfLibrary,
-    _keeper: Keeper,
+    _arena: Arena,
 }
 
 // SAFETY: nothing changes once it is made, and it keeps only bytes, arrays and functions, which threads may share.
@@ -40,74 +40,74 @@ impl Listing {
     }
 
     pub(in crate::abi) fn new(registry: &Registry) -> Result<Self, Error> {
-        let mut keeper = Keeper::default();
+        let mut arena = Arena::default();
         let mut functions = Vec::new();
         for listed in registry.functions() {
-            functions.push(function(&mut keeper, listed).map_err(|why| Error::planning(format!("{listed}: {why}")))?);
+            functions.push(function(&mut arena, listed).map_err(|why| Error::planning(format!("{listed}: {why}")))?);
         }
         let library =
-            UdfLibrary { function_count: functions.len(), functions: keeper.list(functions), ..UdfLibrary::blank() };
-        Ok(Self { library, _keeper: keeper })
+            UdfLibrary { function_count: functions.len(), functions: arena.list(functions), ..UdfLibrary::blank() };
+        Ok(Self { library, _arena: arena })
     }
 }
 
-fn function(keeper: &mut Keeper, function: &Function) -> Result<UdfFunction, Error> {
-    let overloads = (0..function.overloads().len()).map(|position| overload(keeper, function, position));
+fn function(arena: &mut Arena, function: &Function) -> Result<UdfFunction, Error> {
+    let overloads = (0..function.overloads().len()).map(|position| overload(arena, function, position));
     let overloads = overloads.collect::<Result<Vec<_>, _>>()?;
     Ok(UdfFunction {
-        namespace_name: keeper.text(function.namespace()),
-        name: keeper.text(function.name()),
+        namespace_name: arena.text(function.namespace()),
+        name: arena.text(function.name()),
         kind: match function.kind() {
             FunctionKind::Scalar => UDF_SCALAR,
             FunctionKind::Aggregate => UDF_AGGREGATE,
             FunctionKind::Table => UDF_TABLE,
         },
         overload_count: overloads.len(),
-        overloads: keeper.list(overloads),
+        overloads: arena.list(overloads),
         ..UdfFunction::blank()
     })
 }
 
-fn overload(keeper: &mut Keeper, function: &Function, position: usize) -> Result<UdfOverload, Error> {
+fn overload(arena: &mut Arena, function: &Function, position: usize) -> Result<UdfOverload, Error> {
     let overload = &function.overloads()[position];
     let parameter_count = overload.signature().fixed().len() + usize::from(overload.signature().rest().is_some());
     let parameter = |position: usize| UdfParameter {
-        name: overload.parameter_name(position).map_or(null(), |name| keeper.text(name)),
+        name: overload.parameter_name(position).map_or(null(), |name| arena.text(name)),
         flags: flag(UDF_STRICT, overload.is_strict(position)),
         ..UdfParameter::blank()
     };
     let parameters = (0..parameter_count).map(parameter).collect();
-    let supplied = overload.spec().arguments().iter().map(|value| supplied(keeper, value));
+    let supplied = overload.spec().arguments().iter().map(|value| supplied(arena, value));
     let supplied = supplied.collect::<Result<Vec<_>, _>>()?;
     Ok(UdfOverload {
         flags: flag(UDF_VOLATILE, overload.is_volatile())
             | flag(UDF_EXACT, overload.is_exact())
             | flag(UDF_OPTIONAL, overload.is_optional)
             | flag(UDF_INFALLIBLE, overload.is_infallible),
-        signature: keeper.grammar(Some(overload.signature()))?,
-        parameters: keeper.list(parameters),
+        signature: arena.grammar(Some(overload.signature()))?,
+        parameters: arena.list(parameters),
         parameter_count,
         constant_count: overload.constant_count(),
         bind: Some(factory::complete::<true>),
         plan: Some(factory::complete::<false>),
-        data: keeper.list(vec![Chosen { function: function.clone(), position }]).cast(),
-        output: keeper.grammar(overload.output())?,
-        partial: keeper.grammar(overload.partial())?,
-        implementation: keeper.text(overload.spec().implementation()),
+        data: arena.list(vec![Chosen { function: function.clone(), position }]).cast(),
+        output: arena.grammar(overload.output())?,
+        partial: arena.grammar(overload.partial())?,
+        implementation: arena.text(overload.spec().implementation()),
         supplied_count: supplied.len(),
-        supplied: keeper.list(supplied),
-        docs: keeper.text(overload.docs()),
-        location: overload.location().map_or(null(), |location| keeper.text(location)),
+        supplied: arena.list(supplied),
+        docs: arena.text(overload.docs()),
+        location: overload.location().map_or(null(), |location| arena.text(location)),
         ..UdfOverload::blank()
     })
 }
 
 /// A value that no one type holds exactly, such as a bag of mixed elements, is listed as its text.
-fn supplied(keeper: &mut Keeper, value: &Value<'_>) -> Result<UdfArgument, Error> {
+fn supplied(arena: &mut Arena, value: &Value<'_>) -> Result<UdfArgument, Error> {
     let ty = value.ty();
     if guard(|| Ok(value.borrowed().cast(&ty)? == *value)) == Ok(true) {
-        lend_argument(keeper, &ty, Some(value))
+        lend_argument(arena, &ty, Some(value))
     } else {
-        lend_argument(keeper, &Type::CharArray, Some(&value.to_string().into()))
+        lend_argument(arena, &Type::CharArray, Some(&value.to_string().into()))
     }
 }

@@ -12,7 +12,7 @@ pub use listing::Listing;
 
 use super::c::{UDF_ABI_VERSION, UdfError, UdfLibrary, UdfStatus};
 use super::pointers::required;
-use super::status::answer;
+use super::status::as_status;
 use crate::error::Error;
 
 /// One for each `export!`. With none, the linker leaves out the rest of this module.
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn udf_library(library: *mut *const UdfLibrary, error: *mu
     let missing = || Error::planning("it exports no functions; add `udf_runtime::export!();` to its crate");
     // SAFETY: the host follows the header.
     unsafe {
-        answer(error, || {
+        as_status(error, || {
             *required(library.as_mut(), "library")? = &EXPORTS.first().ok_or_else(missing)?()?.library;
             Ok(())
         })

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::factory::{Context, boxed};
 use crate::abi::c::*;
 use crate::abi::pointers::required;
-use crate::abi::status::answer;
+use crate::abi::status::as_status;
 use crate::contract::{RowStream, TableKernel};
 use crate::host::drop_box;
 
-type Bound = Context<Arc<dyn TableKernel>>;
+type TableContext = Context<Arc<dyn TableKernel>>;
 
 pub(super) static METHODS: UdfTable =
     UdfTable { size: size_of::<UdfTable>(), open: Some(open), next: Some(next), close: Some(drop_box::<Stream>) };
@@ -19,7 +19,7 @@ struct Stream {
     rows: Box<dyn RowStream>,
     source_rows: Vec<usize>,
     /// The host closes a stream before it destroys the context.
-    bound: *const Bound,
+    bound: *const TableContext,
 }
 
 unsafe extern "C" fn open(
@@ -30,8 +30,8 @@ unsafe extern "C" fn open(
 ) -> UdfStatus {
     // SAFETY: the host follows the header, so the context is the one that came with these methods.
     unsafe {
-        answer(error, || {
-            let (bound, stream) = (&*context.cast::<Bound>(), required(stream.as_mut(), "stream")?);
+        as_status(error, || {
+            let (bound, stream) = (&*context.cast::<TableContext>(), required(stream.as_mut(), "stream")?);
             let rows = bound.columns.receive(batch, |batch| Arc::clone(&bound.kernel).open(batch))?;
             *stream = boxed(Stream { rows, source_rows: Vec::new(), bound });
             Ok(())
@@ -48,7 +48,7 @@ unsafe extern "C" fn next(
 ) -> UdfStatus {
     // SAFETY: the host follows the header, so the stream is one that `open` made and no other thread is using.
     unsafe {
-        answer(error, || {
+        as_status(error, || {
             let (stream, source_rows) = (&mut *stream.cast::<Stream>(), required(source_rows.as_mut(), "source_rows")?);
             let Some(chunk) = stream.rows.next(most.max(1))? else { return Ok(()) };
             stream.source_rows = chunk.source_rows;

@@ -13,9 +13,10 @@ use crate::abi::arrays::give;
 use crate::abi::c::*;
 use crate::abi::groups;
 use crate::abi::pointers::{read, required};
-use crate::abi::status::ask;
-use crate::contract::{AggregateKernel, Batch, Groups, States};
+use crate::abi::status::call_library;
+use crate::contract::{AggregateKernel, Batch, Groups, Row, States, only_value};
 use crate::error::{Error, Result};
+use crate::value::Value;
 
 pub(super) struct LoadedAggregate {
     context: Context,
@@ -36,7 +37,7 @@ impl AggregateKernel for LoadedAggregate {
     fn states(self: Arc<Self>) -> Result<Box<dyn States>> {
         let (create, mut states) = (required(self.methods.create, "UdfAggregate.create")?, null_mut());
         // SAFETY: the method came with this context.
-        ask(|error| unsafe { create(self.context.kernel().context, &mut states, error) })?;
+        call_library(|error| unsafe { create(self.context.kernel().context, &mut states, error) })?;
         Ok(Box::new(LoadedStates { aggregate: self, states, groups: 0 }))
     }
 
@@ -59,7 +60,7 @@ macro_rules! call {
     ($this:ident.$method:ident($($argument:expr),*)) => {{
         let method = required($this.aggregate.methods.$method, concat!("UdfAggregate.", stringify!($method)))?;
         // SAFETY: these methods made the states, which are not `Sync`, and the arguments outlive the call.
-        ask(|error| unsafe { method($this.states, $($argument,)* error) })
+        call_library(|error| unsafe { method($this.states, $($argument,)* error) })
     }};
 }
 
@@ -77,12 +78,23 @@ impl LoadedStates {
         Ok(self.aggregate.context.pass(batch, |batch, error| unsafe { method(self.states, batch, &groups, error) })?)
     }
 
+    /// Gives whether the library has the row entry.
+    fn fold_row(&mut self, method: UdfFoldRow, row: Row<'_>, group: usize) -> Result<bool, Error> {
+        let Some(method) = method else { return Ok(false) };
+        self.checked(&Groups::One(group), 1)?;
+        self.aggregate.context.rows.lend(row, |arguments, count| {
+            // SAFETY: these methods made the states, and the arguments outlive the call.
+            call_library(|error| unsafe { method(self.states, arguments, count, group, error) })
+        })?;
+        Ok(true)
+    }
+
     fn read(&self, method: UdfRead, groups: Groups<'_>, data_type: &DataType) -> Result<ArrayRef> {
         let method = required(method, "UdfAggregate.partials or .finish")?;
         let (groups, mut result) = (self.checked(&groups, groups.iter().len())?, ArrowArray::empty());
         // SAFETY: these methods made the states, and this one promised the type.
         unsafe {
-            ask(|error| method(self.states, &groups, &mut result, error))?;
+            call_library(|error| method(self.states, &groups, &mut result, error))?;
             Ok(self.aggregate.context.accept(result, data_type)?)
         }
     }
@@ -116,6 +128,32 @@ impl States for LoadedStates {
         let retract = self.aggregate.methods.retract;
         retract.ok_or_else(|| Error::execution("this aggregate has no `retract`"))?;
         self.fold(retract, batch, groups)
+    }
+
+    fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
+        let is_done = self.fold_row(self.aggregate.methods.update_row, row, group)?;
+        if is_done { Ok(()) } else { row.as_batch(|batch| self.update(batch, Groups::One(group))) }
+    }
+
+    fn retract_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
+        let methods = &self.aggregate.methods;
+        let is_done = self.fold_row(methods.retract.and(methods.retract_row), row, group)?;
+        if is_done { Ok(()) } else { row.as_batch(|batch| self.retract(batch, Groups::One(group))) }
+    }
+
+    fn finish_row(&self, group: usize) -> Result<Value<'static>> {
+        let Some(method) = self.aggregate.methods.finish_row else {
+            return only_value(&self.finish(Groups::One(group))?);
+        };
+        self.checked(&Groups::One(group), 1)?;
+        let mut out = Value::Null;
+        let keep = |value: &mut Value<'_>| out = std::mem::take(value).into_owned();
+        // SAFETY: these methods made the states.
+        self.aggregate
+            .context
+            .rows
+            .collect(keep, |result, error| unsafe { method(self.states, group, result, error) })?;
+        Ok(out)
     }
 
     fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<()> {

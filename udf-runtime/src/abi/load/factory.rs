@@ -12,8 +12,9 @@ use super::table::LoadedTable;
 use crate::abi::arrays::{lend_argument, take, take_checked};
 use crate::abi::batch::Columns;
 use crate::abi::c::*;
-use crate::abi::pointers::{Growing, Keeper, parsed, required};
-use crate::abi::status::ask;
+use crate::abi::pointers::{Arena, Growing, parsed, required};
+use crate::abi::row::RowTypes;
+use crate::abi::status::call_library;
 use crate::contract::{Batch, Completed, Contract};
 use crate::error::Error;
 use crate::registry::FunctionKind;
@@ -38,10 +39,10 @@ impl Factory {
     }
 
     fn run(&self, contract: &Contract) -> Result<Owned, Error> {
-        let mut keeper = Keeper::default();
-        let argument = |(position, ty)| match lend_argument(&mut keeper, ty, contract.constant(position)) {
+        let mut arena = Arena::default();
+        let argument = |(position, ty)| match lend_argument(&mut arena, ty, contract.constant(position)) {
             // A bad value for a row parameter is that row's error, which `try_` may catch.
-            Err(_) if position < contract.row_arguments().len() => lend_argument(&mut keeper, ty, None),
+            Err(_) if position < contract.row_arguments().len() => lend_argument(&mut arena, ty, None),
             outcome => outcome,
         };
         let arguments = contract.arguments().iter().enumerate().map(argument).collect::<Result<Vec<_>, _>>()?;
@@ -53,7 +54,7 @@ impl Factory {
         };
         let mut kernel = UdfKernel::blank();
         // SAFETY: the promise made to `new`, and all that is lent outlives the call.
-        ask(|error| unsafe { (self.run)(self.data, &lent, &mut kernel, error) })?;
+        call_library(|error| unsafe { (self.run)(self.data, &lent, &mut kernel, error) })?;
         let mut owned = Owned { kernel, output: None, partial: None };
         // SAFETY: they are C strings. They may be the contract's own, so they are read while that lives.
         unsafe {
@@ -76,7 +77,8 @@ impl Factory {
         let has_text_views =
             owned.kernel.flags & UDF_TEXT_VIEWS != 0 && kind == FunctionKind::Scalar && ty == Type::CharArray;
         let data_type = if has_text_views { DataType::Utf8View } else { to_arrow(&ty)? };
-        let context = Context { owned, columns: Columns::of(contract)?, output: data_type };
+        let context =
+            Context { owned, columns: Columns::of(contract)?, rows: RowTypes::new(contract, &ty)?, output: data_type };
         Ok(match kind {
             FunctionKind::Scalar if has_text_views => {
                 contract.scalar(output, LoadedScalar::new(context)?).with_text_views()
@@ -117,6 +119,7 @@ impl Drop for Owned {
 pub(super) struct Context {
     owned: Owned,
     columns: Columns,
+    pub(super) rows: RowTypes,
     pub(super) output: DataType,
 }
 
@@ -136,7 +139,7 @@ impl Context {
         batch: &Batch<'_>,
         method: impl FnOnce(&UdfBatch, *mut UdfError) -> UdfStatus,
     ) -> Result<(), Error> {
-        self.columns.lend(batch, self.kernel().flags, |lent| ask(|error| method(lent, error)))
+        self.columns.lend(batch, self.kernel().flags, |lent| call_library(|error| method(lent, error)))
     }
 
     /// # Safety

@@ -5,7 +5,7 @@ use udf_schema::Schema;
 use super::factory::Factory;
 use crate::abi::arrays::read_argument;
 use crate::abi::c::*;
-use crate::abi::pointers::{breach, elements, parsed, read, required, text};
+use crate::abi::pointers::{elements, parsed, read, required, text, violation};
 use crate::error::Error;
 use crate::registry::{FuncSpec, FunctionKind, Overload, Registry};
 
@@ -36,11 +36,11 @@ unsafe fn add(registry: &mut Registry, function: &UdfFunction) -> Result<(), Err
         UDF_SCALAR => FunctionKind::Scalar,
         UDF_AGGREGATE => FunctionKind::Aggregate,
         UDF_TABLE => FunctionKind::Table,
-        0 => return Err(named(breach("UdfFunction.kind is not set"))),
+        0 => return Err(named(violation("UdfFunction.kind is not set"))),
         _ => return Ok(()),
     };
     if function.overload_count == 0 {
-        return Err(named(breach("UdfFunction.overload_count is 0")));
+        return Err(named(violation("UdfFunction.overload_count is 0")));
     }
     // SAFETY: as for `registry`.
     unsafe {

@@ -15,7 +15,7 @@ use libloading::Library;
 pub(super) use listing::registry;
 
 use super::c::{UDF_ABI_VERSION, UdfError, UdfLibrary, UdfStatus};
-use super::status::ask;
+use super::status::call_library;
 use crate::error::{Error, Result, guard};
 use crate::registry::Registry;
 
@@ -62,7 +62,7 @@ fn load(path: &Path) -> Result<Registry> {
         }
         let entry = library.get::<Entry>("udf_library").map_err(|_| unexported("udf_library"))?;
         let mut listing = std::ptr::null();
-        ask(|error| entry(&raw mut listing, error))?;
+        call_library(|error| entry(&raw mut listing, error))?;
         Ok(registry(listing)?)
     }
 }

@@ -8,7 +8,7 @@ use super::factory::Context;
 use crate::abi::batch::within;
 use crate::abi::c::*;
 use crate::abi::pointers::{read, required};
-use crate::abi::status::ask;
+use crate::abi::status::call_library;
 use crate::contract::{Batch, RowStream, TableChunk, TableKernel};
 use crate::error::{Error, Result};
 
@@ -52,7 +52,7 @@ impl RowStream for Stream {
         let (mut result, mut source_rows) = (ArrowArray::empty(), null());
         // SAFETY: these methods made the stream, which keeps a source row for each value until its next call.
         unsafe {
-            ask(|error| next(self.stream, most, &mut result, &mut source_rows, error))
+            call_library(|error| next(self.stream, most, &mut result, &mut source_rows, error))
                 .map_err(|error| within(error, self.rows))?;
             if result.is_released() {
                 return Ok(None);
