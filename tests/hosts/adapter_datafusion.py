@@ -6,11 +6,14 @@ import os
 import pty
 import subprocess
 import tty
+from dataclasses import replace
+from typing import ClassVar
 
 import pyarrow.parquet as pq
 from adapter_sqlite import library
 from conformance.cases import CASES
-from conformance.host import QueryFailed
+from conformance.clauses import PLACES
+from conformance.host import Delegation, Difference, Lack, QueryFailed, Refusal
 from conformance.query import Lateral
 from conformance.sql import Dialect, SqlHost
 
@@ -46,12 +49,60 @@ class Prompt:
         self.keyboard.close()
 
 
+def streaming(place, call):
+    """The functions of a place, over more rows than could ever be read."""
+    sql = f"SELECT [[{call}]] FROM generate_series(1, 1000000000000000) LIMIT 3"
+    return replace(PLACES[place], name=f"streaming-{place}", title="streaming", sql=sql)
+
+
 class Adapter(SqlHost):
     title = "DataFusion, `udf query`"
     dialects = (
         Dialect(
             tuple(name for name, case in CASES.items() if isinstance(case.query.shape, Lateral)),
             "A table function in `FROM` takes only constants. Write `SELECT unnest(f(column))`.",
+        ),
+    )
+
+    delegations = (
+        Delegation(
+            ("distinct",), "When all the `DISTINCT` calls take one and the same value, DataFusion drops repeats."
+        ),
+        Delegation(("filter-is-not-null",), "Without `GROUP BY`, DataFusion drops the rows."),
+    )
+    own_places = (
+        streaming("select", "{f(value)}"),
+        streaming("running", "{f(value) OVER (ORDER BY value ROWS BETWEEN 1 PRECEDING AND CURRENT ROW)}"),
+    )
+    # DataFusion names an aggregate without its casts, and refuses two of one name.
+    twins: ClassVar = {"guarded-sum:try_parse_long": "(TRY_CAST($ AS BIGINT) + 0)"}
+    clauses = (
+        Lack(("index", "generated", "pivot", "within-group", "ignore-nulls", "exclude-row", "exclude-ties")),
+        Lack(("window-call-order", "table-lateral", "table-correlated", "table-prepared")),
+        # The command's dialect has no lambdas. tests/tests/sql runs one in a dialect that has.
+        Lack(("lambda", "volatile-lambda")),
+        # DataFusion joins the two filters, and runs both on every row.
+        Lack(("filters:parse_long",)),
+        Refusal(
+            ("named", "aggregate-named", "table-named"),
+            "Arguments go by position.",
+            "does not support named arguments",
+        ),
+        Refusal(("call-order",), "An aggregate takes its rows in any order.", "cannot have an ORDER BY of its own"),
+        Refusal(
+            ("window-ignore-nulls:count_nulls", "window-ignore-nulls-inside:count_nulls"),
+            "An aggregate that is given nulls refuses it. Write `FILTER (WHERE x IS NOT NULL)`.",
+            "cannot have IGNORE NULLS",
+        ),
+        Difference(
+            ("case-constant:parse_long",),
+            "A call on a bad constant fails only if a row reaches it. `CAST` fails as the query is planned.",
+            [(id, 0) for id in range(1, 9)],
+        ),
+        Difference(
+            ("window-distinct:mean",),
+            "It works for every aggregate of ours, though DataFusion's `avg` refuses a sliding frame.",
+            list(enumerate((2, 2, 3.5, 3.5, 11 / 3, 4.5, 3.5, 3.5), 1)),
         ),
     )
 

@@ -49,7 +49,7 @@ FUNCTIONS = {
     "aggregate_by_arrow": Function("suite_weighted_mean(weight => 1, x => $)", "avg($)"),
     "table_by_arrow": Function(("suite_count_to(last => $, first => 2)", "n"), ("generate_series(2, $)", "value")),
     "scaled_by": Function("suite_scaled(x, $)", "(x * $)"),
-    "top_of": Function("suite_bag_sum(suite_top(x, $ - $ + 1))", "max(x + $ - $)"),
+    "top_of": Function("suite_bag_sum(suite_top(x, 1 + 0 * $))", "max(x + 0 * $)"),
 }
 
 PLACES = {}

@@ -1,28 +1,25 @@
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::physical_plan::display::DisplayableExecutionPlan;
-use datafusion::prelude::{SessionConfig, SessionContext, col, lit};
+use datafusion::prelude::{ExprFunctionExt, SessionConfig, SessionContext, col, lit};
 use udf_runtime::prelude::*;
 
-use crate::{answer, assert_fails, registered, session, try_answer};
+use crate::{assert_fails, registered, rows, session, try_rows};
 
 const T: &str = "(values (1, 5), (2, 1), (3, null), (4, null), (5, 3)) as t(i, x)";
 
 #[tokio::test]
 async fn empty_input_gives_zero_and_null() {
-    assert_eq!(
-        answer(&format!("select pig_count(x), pig_sum(x), count_star(*) from {T} where i > 9")).await,
-        "0 NULL 0"
-    );
-    assert_eq!(answer(&format!("select pig_count(x), count_star(x), count_star() from {T}")).await, "3 5 5");
+    assert_eq!(rows(&format!("select pig_count(x), pig_sum(x), count_star(*) from {T} where i > 9")).await, "0 NULL 0");
+    assert_eq!(rows(&format!("select pig_count(x), count_star(x), count_star() from {T}")).await, "3 5 5");
     let correlated = format!("select (select pig_count(x) from {T} where i = value) from range(2) order by value");
-    assert_eq!(answer(&correlated).await, "0 | 1");
+    assert_eq!(rows(&correlated).await, "0 | 1");
 }
 
 #[tokio::test]
 async fn filter_and_distinct_match_the_built_ins() {
     let sql = "select value % 3, @sum(value) filter (where value > 50), @sum(distinct value % 10), @count(distinct value / 7), @max(value) \
                from range(100) group by 1 order by 1";
-    assert_eq!(answer(&sql.replace('@', "pig_")).await, answer(&sql.replace('@', "")).await);
+    assert_eq!(rows(&sql.replace('@', "pig_")).await, rows(&sql.replace('@', "")).await);
 }
 
 #[tokio::test]
@@ -41,11 +38,11 @@ async fn every_kind_of_frame_matches_the_built_ins() {
         let sql = format!(
             "select @max(x) over w, @sum(x) over w, @count(x) over w, @avg(x) over w from {T} window w as ({frame}) order by i"
         );
-        assert_eq!(answer(&sql.replace('@', "pig_")).await, answer(&sql.replace('@', "")).await, "{frame}");
+        assert_eq!(rows(&sql.replace('@', "pig_")).await, rows(&sql.replace('@', "")).await, "{frame}");
     }
     let filtered =
         format!("select pig_max(x) filter (where x < 5) over (order by i rows 1 preceding) from {T} order by i");
-    assert_eq!(answer(&filtered).await, "NULL | 1 | 1 | NULL | 3");
+    assert_eq!(rows(&filtered).await, "NULL | 1 | 1 | NULL | 3");
 }
 
 struct Smallest(usize);
@@ -76,9 +73,9 @@ impl Smallest {
 async fn an_aggregate_sees_its_constants() {
     let sql =
         format!("select smallest(x, 2) = [1, 3], smallest(x, 2 - 1) = [1], smallest(distinct x % 2, 5) = [1] from {T}");
-    assert_eq!(answer(&sql).await, "true true true");
+    assert_eq!(rows(&sql).await, "true true true");
     assert_eq!(
-        answer(&format!("select array_length(smallest(x, 2) over (order by i)) from {T}")).await,
+        rows(&format!("select array_length(smallest(x, 2) over (order by i)) from {T}")).await,
         "1 | 2 | 2 | 2 | 2"
     );
     assert_fails(&format!("select smallest(x, cast(i as int unsigned)) from {T}"), &["must be a constant"]).await;
@@ -94,13 +91,33 @@ async fn an_aggregate_can_be_called_from_a_data_frame() {
 }
 
 #[tokio::test]
+async fn a_data_frame_cannot_order_the_rows_of_an_aggregate_either() {
+    let context = session();
+    let sum = context.state().aggregate_functions()["pig_sum"].call(vec![col("x")]);
+    let ordered = sum.order_by(vec![col("i").sort(true, true)]).build().unwrap();
+    let frame = context.sql(&format!("select * from {T}")).await.unwrap().aggregate(vec![], vec![ordered]).unwrap();
+    assert!(frame.collect().await.unwrap_err().to_string().contains("any order"));
+}
+
+#[tokio::test]
+async fn ignore_nulls_is_refused_where_it_would_matter() {
+    for frame in ["", "order by i", "order by i rows 1 preceding"] {
+        let sql = format!("select @sum(x) ignore nulls over ({frame}) from {T} order by i");
+        assert_eq!(rows(&sql.replace('@', "pig_")).await, rows(&sql.replace('@', "")).await);
+        assert_fails(&format!("select count_star(x) ignore nulls over ({frame}) from {T}"), &["FILTER"]).await;
+    }
+    let filtered = format!("select distinct count_star(x) filter (where x is not null) over () from {T}");
+    assert_eq!(rows(&filtered).await, "3");
+}
+
+#[tokio::test]
 async fn states_spill_under_a_memory_limit() {
     let runtime = RuntimeEnvBuilder::new().with_memory_limit(3 << 20, 1.0).build_arc().unwrap();
     let config = SessionConfig::new().with_target_partitions(1).with_batch_size(256);
     let context = registered(SessionContext::new_with_config_rt(config, runtime));
     let sql = "select sum(least_two[1]), sum(least_two[2]) from \
                (select smallest(value, 2) as least_two from range(150000) group by value % 50000)";
-    assert_eq!(try_answer(&context, sql).await.unwrap(), "1249975000 3749975000");
+    assert_eq!(try_rows(&context, sql).await.unwrap(), "1249975000 3749975000");
     let plan = context.sql(sql).await.unwrap().create_physical_plan().await.unwrap();
     datafusion::physical_plan::collect(plan.clone(), context.task_ctx()).await.unwrap();
     let metrics = DisplayableExecutionPlan::with_metrics(plan.as_ref()).indent(false).to_string();
@@ -127,16 +144,16 @@ impl StrictSum {
 #[tokio::test]
 async fn rows_that_never_share_a_frame_are_never_combined() {
     let large = "strict_sum(4000000000000000000 + value) over (order by value rows 1 preceding) % 10";
-    assert_eq!(answer(&format!("select {large} from range(4)")).await, "0 | 1 | 3 | 5");
+    assert_eq!(rows(&format!("select {large} from range(4)")).await, "0 | 1 | 3 | 5");
     let gaps = "pig_sum(x) over (order by x range between 1 following and 2 following)";
     let sql = format!("select {gaps} from (values (1), (2), (7), (8), (9), (20), (21)) as t(x) order by x");
-    assert_eq!(answer(&sql).await, "2 | NULL | 17 | 9 | NULL | 21 | NULL");
+    assert_eq!(rows(&sql).await, "2 | NULL | 17 | 9 | NULL | 21 | NULL");
 }
 
 #[tokio::test]
 async fn a_finish_that_refuses_no_rows_does_not_fail_planning() {
     let sql =
         format!("select (select strict_sum(x) from {T} where i = value and x > 0) from range(1, 3) order by value");
-    assert_eq!(answer(&sql).await, "5 | 1");
-    assert_eq!(answer(&format!("select count_star(*), count_star(1) from {T}")).await, "5 5");
+    assert_eq!(rows(&sql).await, "5 | 1");
+    assert_eq!(rows(&format!("select count_star(*), count_star(1) from {T}")).await, "5 5");
 }

@@ -1,8 +1,10 @@
 //! SQL in an embedded DataFusion, over linked functions.
 
 mod aggregates;
+mod prepared;
 mod scalars;
 mod tables;
+mod volatile;
 
 use datafusion::error::Result;
 use datafusion::prelude::SessionContext;
@@ -19,26 +21,26 @@ fn registered(context: SessionContext) -> SessionContext {
 }
 
 /// Each row's values with spaces between them, and the rows with ` | `.
-async fn try_answer(context: &SessionContext, sql: &str) -> Result<String> {
-    let mut rows = Vec::new();
+async fn try_rows(context: &SessionContext, sql: &str) -> Result<String> {
+    let mut lines = Vec::new();
     for batch in context.sql(sql).await?.collect().await? {
         let columns: Vec<_> = batch.columns().iter().map(|column| Value::from_array(column).unwrap()).collect();
-        rows.extend(
+        lines.extend(
             (0..batch.num_rows())
                 .map(|row| columns.iter().map(|column| column[row].to_string()).collect::<Vec<_>>().join(" ")),
         );
     }
-    Ok(rows.join(" | "))
+    Ok(lines.join(" | "))
 }
 
-async fn answer(sql: &str) -> String {
-    try_answer(&session(), sql).await.unwrap()
+async fn rows(sql: &str) -> String {
+    try_rows(&session(), sql).await.unwrap()
 }
 
 /// The query fails with all these words, and the next one works.
 async fn assert_fails(sql: &str, parts: &[&str]) {
     let context = session();
-    let message = try_answer(&context, sql).await.unwrap_err().to_string();
+    let message = try_rows(&context, sql).await.unwrap_err().to_string();
     assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
-    assert_eq!(try_answer(&context, "select tour_gcd(4, 6)").await.unwrap(), "2");
+    assert_eq!(try_rows(&context, "select tour_gcd(4, 6)").await.unwrap(), "2");
 }

@@ -31,7 +31,9 @@ impl Feed {
                 readable(array.clone()).map(Input::Column)
             }
         };
-        step(&values.iter().zip(&self.is_constant).map(input).collect::<Result<Vec<_>>>()?, rows).map_err(host_error)
+        let inputs = values.iter().zip(&self.is_constant).map(input).collect::<Result<Vec<_>, _>>();
+        let inputs = inputs.map_err(|error| error.in_function(self.aggregate.resolved().function()));
+        inputs.and_then(|inputs| step(&inputs, rows)).map_err(host_error)
     }
 }
 

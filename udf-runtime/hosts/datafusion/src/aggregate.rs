@@ -1,89 +1,114 @@
 //! Plans aggregates.
 
-use std::collections::HashMap;
+use std::any::Any;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
-use datafusion::common::ScalarValue;
+use datafusion::common::{DFSchema, ScalarValue, plan_err};
 use datafusion::error::Result;
 use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
+use datafusion::logical_expr::simplify::SimplifyContext;
 use datafusion::logical_expr::utils::{AggregateOrderSensitivity, format_state_name};
-use datafusion::logical_expr::{Accumulator, AggregateUDFImpl, GroupsAccumulator, Signature};
+use datafusion::logical_expr::{Accumulator, AggregateUDF, AggregateUDFImpl, Expr, GroupsAccumulator, Signature};
+use datafusion::optimizer::simplify_expressions::ExprSimplifier;
 use datafusion::physical_expr::expressions::Literal;
-use udf_runtime::{Aggregate, ErrorKind, Function, Groups, to_arrow};
+use udf_runtime::host::Planned;
+use udf_runtime::{Aggregate, ErrorKind, Groups, to_arrow};
 
 use crate::accumulators::{Feed, Grouped, Single, Sliding};
 use crate::arguments::Arguments;
+use crate::callee::Callee;
 use crate::host_error;
-use crate::scalar::open_signature;
 
+/// Each call in a plan gets one of its own, since DataFusion tells an aggregate too little of the call.
 #[derive(Debug)]
 pub(crate) struct AggregateFunction {
-    function: Function,
-    name: String,
-    aliases: Vec<String>,
-    signature: Signature,
-    /// For each argument of one call in SQL, its value if it is constant. A call built by hand has no such list.
+    pub(crate) callee: Callee,
+    /// For each argument of the call, its value if it is constant. The registered function has no such list.
     constants: Option<Vec<Option<ScalarValue>>>,
-    /// The latest call for each type of result. `default_value` is told nothing else of the call.
-    bound: Mutex<HashMap<DataType, (Arguments, Aggregate)>>,
+    /// The arguments as DataFusion last showed them, for `default_value`.
+    latest: Mutex<Option<Arguments>>,
 }
 
 impl AggregateFunction {
-    pub(crate) fn new(function: Function, name: String, aliases: Vec<String>) -> Self {
-        Self { signature: open_signature(&function), function, name, aliases, constants: None, bound: Mutex::default() }
+    pub(crate) fn new(callee: Callee) -> Self {
+        Self { callee, constants: None, latest: Mutex::default() }
     }
 
-    pub(crate) fn with_constants(&self, constants: Vec<Option<ScalarValue>>) -> Self {
-        Self { constants: Some(constants), ..Self::new(self.function.clone(), self.name.clone(), self.aliases.clone()) }
+    pub(crate) fn of(function: &AggregateUDF) -> Option<&Self> {
+        (function.inner().as_ref() as &dyn Any).downcast_ref()
     }
 
-    pub(crate) fn has_constants(&self) -> bool {
-        self.constants.is_some()
+    /// The function for a call with these arguments.
+    pub(crate) fn called(&self, callee: Callee, arguments: &[Expr], has_order: bool) -> Result<Arc<AggregateUDF>> {
+        if has_order {
+            return plan_err!("{} takes its rows in any order, so it cannot have an ORDER BY of its own", self.name());
+        }
+        let constants = Some(self.own(arguments).iter().map(folded).collect());
+        Ok(Arc::new(Self { constants, ..Self::new(callee) }.into()))
     }
 
-    pub(crate) fn function(&self) -> &Function {
-        &self.function
+    /// Leaves out the argument that stands in for none.
+    fn own<'a, T>(&self, arguments: &'a [T]) -> &'a [T] {
+        if self.constants.as_ref().is_some_and(Vec::is_empty) { &[] } else { arguments }
     }
 
     fn arguments(&self, fields: &[FieldRef], literal: impl Fn(usize) -> Option<ScalarValue>) -> Arguments {
-        let count = self.constants.as_ref().map_or(fields.len(), Vec::len);
-        let constant = |position: usize| {
-            self.constants.as_ref().and_then(|known| known[position].clone()).or_else(|| literal(position))
+        let known = |position: usize| self.constants.as_ref()?.get(position)?.clone();
+        let argument = |(position, field): (usize, &FieldRef)| {
+            (field.data_type().clone(), known(position).or_else(|| literal(position)))
         };
-        Arguments(
-            fields
-                .iter()
-                .take(count)
-                .enumerate()
-                .map(|(position, field)| (field.data_type().clone(), constant(position)))
-                .collect(),
-        )
+        let arguments = Arguments(self.own(fields).iter().enumerate().map(argument).collect());
+        *self.latest() = Some(arguments.clone());
+        arguments
     }
 
-    fn bind(&self, arguments: &Arguments, is_distinct: bool) -> Result<Aggregate> {
-        let mut bound = self.bound.lock().unwrap_or_else(PoisonError::into_inner);
-        let aggregate = match bound.values().find(|(earlier, _)| earlier == arguments) {
-            Some((_, aggregate)) => aggregate.clone(),
-            None => arguments.resolve(&self.function)?.aggregate().map_err(host_error)?,
-        };
-        bound.insert(aggregate.data_type().clone(), (arguments.clone(), aggregate.clone()));
-        if is_distinct { aggregate.distinct().map_err(host_error) } else { Ok(aggregate) }
+    fn latest(&self) -> MutexGuard<'_, Option<Arguments>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn bind(&self, arguments: Arguments, planned: &DataType, is_distinct: bool) -> Result<Aggregate> {
+        let bound = self.callee.bind(arguments)?;
+        bound.confirm(bound.data_type() == planned).map_err(host_error)?;
+        aggregate(&bound, is_distinct)
     }
 
     fn feed(&self, call: &AccumulatorArgs<'_>) -> Result<Feed> {
         let literal =
             |position: usize| call.exprs[position].downcast_ref::<Literal>().map(|literal| literal.value().clone());
         let arguments = self.arguments(call.expr_fields, literal);
-        let is_constant = arguments.0.iter().map(|(_, constant)| constant.is_some()).collect();
-        Ok(Feed { aggregate: self.bind(&arguments, call.is_distinct)?, is_constant })
+        let is_constant: Vec<bool> = arguments.0.iter().map(|(_, constant)| constant.is_some()).collect();
+        let aggregate = self.bind(arguments, call.return_type(), call.is_distinct)?;
+        let resolved = aggregate.resolved();
+        let takes_nulls = |position| !resolved.overload().is_strict(position);
+        if call.ignore_nulls && (0..resolved.contract().row_arguments().len()).any(takes_nulls) {
+            return plan_err!(
+                "{} is given nulls, so it cannot have IGNORE NULLS; write FILTER (WHERE .. IS NOT NULL)",
+                self.name()
+            );
+        }
+        Ok(Feed { aggregate, is_constant })
     }
+}
+
+fn aggregate(planned: &Planned, is_distinct: bool) -> Result<Aggregate> {
+    let aggregate = planned.aggregate().map_err(host_error)?;
+    if is_distinct { aggregate.distinct().map_err(host_error) } else { Ok(aggregate.clone()) }
+}
+
+fn folded(expression: &Expr) -> Option<ScalarValue> {
+    if expression.any_column_refs() {
+        return None;
+    }
+    let simplifier = ExprSimplifier::new(SimplifyContext::builder().build());
+    let coerced = simplifier.coerce(expression.clone().unalias_nested().data, &DFSchema::empty()).ok()?;
+    simplifier.simplify(coerced).ok()?.as_literal().cloned()
 }
 
 impl PartialEq for AggregateFunction {
     fn eq(&self, other: &Self) -> bool {
-        (&self.function, &self.name, &self.constants) == (&other.function, &other.name, &other.constants)
+        (&self.callee, &self.constants) == (&other.callee, &other.constants)
     }
 }
 
@@ -91,21 +116,21 @@ impl Eq for AggregateFunction {}
 
 impl Hash for AggregateFunction {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.name, &self.constants).hash(state);
+        (&self.callee, &self.constants).hash(state);
     }
 }
 
 impl AggregateUDFImpl for AggregateFunction {
     fn name(&self) -> &str {
-        &self.name
+        &self.callee.name
     }
 
     fn aliases(&self) -> &[String] {
-        &self.aliases
+        &self.callee.aliases
     }
 
     fn signature(&self) -> &Signature {
-        &self.signature
+        &self.callee.signature
     }
 
     fn coerce_types(&self, types: &[DataType]) -> Result<Vec<DataType>> {
@@ -118,23 +143,16 @@ impl AggregateUDFImpl for AggregateFunction {
     }
 
     fn return_field(&self, fields: &[FieldRef]) -> Result<FieldRef> {
-        let arguments = self.arguments(fields, |_| None);
-        let call = arguments.resolve(&self.function)?;
-        let data_type = match call.missing_constant() {
-            Some(_) => call.planned_output().and_then(|output| to_arrow(&output.ty)).map_err(host_error)?,
-            None => self.bind(&arguments, false)?.data_type().clone(),
-        };
-        Ok(Arc::new(Field::new(&self.name, data_type, true)))
+        let planned = self.callee.plan(self.arguments(fields, |_| None))?;
+        Ok(Arc::new(Field::new(self.name(), planned.data_type().clone(), true)))
     }
 
     fn state_fields(&self, call: StateFieldsArgs<'_>) -> Result<Vec<FieldRef>> {
-        let arguments = self.arguments(call.input_fields, |_| None);
-        let resolved = arguments.resolve(&self.function)?;
-        let data_type = match resolved.missing_constant() {
-            Some(_) if !call.is_distinct => {
-                resolved.planned_partial().and_then(|partial| to_arrow(&partial.to_field().ty)).map_err(host_error)?
-            }
-            _ => self.bind(&arguments, call.is_distinct)?.partial_data_type().clone(),
+        let bound = self.callee.bind(self.arguments(call.input_fields, |_| None))?;
+        let data_type = if bound.call().missing_constant().is_some() && !call.is_distinct {
+            bound.call().planned_partial().and_then(|partial| to_arrow(&partial.to_field().ty)).map_err(host_error)?
+        } else {
+            aggregate(&bound, call.is_distinct)?.partial_data_type().clone()
         };
         Ok(vec![Arc::new(Field::new(format_state_name(call.name, "partial"), data_type, true))])
     }
@@ -165,9 +183,11 @@ impl AggregateUDFImpl for AggregateFunction {
 
     /// The result for an empty frame, or for a correlated subquery with no rows.
     fn default_value(&self, data_type: &DataType) -> Result<ScalarValue> {
-        let bound = self.bound.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((_, aggregate)) = bound.get(data_type) else { return ScalarValue::try_from(data_type) };
-        match aggregate.states(1).and_then(|states| states.finish(Groups::One(0))) {
+        if self.callee.is_provisional {
+            return plan_err!("{} is volatile, so PREPARE cannot settle its result for no rows", self.name());
+        }
+        let Some(arguments) = self.latest().clone() else { return ScalarValue::try_from(data_type) };
+        match self.bind(arguments, data_type, false)?.states(1).and_then(|states| states.finish(Groups::One(0))) {
             // Planning asks for this whether or not any group will be empty.
             Err(error) if error.kind() == ErrorKind::Row => ScalarValue::try_from(data_type),
             result => ScalarValue::try_from_array(&result.map_err(host_error)?, 0),

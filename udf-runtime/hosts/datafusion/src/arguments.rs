@@ -5,11 +5,13 @@ use std::sync::Arc;
 use datafusion::arrow::array::{ArrayRef, AsArray};
 use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{
-    DataType, DurationMicrosecondType, IntervalMonthDayNano, IntervalMonthDayNanoType, IntervalUnit, TimeUnit,
+    DataType, DurationMicrosecondType, IntervalMonthDayNano, IntervalMonthDayNanoType, IntervalUnit,
 };
-use datafusion::common::{ScalarValue, exec_datafusion_err};
+use datafusion::common::ScalarValue;
 use datafusion::error::Result;
-use udf_runtime::{Argument, Call, Function, Input, from_arrow};
+use udf_runtime::chrono::TimeDelta;
+use udf_runtime::host::duration_of;
+use udf_runtime::{Argument, Call, Error, Function, Input, TimeUnit, Type, from_arrow};
 
 use crate::host_error;
 
@@ -19,50 +21,86 @@ pub(crate) struct Arguments(pub(crate) Vec<(DataType, Option<ScalarValue>)>);
 
 impl Arguments {
     pub(crate) fn resolve(&self, function: &Function) -> Result<Call> {
-        let argument = |(position, (data_type, constant)): (usize, &(DataType, Option<ScalarValue>))| {
-            let described = match (constant, data_type) {
-                (Some(constant), _) => Argument::of(&Input::Constant(readable(constant.to_array()?)?)),
-                (None, DataType::Interval(_)) => {
-                    from_arrow(&DataType::Duration(TimeUnit::Microsecond)).map(Argument::column)
+        let refuse = |error: &Error, position| host_error(error.in_argument(function, position));
+        let (mut arguments, mut unreadable) = (Vec::new(), Vec::new());
+        for (position, (data_type, constant)) in self.0.iter().enumerate() {
+            let argument = match constant.as_ref().map(ScalarValue::to_array).transpose()?.map(readable) {
+                Some(Ok(array)) => Argument::of(&Input::Constant(array)),
+                // For a row parameter this is each row's error, which `try_` catches.
+                Some(Err(error)) => {
+                    unreadable.push((position, error));
+                    column(data_type)
                 }
-                (None, _) => from_arrow(data_type).map(Argument::column),
+                None => column(data_type),
             };
-            described.map_err(|error| host_error(error.in_argument(function, position)))
-        };
-        function.resolve(&self.0.iter().enumerate().map(argument).collect::<Result<Vec<_>>>()?).map_err(host_error)
+            arguments.push(argument.map_err(|error| refuse(&error, position))?);
+        }
+        let call = function.resolve(&arguments).map_err(host_error)?;
+        match unreadable.iter().find(|(position, _)| call.missing_constant() == Some(*position)) {
+            Some((position, error)) => Err(refuse(error, *position)),
+            None => Ok(call),
+        }
     }
 }
 
-/// SQL has no literal for a duration, so an interval stands for one, with 24 hours to its day.
-pub(crate) fn readable(array: ArrayRef) -> Result<ArrayRef> {
+fn column(data_type: &DataType) -> Result<Argument, Error> {
+    match data_type {
+        DataType::Interval(_) => Ok(Type::Duration(Some(TimeUnit::Microsecond)).into()),
+        _ => from_arrow(data_type).map(Argument::column),
+    }
+}
+
+/// SQL has no literal for a duration, so an interval stands for one.
+pub(crate) fn readable(array: ArrayRef) -> Result<ArrayRef, Error> {
     if !matches!(array.data_type(), DataType::Interval(_)) {
         return Ok(array);
     }
     let microseconds = |IntervalMonthDayNano { months, days, nanoseconds }| {
-        let total = i64::from(days).checked_mul(86_400_000_000).and_then(|whole| whole.checked_add(nanoseconds / 1000));
-        total.filter(|_| months == 0 && nanoseconds % 1000 == 0).ok_or_else(|| {
-            exec_datafusion_err!(
-                "an interval is a duration only if it is whole microseconds and has no months or years"
-            )
-        })
+        let whole = duration_of(months, days, TimeDelta::nanoseconds(nanoseconds))?.num_microseconds();
+        let exact = whole.filter(|_| nanoseconds % 1000 == 0);
+        exact.ok_or_else(|| Error::bad_row("the interval is not a whole number of microseconds that a long holds"))
     };
     let intervals = cast(&array, &DataType::Interval(IntervalUnit::MonthDayNano))?;
-    Ok(Arc::new(
-        intervals
-            .as_primitive::<IntervalMonthDayNanoType>()
-            .try_unary::<_, DurationMicrosecondType, _>(microseconds)?,
-    ))
+    let intervals = intervals.as_primitive::<IntervalMonthDayNanoType>();
+    Ok(Arc::new(intervals.try_unary::<_, DurationMicrosecondType, _>(microseconds)?))
 }
 
-/// The array as the type that the plan promised before its constants were folded.
-pub(crate) fn as_planned(array: ArrayRef, planned: &DataType) -> Result<ArrayRef> {
-    match (array.data_type(), planned) {
-        (made, _) if made == planned => Ok(array),
-        (DataType::Null, _) | (DataType::Utf8 | DataType::Utf8View, DataType::Utf8 | DataType::Utf8View) => {
-            Ok(cast(&array, planned)?)
+/// A type as DataFusion's `CAST` takes it.
+pub(crate) fn sql_type(ty: &Type) -> Option<String> {
+    let name = match ty {
+        Type::Boolean => "BOOLEAN",
+        Type::TinyInt => "TINYINT",
+        Type::SmallInt => "SMALLINT",
+        Type::Int => "INT",
+        Type::Long => "BIGINT",
+        Type::UTinyInt => "TINYINT UNSIGNED",
+        Type::USmallInt => "SMALLINT UNSIGNED",
+        Type::UInt => "INT UNSIGNED",
+        Type::ULong => "BIGINT UNSIGNED",
+        Type::Float => "REAL",
+        Type::Double => "DOUBLE",
+        Type::BigInteger => "DECIMAL(38, 0)",
+        Type::BigDecimal(None) => "DECIMAL(38, 10)",
+        Type::CharArray => "VARCHAR",
+        Type::ByteArray => "BYTEA",
+        Type::Date => "DATE",
+        Type::Time(_) => "TIME",
+        Type::DateTime(_) => "TIMESTAMP",
+        Type::Duration(_) => "INTERVAL",
+        Type::BigDecimal(Some(decimal)) => {
+            return Some(format!("DECIMAL({}, {})", decimal.precision(), decimal.scale()));
         }
-        (made, _) => Err(exec_datafusion_err!(
-            "the result was planned as {planned} but is {made}; write constant arguments as literals"
-        )),
-    }
+        Type::Bag(_) => return Some(format!("{}[]", sql_type(&ty.element()?)?)),
+        Type::Map(_) => return Some(format!("MAP(VARCHAR, {})", sql_type(&ty.element()?)?)),
+        // DataFusion casts fields by their names.
+        Type::Tuple(schema) if !schema.fields().is_empty() => {
+            let field = |field: &udf_runtime::Field| {
+                Some(format!("\"{}\" {}", field.name.as_ref()?.replace('"', "\"\""), sql_type(&field.ty)?))
+            };
+            let fields = schema.fields().iter().map(field).collect::<Option<Vec<_>>>()?;
+            return Some(format!("STRUCT<{}>", fields.join(", ")));
+        }
+        _ => return None,
+    };
+    Some(name.to_owned())
 }

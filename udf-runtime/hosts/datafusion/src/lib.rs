@@ -21,23 +21,31 @@
 
 mod accumulators;
 mod aggregate;
+mod analyzer;
 mod arguments;
+mod callee;
 mod planner;
+mod relation;
 mod scalar;
 mod table;
 
-use std::any::Any;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use datafusion;
 use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{FunctionRegistry, SessionState};
-use datafusion::logical_expr::{AggregateUDF, ScalarUDF};
+use datafusion::optimizer::AnalyzerRule;
 use datafusion::prelude::SessionContext;
+use udf_runtime::host::with_type_names;
 use udf_runtime::{ErrorKind, Function, FunctionKind, HostNames, Registry};
 
 use crate::aggregate::AggregateFunction;
-use crate::planner::ConstantsPlanner;
+use crate::analyzer::CallAnalyzer;
+use crate::arguments::sql_type;
+use crate::callee::Callee;
+use crate::planner::CallPlanner;
+use crate::relation::ScanPlanner;
 use crate::scalar::ScalarFunction;
 use crate::table::TableFunction;
 
@@ -76,46 +84,50 @@ pub fn register_replacing(context: &SessionContext, registry: &Registry, replace
     let is_kept = |name: &str| {
         is_taken(&before, registry, name) && !replaced.iter().any(|other| other.eq_ignore_ascii_case(name))
     };
-    let mut shadowed = Vec::new();
+    let (mut shadowed, mut tables) = (Vec::new(), HashSet::new());
     for HostNames { function, names, dotted, shadowed: bare, .. } in registry.host_names(is_kept) {
         shadowed.extend(bare.map(|name| (name, function.clone())));
-        let scalar = ScalarFunction::new(function.clone());
+        let callee = Callee::new(with_type_names(&function, sql_type));
+        // DataFusion looks a dotted name up as the query spells it.
+        let declared = Some(function.to_string()).filter(|declared| *declared != dotted);
         // One registration for each name, so that a result column is headed by the name that the query used.
-        for name in names.iter().chain([&dotted]) {
+        for name in names.iter().chain([&dotted]).chain(&declared) {
             // The optimiser knows some built-ins by name, so a replacement goes by its qualified one.
-            let is_replacement = is_taken(&before, registry, name);
-            let (shown, aliases) =
-                if is_replacement { (names[0].clone(), vec![name.clone()]) } else { (name.clone(), Vec::new()) };
-            if is_replacement {
+            let named = if is_taken(&before, registry, name) {
                 forget(context, name);
+                callee.named(names[0].clone(), vec![name.clone()])
+            } else {
+                callee.named(name.clone(), Vec::new())
+            };
+            match function.kind() {
+                FunctionKind::Aggregate => context.register_udaf(AggregateFunction::new(named).into()),
+                _ => context.register_udf(ScalarFunction(named).into()),
             }
-            if function.kind() == FunctionKind::Aggregate {
-                context.register_udaf(AggregateUDF::new_from_impl(AggregateFunction::new(
-                    function.clone(),
-                    shown,
-                    aliases,
-                )));
-                continue;
-            }
-            context.register_udf(ScalarUDF::new_from_impl(scalar.named(shown, aliases)));
             if function.kind() == FunctionKind::Table {
-                context.register_udtf(name, Arc::new(TableFunction(function.clone())));
+                context.register_udtf(name, Arc::new(TableFunction(callee.function.clone())));
+                tables.insert(name.clone());
             }
         }
     }
-    context.state_ref().write().register_expr_planner(Arc::new(ConstantsPlanner))?;
+    context.register_relation_planner(Arc::new(ScanPlanner(tables)))?;
+    if !before.analyzer().rules.iter().any(|rule| rule.name() == CallAnalyzer.name()) {
+        context.add_analyzer_rule(Arc::new(CallAnalyzer));
+        context.state_ref().write().register_expr_planner(Arc::new(CallPlanner))?;
+    }
     Ok(Registered { shadowed })
 }
 
 /// Whether the session has something under `name` other than an earlier registration of the same function.
 fn is_taken(state: &SessionState, registry: &Registry, name: &str) -> bool {
-    let scalar = state.scalar_functions().get(name).map(|udf| udf.inner().as_ref() as &dyn Any);
-    let aggregate = state.aggregate_functions().get(name).map(|udf| udf.inner().as_ref() as &dyn Any);
-    let earlier = scalar.and_then(<dyn Any>::downcast_ref).map(ScalarFunction::function);
-    match earlier.or_else(|| aggregate.and_then(<dyn Any>::downcast_ref).map(AggregateFunction::function)) {
-        Some(earlier) => !registry.function(name).is_ok_and(|ours| ours.qualified_name() == earlier.qualified_name()),
+    let (scalar, aggregate) = (state.scalar_functions().get(name), state.aggregate_functions().get(name));
+    let earlier = scalar.and_then(|scalar| ScalarFunction::callee(scalar));
+    match earlier.or_else(|| Some(&AggregateFunction::of(aggregate?)?.callee)) {
+        Some(earlier) => {
+            !registry.function(name).is_ok_and(|ours| ours.qualified_name() == earlier.function.qualified_name())
+        }
         None => {
-            scalar.or(aggregate).is_some()
+            scalar.is_some()
+                || aggregate.is_some()
                 || state.window_functions().contains_key(name)
                 || state.higher_order_functions().contains_key(name)
                 || state.table_functions().contains_key(name)

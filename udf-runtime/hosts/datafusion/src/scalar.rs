@@ -1,103 +1,45 @@
 //! Scalar functions, and the bag form of table functions.
 
-use std::hash::{Hash, Hasher};
-use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
 use datafusion::common::ScalarValue;
 use datafusion::error::Result;
 use datafusion::logical_expr::simplify::{ExprSimplifyResult, SimplifyContext};
 use datafusion::logical_expr::{
-    ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature, Volatility,
+    ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
 };
-use lru::LruCache;
-use udf_runtime::{Function, Input, Scalar, to_arrow};
+use udf_runtime::Input;
+use udf_runtime::host::call_reading;
 
-use crate::arguments::{Arguments, as_planned, readable};
+use crate::analyzer::is_hoisted;
+use crate::arguments::{Arguments, readable};
+use crate::callee::Callee;
 use crate::host_error;
 
-/// How many different calls of one function stay bound.
-const BOUND_CALLS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
-
-#[derive(Clone, Debug)]
-pub(crate) struct ScalarFunction {
-    function: Function,
-    name: String,
-    aliases: Vec<String>,
-    signature: Signature,
-    /// DataFusion keeps nothing for a call between planning and each batch.
-    bound: Arc<Mutex<LruCache<Arguments, Arc<Scalar>>>>,
-}
-
-/// Takes any types as they are, so that our resolver decides.
-pub(crate) fn open_signature(function: &Function) -> Signature {
-    Signature::user_defined(if function.is_volatile() { Volatility::Volatile } else { Volatility::Immutable })
-}
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ScalarFunction(pub(crate) Callee);
 
 impl ScalarFunction {
-    pub(crate) fn new(function: Function) -> Self {
-        let bound = Arc::new(Mutex::new(LruCache::sparse(BOUND_CALLS)));
-        Self {
-            name: function.qualified_name(),
-            aliases: Vec::new(),
-            signature: open_signature(&function),
-            function,
-            bound,
-        }
-    }
-
-    pub(crate) fn named(&self, name: String, aliases: Vec<String>) -> Self {
-        Self { name, aliases, ..self.clone() }
-    }
-
-    pub(crate) fn function(&self) -> &Function {
-        &self.function
-    }
-
-    fn bind(&self, arguments: Arguments) -> Result<Arc<Scalar>> {
-        let mut bound = self.bound.lock().unwrap_or_else(PoisonError::into_inner);
-        let bind =
-            |arguments: &Arguments| arguments.resolve(&self.function)?.scalar().map(Arc::new).map_err(host_error);
-        bound.try_get_or_insert_with_key(arguments, bind).cloned()
-    }
-
-    fn planned_type(&self, arguments: Arguments) -> Result<DataType> {
-        let call = arguments.resolve(&self.function)?;
-        if call.missing_constant().is_none() {
-            return Ok(self.bind(arguments)?.data_type().clone());
-        }
-        // An expression such as `1 + 1` is folded to a constant only later.
-        let output = call.planned_output().map_err(host_error)?.ty;
-        to_arrow(&self.function.kind().result_type(output)).map_err(host_error)
-    }
-}
-
-impl PartialEq for ScalarFunction {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.function, &self.name) == (&other.function, &other.name)
-    }
-}
-
-impl Eq for ScalarFunction {}
-
-impl Hash for ScalarFunction {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
+    /// What DataFusion's function calls, if it is one of ours.
+    pub(crate) fn callee(function: &ScalarUDF) -> Option<&Callee> {
+        (function.inner().as_ref() as &dyn Any).downcast_ref::<Self>().map(|ours| &ours.0)
     }
 }
 
 impl ScalarUDFImpl for ScalarFunction {
     fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     fn aliases(&self) -> &[String] {
-        &self.aliases
+        &self.0.aliases
     }
 
     fn signature(&self) -> &Signature {
-        &self.signature
+        &self.0.signature
     }
 
     fn coerce_types(&self, types: &[DataType]) -> Result<Vec<DataType>> {
@@ -105,24 +47,27 @@ impl ScalarUDFImpl for ScalarFunction {
     }
 
     fn return_type(&self, types: &[DataType]) -> Result<DataType> {
-        self.planned_type(Arguments(types.iter().map(|data_type| (data_type.clone(), None)).collect()))
+        let arguments = types.iter().map(|data_type| (data_type.clone(), None));
+        Ok(self.0.plan(Arguments(arguments.collect()))?.data_type().clone())
     }
 
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> Result<FieldRef> {
         let constant = |position: usize| call.scalar_arguments.get(position).copied().flatten().cloned();
         let arguments =
             call.arg_fields.iter().enumerate().map(|(position, field)| (field.data_type().clone(), constant(position)));
-        Ok(Arc::new(Field::new(&self.name, self.planned_type(Arguments(arguments.collect()))?, true)))
+        let planned = self.0.plan(Arguments(arguments.collect()))?;
+        Ok(Arc::new(Field::new(self.name(), planned.data_type().clone(), true)))
     }
 
     /// By now constants are folded, so a column where one is needed is refused before any row is read.
     fn simplify(&self, expressions: Vec<Expr>, context: &SimplifyContext) -> Result<ExprSimplifyResult> {
-        if self.function.overloads().iter().any(|overload| overload.constant_count() > 0) {
+        if self.0.function.overloads().iter().any(|overload| overload.constant_count() > 0) {
             let argument =
                 |expression: &Expr| Ok((context.get_data_type(expression)?, expression.as_literal().cloned()));
-            let call = Arguments(expressions.iter().map(argument).collect::<Result<_>>()?).resolve(&self.function)?;
-            if call.missing_constant().is_some_and(|position| expressions[position].any_column_refs()) {
-                call.scalar().map_err(host_error)?;
+            let planned = self.0.plan(Arguments(expressions.iter().map(argument).collect::<Result<_>>()?))?;
+            let is_column = |position: usize| !expressions[position].column_refs().into_iter().all(is_hoisted);
+            if planned.call().missing_constant().is_some_and(is_column) {
+                planned.scalar().map_err(host_error)?;
             }
         }
         Ok(ExprSimplifyResult::Original(expressions))
@@ -132,21 +77,28 @@ impl ScalarUDFImpl for ScalarFunction {
         let (mut arguments, mut inputs) = (Vec::with_capacity(call.args.len()), Vec::with_capacity(call.args.len()));
         for value in call.args {
             let data_type = value.data_type();
-            let (constant, input) = match value {
-                ColumnarValue::Array(column) => (None, Input::Column(readable(column)?)),
-                ColumnarValue::Scalar(constant) => {
-                    let input = Input::Constant(readable(constant.to_array()?)?);
-                    (Some(constant), input)
-                }
+            let (input, constant) = match value {
+                ColumnarValue::Array(column) => (Input::Column(column), None),
+                ColumnarValue::Scalar(constant) => (Input::Constant(constant.to_array()?), Some(constant)),
             };
             arguments.push((data_type, constant));
             inputs.push(input);
         }
-        let is_constant = call.number_rows > 0
-            && self.signature.volatility == Volatility::Immutable
-            && arguments.iter().all(|(_, constant)| constant.is_some());
-        let results = self.bind(Arguments(arguments))?.call(&inputs, if is_constant { 1 } else { call.number_rows });
-        let results = as_planned(results.map_err(host_error)?, call.return_field.data_type())?;
+        let is_constant =
+            call.number_rows > 0 && !self.0.is_volatile() && arguments.iter().all(|(_, constant)| constant.is_some());
+        let rows = if is_constant { 1 } else { call.number_rows };
+        let read = |part: Range<usize>| {
+            let input = |input: &Input| match input {
+                Input::Constant(array) => readable(array.clone()).map(Input::Constant),
+                Input::Column(array) if part.len() == rows => readable(array.clone()).map(Input::Column),
+                Input::Column(array) => readable(array.slice(part.start, part.len())).map(Input::Column),
+            };
+            inputs.iter().map(input).collect::<Result<_, _>>().map_err(|error| error.in_function(&self.0.function))
+        };
+        let bound = self.0.bind(Arguments(arguments))?;
+        let results = bound.scalar().and_then(|scalar| call_reading(scalar, rows, read));
+        let results = results.and_then(|results| bound.as_planned(results, call.return_field.data_type()));
+        let results = results.map_err(host_error)?;
         Ok(if is_constant {
             ColumnarValue::Scalar(ScalarValue::try_from_array(&results, 0)?)
         } else {

@@ -29,7 +29,8 @@ impl TableFunctionImpl for TableFunction {
                     "{name} takes only constants in a FROM clause; for a column, select unnest({name}(..))"
                 )
             })?;
-            inputs.push(Input::Constant(readable(constant.to_array()?)?));
+            let array = readable(constant.to_array()?).map_err(|error| host_error(error.in_function(&self.0)))?;
+            inputs.push(Input::Constant(array));
             arguments.push((constant.data_type(), Some(constant.clone())));
         }
         let table = Arguments(arguments).resolve(&self.0)?.table().map_err(host_error)?;
@@ -52,7 +53,10 @@ impl PartitionStream for Scan {
 
     fn execute(&self, task: Arc<TaskContext>) -> SendableRecordBatchStream {
         let (schema, most) = (self.schema.clone(), task.session_config().batch_size());
-        let mut opened = Some(self.table.open(&self.inputs, 1));
+        // The plan of a view or a prepared statement runs many times.
+        let call = self.table.resolved();
+        let table = if call.function().is_volatile() { call.table() } else { Ok(self.table.clone()) };
+        let mut opened = Some(table.and_then(|table| table.open(&self.inputs, 1)));
         let chunks = std::iter::from_fn(move || match opened.as_mut()? {
             Ok(rows) => rows.next_chunk(most).transpose(),
             Err(_) => opened.take()?.err().map(Err),
