@@ -30,29 +30,33 @@ impl fmt::Display for Token<'_> {
     }
 }
 
-pub(crate) fn starts_word(c: char) -> bool {
+fn starts_word(c: char) -> bool {
     c.is_alphabetic() || c == '_'
 }
 
-pub(crate) fn continues_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+/// The word that `text` starts with, which may be empty. Pig's qualified names, such as `a::b`, are one word.
+pub(crate) fn first_word(text: &str) -> &str {
+    let mut end = 0;
+    while let Some(part) = text[end..].strip_prefix(if end == 0 { "" } else { "::" })
+        && part.starts_with(starts_word)
+    {
+        end = text.len() - part.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+    }
+    &text[..end]
 }
 
 /// The first token at or after `from`, with its start and end.
 pub(crate) fn token_at(text: &str, from: usize) -> Result<(Token<'_>, usize, usize), ParseError> {
     let start = skip_blanks(text, from)?;
     let rest = &text[start..];
-    let run = |skip: usize, keep: fn(char) -> bool| {
-        &rest[..rest[skip..].find(|c| !keep(c)).map_or(rest.len(), |length| skip + length)]
-    };
     let (token, length) = match rest.chars().next() {
         None => (Token::End, 0),
         Some(c) if starts_word(c) => {
-            let word = run(0, continues_word);
+            let word = first_word(rest);
             (Token::Word(word), word.len())
         }
         Some(_) if rest.strip_prefix('-').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
-            let number = run(1, |c| c.is_ascii_digit());
+            let number = &rest[..rest.len() - rest[1..].trim_start_matches(|c: char| c.is_ascii_digit()).len()];
             (Token::Number(number), number.len())
         }
         Some(quote @ ('`' | '\'')) => {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::lexer::{continues_word, starts_word};
+use crate::lexer::first_word;
 use crate::types::{BareWords, KEYWORDS, is_pig_scalar};
 use crate::{DateTimeType, Field, Schema, Signature, Type};
 
@@ -76,7 +76,7 @@ fn write_fields(f: &mut Formatter<'_>, open: &str, schema: &Schema, close: &str,
 fn write_field(f: &mut Formatter<'_>, field: &Field, bare_words: BareWords) -> fmt::Result {
     let reads_as_name = || keyword(&field.ty).is_some_and(|word| !is_pig_scalar(word));
     match &field.name {
-        Some(name) if name.starts_with(starts_word) && name.chars().all(continues_word) => {
+        Some(name) if !name.is_empty() && first_word(name) == name => {
             write!(f, "{name}:")?;
         }
         Some(name) => write!(f, "`{}`:", name.replace('`', "``"))?,
