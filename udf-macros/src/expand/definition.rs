@@ -190,7 +190,13 @@ impl Instance<'_> {
         checks.extend(match (&model.options.output, &model.schema) {
             (Some(Output::Schema(text)), Some(schema)) => {
                 let declared = shapes::shape(rt, &schema.to_field().ty);
-                Some(constant_check(Extent::of(text), quote!(#rt::check::output(&#declared, #definition))))
+                let spelled = schema.to_string();
+                let complaint = if has_bare_name(&text.value(), &spelled) {
+                    quote!(#rt::check::output_with_bare_word(&#declared, #spelled, #definition))
+                } else {
+                    quote!(#rt::check::output(&#declared, #definition))
+                };
+                Some(constant_check(Extent::of(text), complaint))
             }
             (Some(Output::SameAs(name)), _) => {
                 let position = self.same_as(name);
@@ -201,4 +207,10 @@ impl Instance<'_> {
         });
         checks
     }
+}
+
+/// Whether a schema has a name with no type. Inside a type a bare word is a type, so such a schema reads otherwise there.
+fn has_bare_name(written: &str, spelled: &str) -> bool {
+    let as_type = |schema: &str| format!("({schema}\n)").parse::<udf_schema::Type>().ok();
+    spelled.contains(":bytearray") && (as_type(written).is_none() || as_type(written) != as_type(spelled))
 }
