@@ -74,9 +74,17 @@ function tagged(tag, size, write, number) {
 const counted = (tag, count, parts) => Buffer.concat([tagged(tag, 4, "writeUInt32LE", count), ...parts]);
 const sized = (tag, bytes) => counted(tag, bytes.length, [bytes]);
 
+// A result that is written at once, since the script may refill it for the next row.
+class Encoded {
+  constructor(value) {
+    this.bytes = encode(value);
+  }
+}
+
 // The host converts each value to the function's schema, so the nearest tag will do.
 function encode(value) {
   if (value === null || value === undefined) return Buffer.from("N");
+  if (value instanceof Encoded) return value.bytes;
   if (typeof value === "boolean") return Buffer.from(value ? "T" : "F");
   if (Number.isSafeInteger(value) && !Object.is(value, -0)) return tagged("q", 8, "writeBigInt64LE", BigInt(value));
   if (typeof value === "number") return tagged("d", 8, "writeDoubleLE", value);
@@ -112,7 +120,7 @@ const requests = {
     const results = [];
     for (let row = 0; row < rows; row++) {
       try {
-        results.push(functions[number](...columns.map((column) => column[row])));
+        results.push(new Encoded(functions[number](...columns.map((column) => column[row]))));
       } catch (error) {
         if (!isTry) return failure(error, row);
         results.push(null);

@@ -1,38 +1,14 @@
 """Scripts as a user of the `udf` command meets them."""
 
 import csv
-import json
 import os
 import re
 import subprocess
-import sys
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
-
-
-@pytest.fixture
-def run(udf, root):
-    def run(*arguments, stdin="", **variables):
-        environment = {**os.environ, "UDF_PYTHON": sys.executable, **variables}
-        command = [udf, *map(str, arguments)]
-        return subprocess.run(
-            command, cwd=root, env=environment, input=stdin, capture_output=True, text=True, check=False
-        )
-
-    return run
-
-
-@pytest.fixture
-def query(run):
-    def query(*arguments, **options):
-        done = run("query", "--format", "json", *arguments, **options)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
-
-    return query
 
 
 def test_three_languages_and_rust_share_a_grouped_query(query, root, dist):
@@ -225,3 +201,77 @@ end
     assert (
         "cannot hold the symbol :sum" in run("query", "--script", script, "select s.total(value) from range(5)").stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("schema", "result", "expected"),
+    [
+        ("long", "pd.NA if x else 5", [5, None]),
+        ("chararray", "pd.NA if x else 'a'", ["a", None]),
+        ("bytearray", "pd.NA", [None, None]),
+        ("datetime", "pd.NaT", [None, None]),
+        ("span:duration", "pd.NaT", [None, None]),
+        ("{(long)}", "pd.Series([x, None], dtype='Int64')", [[0, None], [1, None]]),
+        ("{(long)}", "pd.Series({'a': x})", [[0], [1]]),
+        ("w:long,h:long", "pd.Series({'h': x, 'w': 9})", [{"w": 9, "h": 0}, {"w": 9, "h": 1}]),
+        (
+            "{(w:long,h:long)}",
+            "pd.DataFrame({'h': [x], 'w': [9]}).itertuples(False)",
+            [[{"w": 9, "h": h}] for h in (0, 1)],
+        ),
+        ("{(w:long,h:long)}", "np.rec.fromarrays([[x], [9]], names='h,w')", [[{"w": 9, "h": h}] for h in (0, 1)]),
+        ("w:long,h:long", "db.execute('select ? as h, 9 as w', [x]).fetchone()", [{"w": 9, "h": h} for h in (0, 1)]),
+        ("{(long)}", "np.add(ROW, 1, out=ROW)", [[1], [2]]),
+        ("long", "np.int64(x)", [0, 1]),
+        ("double", "np.float32(x)", [0, 1]),
+        ("boolean", "np.bool_(x)", [False, True]),
+    ],
+)
+def test_results_of_pandas_and_numpy_keep_their_nulls_and_names(query, schema, result, expected):
+    source = f"""
+        import numpy as np, sqlite3
+        {"import pandas as pd" * ("pd." in result)}
+        ROW, db = np.zeros(1, int), sqlite3.connect(":memory:")
+        db.row_factory = sqlite3.Row
+        @outputSchema("{schema}")
+        def f(x): return {result}
+    """
+    rows = query(f"REGISTER $${source}$$ USING python; select f(value) as y from range(2)")
+    assert [row["y"] for row in rows] == expected
+
+
+def test_a_numpy_number_that_changes_is_each_rows_own(query):
+    source = """
+        import numpy as np
+        TOTAL = np.zeros((), int)
+        def f(x: int) -> int: return np.add(TOTAL, x, out=TOTAL) if x else 0
+    """
+    rows = query(f"REGISTER $${source}$$ USING python; select f(value) as y from range(4)")
+    assert [row["y"] for row in rows] == [0, 1, 3, 6]
+
+
+def test_an_alias_is_the_hint_that_it_stands_for(run):
+    """`typing_extensions` makes what a `type` statement does. `tests/stress interpreters` runs the statement itself."""
+    source = """
+        from typing import Iterator, NewType, TypeVar
+        from typing_extensions import TypeAliasType as Alias
+        A, B = TypeVar("A"), TypeVar("B")
+        Id = NewType("Id", int)
+        Maybe = Alias("Maybe", Id | None)
+        Flipped = Alias("Flipped", tuple[B, A], type_params=(A, B))
+        Rows = Alias("Rows", Iterator[A], type_params=(A,))
+        Tree = Alias("Tree", list["Tree"])
+
+        def flip(n: Maybe | str, word: str) -> Flipped[bool, str]: return word, n is None
+        def ids(ns: list[Maybe]) -> Rows[Maybe]: yield from ns
+        def grow(tree: Tree) -> int: return 1
+    """
+    sql = "select flip(cast(null as bigint), 'a')['c1'] as a, flip('x', 'b')['c0'] as b, ids([7])[1] as c"
+    done = run("query", "--format", "csv", f"REGISTER $${source}$$ USING python; {sql}")
+    assert done.stdout == "a,b,c\ntrue,b,7\n", done.stderr
+    assert "inline.grow: inline:13: one of its hints contains itself" in done.stderr
+
+
+def test_pigs_qualified_names_reach_the_query(query):
+    source = "@outputSchema('a::b:int,group::c:chararray')\ndef f(x): return {'c': 'k', 'a::b': x}"
+    assert query(f"REGISTER $${source}$$ USING python; select f(1) as t") == [{"t": {"a::b": 1, "group::c": "k"}}]

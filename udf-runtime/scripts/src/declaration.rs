@@ -6,9 +6,9 @@ use udf_runtime::{
     Completed, Contract, Error, Field, FuncSpec, FunctionKind, Overload, ParseError, Result, Schema, Signature, Type,
 };
 
-use crate::kernels::{Aggregate, Bound, Scalar, Table};
+use crate::kernels::{Aggregate, BoundFunction, Scalar, Table};
 use crate::schema;
-use crate::wire::{Answer, Item, Request};
+use crate::wire::{Item, Reply, Request};
 use crate::worker::Pool;
 
 pub(crate) struct Declaration {
@@ -43,7 +43,7 @@ enum Output {
 }
 
 impl Declaration {
-    pub(crate) fn all(pool: &Arc<Pool>, listing: &Answer) -> Result<Vec<Arc<Self>>, Error> {
+    pub(crate) fn all(pool: &Arc<Pool>, listing: &Reply) -> Result<Vec<Arc<Self>>, Error> {
         let read = || {
             let [functions] = listing.items()?;
             let functions = functions.into_list()?.into_iter().enumerate();
@@ -158,7 +158,7 @@ impl Declaration {
         };
         let ty = schema::close(&ty, contract.arguments()).map_err(|why| format!("{}: {why}", self.location))?;
         let output = Field { name, ty };
-        let bound = Bound::new(self.clone(), contract.arguments().to_vec(), output.clone());
+        let bound = BoundFunction::new(self.clone(), contract.arguments().to_vec(), output.clone());
         Ok(match self.kind {
             FunctionKind::Scalar => contract.scalar(output, Scalar(bound)),
             FunctionKind::Aggregate => contract.aggregate(Aggregate::partial_schema(), output, Aggregate(bound)),
@@ -170,8 +170,8 @@ impl Declaration {
         let input: Schema = arguments.iter().cloned().collect();
         let mut request = Request::new("schema", 3);
         schema::write_fields(request.index(self.number).text(&input.to_string()), input.fields());
-        let answer = self.pool.lease()?.ask(request).map_err(|error| Error::planning(error.to_string()))?;
-        let [output] = answer.items().map_err(|why| self.pool.malformed(why))?;
+        let reply = self.pool.lease()?.send(request).map_err(|error| Error::planning(error.to_string()))?;
+        let [output] = reply.items().map_err(|why| self.pool.malformed(why))?;
         let text = output.text().ok_or_else(|| format!("its schema function returned {output}, which is not a schema"));
         text.and_then(parse_output).map_err(|why| Error::planning(format!("{}: {why}", self.location)))
     }

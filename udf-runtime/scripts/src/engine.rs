@@ -67,7 +67,8 @@ static PYTHON: Language = Language {
     title: "Python 3.9",
     programs: &["python3", "python"],
     setting: "UDF_PYTHON",
-    files: worker_files!("python": "udf_worker.py", "udf_wire.py", "udf_functions.py", "udf_hints.py", "udf_pig.py", "udf_errors.py"),
+    files: worker_files!("python": "udf_start.py", "udf_worker.py", "udf_wire.py", "udf_results.py", "udf_functions.py",
+        "udf_hints.py", "udf_pig.py", "udf_errors.py"),
     prepare: |_, _| {},
 };
 
@@ -75,7 +76,7 @@ static RUBY: Language = Language {
     title: "Ruby 3.1",
     programs: &["ruby"],
     setting: "UDF_RUBY",
-    files: worker_files!("ruby": "worker.rb", "wire.rb", "pigudf.rb", "schema.rb", "functions.rb"),
+    files: worker_files!("ruby": "start.rb", "worker.rb", "wire.rb", "pigudf.rb", "schema.rb", "functions.rb"),
     prepare: |_, _| {},
 };
 
@@ -100,9 +101,10 @@ fn prepare_groovy(command: &mut Command, folder: &Path) {
     {
         command.env("JAVA_HOME", home);
     }
-    // A worker has one thread, and a killed one would leave its performance counters in a file.
+    // A worker has one thread, and a killed one would leave its performance counters in a file. With the usual
+    // 1 GiB reserved for classes, Java cannot start under a cap on address space.
     if variable("JAVA_OPTS").is_none() {
-        command.env("JAVA_OPTS", "-XX:+UseSerialGC -XX:-UsePerfData");
+        command.env("JAVA_OPTS", "-XX:+UseSerialGC -XX:-UsePerfData -XX:CompressedClassSpaceSize=128m");
     }
 }
 

@@ -22,6 +22,8 @@ compile_error!("script workers need a Unix system");
 mod declaration;
 mod engine;
 mod kernels;
+mod memory;
+mod named;
 mod results;
 mod schema;
 mod script;

@@ -11,6 +11,7 @@ use udf_runtime::arrow::buffer::{BooleanBufferBuilder, Buffer, NullBuffer, Offse
 use udf_runtime::chrono::Utc;
 use udf_runtime::{DateTimeType, Field, Type, Value};
 
+use crate::named;
 use crate::wire::Item;
 
 /// The array for a packed list that needs no conversion.
@@ -76,10 +77,11 @@ fn convert<'a, 'i>(item: &'i Item<'a>, ty: &Type) -> Result<Value<'a>, &'i Item<
     match (item, ty) {
         (Item::Plain(Value::Null), _) => Ok(Value::Null),
         (_, Type::Tuple(schema)) => tuple(item, schema.fields()).map(Value::Tuple),
+        (Item::Labelled(labelled), Type::Bag(_)) => convert(&labelled.1, ty),
         (Item::List(rows) | Item::Tuple(rows), Type::Bag(schema)) => {
             let row = |row: &'i Item<'a>| match (row, schema.fields()) {
                 (Item::Plain(Value::Null), _) => Ok(Value::Null),
-                (_, [only]) if !matches!(only.ty, Type::Tuple(_)) => convert(unwrapped(row, &only.ty), &only.ty),
+                (_, [only]) if !matches!(only.ty, Type::Tuple(_)) => only_field(row, only),
                 (_, fields) => tuple(row, fields).map(Value::Tuple),
             };
             rows.iter().map(row).collect::<Result<_, _>>().map(Value::Bag)
@@ -100,22 +102,49 @@ fn convert<'a, 'i>(item: &'i Item<'a>, ty: &Type) -> Result<Value<'a>, &'i Item<
     }
 }
 
+/// Parts that have names go by them, as in the runtime's rule for a tuple argument.
 fn tuple<'a, 'i>(item: &'i Item<'a>, fields: &[Field]) -> Result<Vec<Value<'a>>, &'i Item<'a>> {
+    let converted = |part: &dyn Fn(usize) -> &'i Item<'a>| {
+        fields.iter().enumerate().map(|(place, field)| convert(part(place), &field.ty)).collect()
+    };
     match (item, fields) {
-        (_, [only]) => Ok(vec![convert(unwrapped(item, &only.ty), &only.ty)?]),
-        (Item::Tuple(items) | Item::List(items), _) if items.len() == fields.len() => {
-            items.iter().zip(fields).map(|(item, field)| convert(item, &field.ty)).collect()
+        (_, [only]) => Ok(vec![only_field(item, only)?]),
+        (Item::Tuple(items) | Item::List(items), _) if items.len() == fields.len() => converted(&|place| &items[place]),
+        (Item::Labelled(labelled), _) => {
+            let names = labelled.0.split('\0');
+            let items = labelled.1.items().filter(|items| items.len() == fields.len()).ok_or(item)?;
+            if named::are_in_place(names.clone(), fields) {
+                return converted(&|place| &items[place]);
+            }
+            let order = named::by_name(names.map(Some), fields).ok_or(item)?;
+            converted(&|place| &items[order[place]])
+        }
+        (Item::Map(entries), _) => {
+            let order = named::by_name(entries.iter().map(|(key, _)| key.text()), fields).ok_or(item)?;
+            converted(&|place| &entries[order[place]].1)
         }
         _ => Err(item),
     }
 }
 
 /// The field of a one-field tuple, which a script may also give bare.
-fn unwrapped<'a, 'i>(item: &'i Item<'a>, field: &Type) -> &'i Item<'a> {
-    match item {
-        Item::Tuple(items) if items.len() == 1 => &items[0],
-        Item::List(items) if items.len() == 1 && !matches!(field, Type::Bag(_)) => &items[0],
-        bare => bare,
+fn only_field<'a, 'i>(item: &'i Item<'a>, field: &Field) -> Result<Value<'a>, &'i Item<'a>> {
+    let is_its_name =
+        |key: &Item<'_>| key.text().and_then(|key| named::place_of(key, std::slice::from_ref(field))).is_some();
+    match (item.unlabelled(), &field.ty) {
+        (Item::Tuple(items), ty) if items.len() == 1 => convert(&items[0], ty),
+        (Item::List(items), ty) if items.len() == 1 && !matches!(ty, Type::Bag(_)) => convert(&items[0], ty),
+        (Item::Map(entries), ty)
+            if let [(key, value)] = &entries[..]
+                && is_its_name(key) =>
+        {
+            match ty {
+                // A bare map may have a key that is also its field's name.
+                Type::Map(_) => convert(item, ty).or_else(|_| convert(value, ty)),
+                _ => convert(value, ty),
+            }
+        }
+        (_, ty) => convert(item, ty),
     }
 }
 
@@ -159,11 +188,12 @@ fn spell<'a, 'i>(item: &'i Item<'a>, out: &mut Vec<u8>) -> Result<(), &'i Item<'
         Item::Plain(Value::CharArray(text)) => out.extend(text.as_bytes()),
         Item::Plain(Value::ByteArray(bytes)) => out.extend(bytes.iter()),
         Item::Plain(_) | Item::Instant(_) | Item::Huge(_) => out.extend(item.to_string().as_bytes()),
+        Item::Labelled(labelled) => spell(&labelled.1, out)?,
         Item::Tuple(items) | Item::List(items) => {
             let is_bag = matches!(item, Item::List(_));
             out.push(if is_bag { b'{' } else { b'(' });
             for (position, item) in items.iter().enumerate() {
-                let is_bare_row = is_bag && !matches!(item, Item::Tuple(_));
+                let is_bare_row = is_bag && !matches!(item.unlabelled(), Item::Tuple(_));
                 separate(position, out);
                 out.extend(is_bare_row.then_some(b'('));
                 spell(item, out)?;

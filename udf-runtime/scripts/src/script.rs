@@ -1,12 +1,13 @@
 //! A script, and its registration.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use udf_runtime::{Error, Registry};
+use udf_runtime::{Error, Overload, Registry, Signature, Type};
 
 use crate::declaration::Declaration;
 use crate::engine::{self, Engine};
@@ -122,17 +123,38 @@ impl RegisterScript for Registry {
             return Err(Error::planning(format!("{name} exposes no function")));
         }
         let (mut added, mut warnings) = (Registry::new(), Vec::new());
+        let mut by_name: BTreeMap<String, Vec<Arc<Declaration>>> = BTreeMap::new();
         for declaration in declarations {
             warnings
                 .extend(declaration.problem().map(|problem| format!("{namespace}.{}: {problem}", declaration.name)));
-            for overload in declaration.overloads() {
-                added.add(&namespace, &declaration.name, overload)?;
+            by_name.entry(declaration.name.to_lowercase()).or_default().push(declaration);
+        }
+        for namesakes in by_name.values() {
+            let (overloads, clash) = overloads_of(&namespace, namesakes);
+            for overload in overloads {
+                added.add(&namespace, &namesakes[0].name, overload)?;
             }
+            warnings.extend(clash);
         }
         self.extend(&added)?;
         warnings.dedup();
         Ok(Registered { warnings })
     }
+}
+
+/// The overloads of one name. If they clash, there is one that refuses every call, and its message.
+fn overloads_of(namespace: &str, namesakes: &[Arc<Declaration>]) -> (Vec<Overload>, Option<String>) {
+    let overloads: Vec<Overload> = namesakes.iter().flat_map(Declaration::overloads).collect();
+    let mut trial = Registry::new();
+    let added = overloads.iter().try_for_each(|overload| trial.add(namespace, &namesakes[0].name, overload.clone()));
+    let Err(clash) = added else { return (overloads, None) };
+    let clash = match namesakes.iter().find(|other| other.name != namesakes[0].name) {
+        Some(other) => format!("{clash}; names ignore case, so `{}` is `{}`", other.name, namesakes[0].name),
+        None => clash.to_string(),
+    };
+    let (anything, refusal) = (Signature::new(Vec::new(), Some(Type::Any)), clash.clone());
+    let refusing = Overload::new(overloads[0].kind(), anything, move |_| Err(refusal.as_str().into()));
+    (vec![refusing.with_location(&namesakes[0].location)], Some(clash))
 }
 
 fn namespace_of(file: &str) -> String {

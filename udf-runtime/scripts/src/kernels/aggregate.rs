@@ -9,8 +9,8 @@ use udf_runtime::arrow::array::ArrayRef;
 use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::{AggregateKernel, Batch, Error, ErrorKind, Field, Groups, Result, Row, States, Type, Value};
 
-use super::{Bound, without_row};
-use crate::wire::{Answer, Item, Request};
+use super::{BoundFunction, without_row};
+use crate::wire::{Item, Reply, Request};
 
 /// A group, and a saved state that belongs to it.
 type GroupPiece = (usize, Arc<[u8]>);
@@ -18,7 +18,7 @@ type GroupPiece = (usize, Arc<[u8]>);
 /// The fewest pieces that are worth a request to merge them.
 const PIECES_TO_MERGE: usize = 16;
 
-pub(crate) struct Aggregate(pub(crate) Bound);
+pub(crate) struct Aggregate(pub(crate) BoundFunction);
 
 impl Aggregate {
     pub(crate) fn partial_schema() -> Field {
@@ -59,7 +59,7 @@ struct GroupedPieces {
 }
 
 impl GroupedPieces {
-    fn bound(&self) -> &Bound {
+    fn bound(&self) -> &BoundFunction {
         &self.aggregate.0
     }
 
@@ -90,34 +90,34 @@ impl GroupedPieces {
     }
 
     /// An exception in any step is the fault of the values, as an `Err` from a Rust aggregate is.
-    fn ask(&self, request: Request) -> Result<Answer, Error> {
-        self.bound().function.pool.lease()?.ask_blaming(request, ErrorKind::Row)
+    fn send(&self, request: Request) -> Result<Reply, Error> {
+        self.bound().function.pool.lease()?.send_blaming(request, ErrorKind::Row)
     }
 
     /// Sends the pieces of each group.
-    fn ask_about(&self, word: &str, groups: impl ExactSizeIterator<Item = usize>) -> Result<Answer, Error> {
+    fn send_pieces(&self, word: &str, groups: impl ExactSizeIterator<Item = usize>) -> Result<Reply, Error> {
         let mut request = self.bound().request(word, 1);
         request.list(groups.len());
         for Pieces { states, .. } in groups.map(|group| &self.groups[group]) {
             request.list(states.len());
             states.iter().for_each(|state| _ = request.bytes(state));
         }
-        self.ask(request).map_err(without_row)
+        self.send(request).map_err(without_row)
     }
 
     fn merged(&self, groups: &[usize]) -> Result<Vec<Arc<[u8]>>, Error> {
         if groups.is_empty() {
             return Ok(Vec::new());
         }
-        self.states_in(&self.ask_about("merge", groups.iter().copied())?, groups.len())
+        self.states_in(&self.send_pieces("merge", groups.iter().copied())?, groups.len())
     }
 
-    fn states_in(&self, answer: &Answer, count: usize) -> Result<Vec<Arc<[u8]>>, Error> {
+    fn states_in(&self, reply: &Reply, count: usize) -> Result<Vec<Arc<[u8]>>, Error> {
         let state = |item: &Item<'_>| match item {
             Item::Plain(Value::ByteArray(bytes)) if !bytes.is_empty() => Ok(Arc::from(&**bytes)),
             _ => Err("a state is not one or more bytes"),
         };
-        let states = self.bound().list_in(answer, count)?.into_list();
+        let states = self.bound().list_in(reply, count)?.into_list();
         states.and_then(|states| states.iter().map(state).collect()).map_err(|why| self.bound().malformed(why))
     }
 
@@ -137,7 +137,7 @@ impl GroupedPieces {
         };
         let rows: Vec<usize> = groups.map(&mut place).collect();
         request.index(touched.len()).indexes(rows.into_iter());
-        let states = self.states_in(&self.ask(request)?, touched.len())?;
+        let states = self.states_in(&self.send(request)?, touched.len())?;
         Ok(touched.into_iter().zip(states).collect())
     }
 }
@@ -195,8 +195,8 @@ impl States for GroupedPieces {
     }
 
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {
-        let answer = self.ask_about("finish", groups.iter())?;
-        let results = self.bound().list_in(&answer, groups.iter().len())?;
+        let reply = self.send_pieces("finish", groups.iter())?;
+        let results = self.bound().list_in(&reply, groups.iter().len())?;
         Ok(self.bound().array(results, false).map_err(without_row)?)
     }
 

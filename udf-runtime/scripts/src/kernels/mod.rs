@@ -15,11 +15,11 @@ use udf_runtime::arrow::select::filter::filter;
 use udf_runtime::{Batch, Error, Field, Input, Row, Type, Value};
 
 use crate::declaration::Declaration;
-use crate::results;
-use crate::wire::{Answer, Item, Request};
+use crate::wire::{Item, Reply, Request};
+use crate::{memory, results};
 
 /// A function, with the types of one call.
-pub(crate) struct Bound {
+pub(crate) struct BoundFunction {
     function: Arc<Declaration>,
     arguments: Vec<Type>,
     output: Field,
@@ -27,7 +27,7 @@ pub(crate) struct Bound {
     output_type: String,
 }
 
-impl Bound {
+impl BoundFunction {
     pub(crate) fn new(function: Arc<Declaration>, arguments: Vec<Type>, output: Field) -> Self {
         Self { function, arguments, output_type: output.ty.to_string(), output }
     }
@@ -39,8 +39,8 @@ impl Bound {
         request
     }
 
-    fn ask(&self, request: Request) -> Result<Answer, Error> {
-        self.function.pool.lease()?.ask(request)
+    fn send(&self, request: Request) -> Result<Reply, Error> {
+        self.function.pool.lease()?.send(request)
     }
 
     fn malformed(&self, why: &str) -> Error {
@@ -56,8 +56,15 @@ impl Bound {
         for (position, (input, ty)) in batch.inputs().iter().zip(&self.arguments).enumerate() {
             let column = match input {
                 Input::Column(views) if *views.data_type() == DataType::Utf8View => views.clone(),
+                Input::Constant(constant) => {
+                    request.expect_copies(constant, sent.count())?;
+                    batch.column(position)?
+                }
                 _ => batch.column(position)?,
             };
+            if live.is_some() && !memory::has_room(column.get_buffer_memory_size()) {
+                return Err(Error::execution(memory::EXHAUSTED));
+            }
             request.column(&live.as_ref().map_or(Ok(column.clone()), |live| filter(&column, live))?, ty)?;
         }
         Ok(sent)
@@ -69,9 +76,9 @@ impl Bound {
         row.values().iter().zip(&self.arguments).try_for_each(|(value, ty)| request.list(1).value(value, ty))
     }
 
-    /// The one item of an answer, which is a list of `count` items.
-    fn list_in<'a>(&self, answer: &'a Answer, count: usize) -> Result<Item<'a>, Error> {
-        let [list] = answer.items().map_err(|why| self.malformed(why))?;
+    /// The one item of a reply, which is a list of `count` items.
+    fn list_in<'a>(&self, reply: &'a Reply, count: usize) -> Result<Item<'a>, Error> {
+        let [list] = reply.items().map_err(|why| self.malformed(why))?;
         self.counted(list, count)
     }
 

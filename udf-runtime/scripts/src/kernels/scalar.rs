@@ -4,9 +4,9 @@ use udf_runtime::arrow::array::{ArrayRef, UInt32Array};
 use udf_runtime::arrow::select::take::take;
 use udf_runtime::{Batch, Error, Result, Row, RowBuffer, ScalarKernel, Value};
 
-use super::Bound;
+use super::BoundFunction;
 
-pub(crate) struct Scalar(pub(crate) Bound);
+pub(crate) struct Scalar(pub(crate) BoundFunction);
 
 impl ScalarKernel for Scalar {
     fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
@@ -14,7 +14,7 @@ impl ScalarKernel for Scalar {
         let sent = self.0.write_batch(&mut request, batch)?;
         request.boolean(batch.is_try());
         let results =
-            self.0.ask(request).and_then(|answer| self.0.array(self.0.list_in(&answer, sent.count())?, batch.is_try()));
+            self.0.send(request).and_then(|reply| self.0.array(self.0.list_in(&reply, sent.count())?, batch.is_try()));
         let results = results.map_err(|error| sent.blame(error))?;
         let Some(rows) = &sent.rows else { return Ok(results) };
         let mut places = vec![0; batch.rows()];
@@ -26,7 +26,7 @@ impl ScalarKernel for Scalar {
         let mut request = self.0.request("call", 3);
         self.0.write_row(&mut request, row)?;
         request.boolean(false);
-        let answer = self.0.ask(request)?;
-        Ok(self.0.values(self.0.list_in(&answer, 1)?, false)?.remove(0).into_owned())
+        let reply = self.0.send(request)?;
+        Ok(self.0.values(self.0.list_in(&reply, 1)?, false)?.remove(0).into_owned())
     }
 }

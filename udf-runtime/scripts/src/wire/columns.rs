@@ -6,22 +6,48 @@ use udf_runtime::arrow::array::{Array, ArrayRef, ArrowPrimitiveType, ListArray};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::{Error, Type, Value};
 
-use super::{Request, tag};
+use super::write::TOO_LARGE;
+use super::{MAX_MESSAGE, Request, tag};
+use crate::memory;
+
+/// How many values are copied out of an array at once.
+const VALUES_AT_ONCE: usize = 64;
 
 impl Request {
+    /// Refuses a constant before it is copied for each row, if the copies would be too large.
+    pub(crate) fn expect_copies(&self, constant: &ArrayRef, rows: usize) -> Result<(), Error> {
+        if constant.is_empty() || constant.get_buffer_memory_size().saturating_mul(rows) < 1 << 24 {
+            return Ok(());
+        }
+        let mut one = Request::new("", 1);
+        let head = one.bytes.len();
+        Value::from_array(&constant.slice(0, 1))?.iter().try_for_each(|value| one.value(value, &value.ty()))?;
+        one.check()?;
+        match (one.bytes.len() - head).saturating_mul(rows) {
+            size if size > MAX_MESSAGE => Err(Error::execution(TOO_LARGE)),
+            size if !memory::has_room(2 * size) => Err(Error::execution(memory::EXHAUSTED)),
+            _ => Ok(()),
+        }
+    }
+
     /// Writes a list of the array's values. It is in the plain Arrow type of `ty`, or is of text views.
     pub(crate) fn column(&mut self, array: &ArrayRef, ty: &Type) -> Result<(), Error> {
-        let start = self.0.len();
+        let start = self.bytes.len();
         if let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) {
             let holes: Vec<usize> = (!nulls.inner()).set_indices().collect();
             self.tag(tag::HOLES).indexes(holes.into_iter());
         }
         if self.compact(array, ty)? {
-            return Ok(());
+            return self.check();
         }
-        self.0.truncate(start);
+        self.bytes.truncate(start);
         self.list(array.len());
-        Value::from_array(array)?.iter().try_for_each(|value| self.value(value, ty))
+        for first in (0..array.len()).step_by(VALUES_AT_ONCE) {
+            self.check()?;
+            let values = Value::from_array(&array.slice(first, VALUES_AT_ONCE.min(array.len() - first)))?;
+            values.iter().try_for_each(|value| self.value(value, ty))?;
+        }
+        self.check()
     }
 
     /// Gives whether the array has a compact form. What lies under its nulls is written too.
@@ -33,7 +59,9 @@ impl Request {
             (DataType::Float64, _) => self.packed::<Float64Type>(tag::DOUBLE, array),
             (DataType::Boolean, _) => {
                 self.raw(&[tag::PACKED, tag::BOOLEAN]).count(array.len());
-                self.0.extend(array.as_boolean().values().iter().map(u8::from));
+                if self.reserve(array.len()) {
+                    self.bytes.extend(array.as_boolean().values().iter().map(u8::from));
+                }
             }
             (DataType::Utf8, _) => {
                 let texts = array.as_string::<i32>();
@@ -64,17 +92,17 @@ impl Request {
     /// Joins the texts with NUL, and gives whether none has a NUL of its own.
     fn texts<'a>(&mut self, texts: impl ExactSizeIterator<Item = &'a [u8]>) -> bool {
         let count = texts.len();
-        let start = self.tag(tag::TEXTS).count(count).count(0).0.len();
-        self.0.reserve(count * 16);
+        let start = self.tag(tag::TEXTS).count(count).count(0).bytes.len();
+        self.reserve((count * 16).min(1 << 20));
         for text in texts {
             self.raw(text).tag(0);
         }
-        if count == 0 || memchr::memchr_iter(0, &self.0[start..]).count() != count {
+        if count == 0 || self.check().is_err() || memchr::memchr_iter(0, &self.bytes[start..]).count() != count {
             return false;
         }
-        self.0.pop();
-        let length = (self.0.len() - start) as u32;
-        self.0[start - 4..start].copy_from_slice(&length.to_le_bytes());
+        self.bytes.pop();
+        let length = (self.bytes.len() - start) as u32;
+        self.bytes[start - 4..start].copy_from_slice(&length.to_le_bytes());
         true
     }
 

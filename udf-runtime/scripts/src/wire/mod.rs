@@ -6,7 +6,7 @@ mod fuzz;
 mod read;
 mod write;
 
-pub(crate) use read::{Answer, Item};
+pub(crate) use read::{Item, Reply};
 pub(crate) use write::Request;
 
 pub(crate) const VERSION: usize = 1;
@@ -36,6 +36,9 @@ mod tag {
     pub const MAP: u8 = b'M';
     pub const LIST: u8 = b'[';
     pub const FOREIGN: u8 = b'x';
+
+    /// Only from our own workers: sized names, joined by NUL, then the tuple or the list whose items they name.
+    pub const LABELS: u8 = b'L';
 
     // Faster ways to write a list.
     pub const PACKED: u8 = b'P';

@@ -6,9 +6,13 @@ use udf_runtime::chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, TimeDelta
 use udf_runtime::{MAX_DEPTH, Value};
 
 use super::tag;
+use crate::memory;
 
 /// A bag and its tuple are one level of a type but two here, and the message has levels of its own.
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 8;
+
+/// About the most memory that a value takes on its way to an array, as an item and then as a `Value`.
+const BYTES_PER_VALUE: usize = 112;
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -26,6 +30,8 @@ pub(crate) enum Item<'a> {
     Tuple(Vec<Item<'a>>),
     List(Vec<Item<'a>>),
     Map(Vec<(Item<'a>, Item<'a>)>),
+    /// Names joined by NUL, and the tuple or the list whose items they name.
+    Labelled(Box<(&'a str, Item<'a>)>),
     // Lists that are left packed, so that they can become an array in one step. Only a message's own items are.
     Booleans(&'a [u8]),
     Longs(&'a [[u8; 8]]),
@@ -37,9 +43,9 @@ pub(crate) enum Item<'a> {
 }
 
 /// A message that starts with `ok`.
-pub(crate) struct Answer(pub(crate) Vec<u8>);
+pub(crate) struct Reply(pub(crate) Vec<u8>);
 
-impl Answer {
+impl Reply {
     pub(crate) fn is_in(message: &[u8]) -> bool {
         message.first() == Some(&tag::LIST) && message.get(5..12) == Some(b"s\x02\0\0\0ok")
     }
@@ -55,9 +61,9 @@ impl<'a> Item<'a> {
     pub(crate) const NULL: Self = Item::Plain(Value::Null);
 
     pub(crate) fn list_in(message: &'a [u8]) -> Parsed<Vec<Self>> {
-        let mut reader = Reader(message);
+        let mut reader = Reader { rest: message, values: 0, values_with_room: 1 << 18 };
         match reader.item(0)? {
-            Item::List(items) if reader.0.is_empty() => Ok(items),
+            Item::List(items) if reader.rest.is_empty() => Ok(items),
             _ => Err("it is not one list"),
         }
     }
@@ -76,6 +82,18 @@ impl<'a> Item<'a> {
 
     pub(crate) fn is_true(&self) -> bool {
         matches!(self, Item::Plain(Value::Boolean(true)))
+    }
+
+    pub(crate) fn unlabelled(&self) -> &Self {
+        if let Item::Labelled(labelled) = self { &labelled.1 } else { self }
+    }
+
+    /// Those of a tuple or of a list that is not packed.
+    pub(crate) fn items(&self) -> Option<&[Self]> {
+        match self {
+            Item::List(items) | Item::Tuple(items) => Some(items),
+            _ => None,
+        }
     }
 
     /// The length of a list in any form.
@@ -129,6 +147,14 @@ impl Display for Item<'_> {
                 items.iter().enumerate().try_for_each(|(position, item)| write!(f, "{}{item}", comma(position)))?;
                 f.write_str(close)
             }
+            Item::Labelled(labelled) => {
+                let (names, items) = (labelled.0.split('\0'), labelled.1.items().unwrap_or_default());
+                f.write_str("(")?;
+                for (position, (name, item)) in names.zip(items).enumerate() {
+                    write!(f, "{}{name}: {item}", comma(position))?;
+                }
+                f.write_str(")")
+            }
             Item::Map(entries) => {
                 f.write_str("[")?;
                 for (position, (key, value)) in entries.iter().enumerate() {
@@ -141,11 +167,36 @@ impl Display for Item<'_> {
     }
 }
 
-struct Reader<'a>(&'a [u8]);
+const CUT_SHORT: &str = "it ends in the middle of a value";
+
+struct Reader<'a> {
+    rest: &'a [u8],
+    /// How many values the containers so far hold.
+    values: usize,
+    values_with_room: usize,
+}
 
 impl<'a> Reader<'a> {
     fn take(&mut self, length: usize) -> Parsed<&'a [u8]> {
-        self.0.split_off(..length).ok_or("it ends in the middle of a value")
+        self.rest.split_off(..length).ok_or(CUT_SHORT)
+    }
+
+    /// A value of one byte here takes many in memory.
+    fn make_room(&mut self, values: usize) -> Parsed<()> {
+        self.values += values;
+        if self.values > self.values_with_room {
+            self.values_with_room = self.values + self.values / 4;
+            if !memory::has_room(self.values_with_room * BYTES_PER_VALUE + 2 * self.rest.len()) {
+                return Err(memory::EXHAUSTED);
+            }
+        }
+        Ok(())
+    }
+
+    /// The count of a container, each of whose elements is this many values.
+    fn elements(&mut self, values_each: usize) -> Parsed<usize> {
+        let count = Some(self.count()?).filter(|count| *count <= self.rest.len()).ok_or(CUT_SHORT)?;
+        self.make_room(count * values_each).map(|()| count)
     }
 
     fn fixed<const N: usize>(&mut self) -> Parsed<[u8; N]> {
@@ -174,8 +225,8 @@ impl<'a> Reader<'a> {
     }
 
     fn items(&mut self, depth: usize) -> Parsed<Vec<Item<'a>>> {
-        let count = self.count()?;
-        let mut items = Vec::with_capacity(count.min(1 << 14));
+        let count = self.elements(1)?;
+        let mut items = Vec::with_capacity(count);
         for _ in 0..count {
             items.push(self.item(depth + 1)?);
         }
@@ -204,12 +255,25 @@ impl<'a> Reader<'a> {
             tag::FOREIGN => return self.text().map(Item::Foreign),
             tag::TUPLE => return self.items(depth).map(Item::Tuple),
             tag::LIST | tag::BAG => return self.items(depth).map(Item::List),
+            tag::LABELS => {
+                let (names, [tag]) = (self.text()?, self.fixed()?);
+                let items = match tag {
+                    tag::TUPLE => Item::Tuple(self.items(depth)?),
+                    tag::LIST => Item::List(self.items(depth)?),
+                    _ => return Err("names stand before neither a tuple nor a list"),
+                };
+                return Ok(Item::Labelled(Box::new((names, items))));
+            }
             tag::MAP => {
-                let entries = (0..self.count()?).map(|_| Ok((self.item(depth + 1)?, self.item(depth + 1)?)));
+                let entries = (0..self.elements(2)?).map(|_| Ok((self.item(depth + 1)?, self.item(depth + 1)?)));
                 return entries.collect::<Parsed<_>>().map(Item::Map);
             }
             _ if depth <= 1 => return self.packed(tag, depth),
-            _ => return self.packed(tag, depth)?.into_list().map(Item::List),
+            _ => {
+                let list = self.packed(tag, depth)?;
+                self.make_room(list.length().unwrap_or(0))?;
+                return list.into_list().map(Item::List);
+            }
         }))
     }
 

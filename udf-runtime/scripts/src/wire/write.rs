@@ -4,30 +4,65 @@ use udf_runtime::chrono::{NaiveTime, TimeDelta, Timelike};
 use udf_runtime::{Error, Overflow, Timestamp, Type, Value};
 
 use super::{MAX_MESSAGE, tag};
+use crate::memory;
+
+pub(super) const TOO_LARGE: &str =
+    "a batch for a script is past the limit of 1 GiB; use smaller values or smaller batches";
 
 /// A message being written: a list of a word and its arguments.
-pub(crate) struct Request(pub(super) Vec<u8>);
+pub(crate) struct Request {
+    pub(super) bytes: Vec<u8>,
+    /// Why some bytes were left out, after which the message cannot be sent.
+    refusal: Option<&'static str>,
+}
 
 impl Request {
     pub(crate) fn new(word: &str, arguments: usize) -> Self {
-        let mut request = Self(Vec::with_capacity(256));
+        let mut request = Self { bytes: Vec::with_capacity(256), refusal: None };
         request.raw(&[0; 4]).list(1 + arguments).text(word);
         request
     }
 
-    /// The bytes to send, with their length in front.
-    pub(crate) fn finish(&mut self) -> Result<&[u8], Error> {
-        let length = self.0.len() - 4;
-        if length > MAX_MESSAGE {
-            let message = format!("a script takes at most {MAX_MESSAGE} bytes at once, and this batch has {length}");
-            return Err(Error::execution(message));
-        }
-        self.0[..4].copy_from_slice(&(length as u32).to_le_bytes());
-        Ok(&self.0)
+    /// Makes the message one item longer than `new` was told.
+    pub(crate) fn one_more_item(&mut self) -> &mut Self {
+        self.bytes[5] += 1;
+        self
     }
 
+    /// The bytes to send, with their length in front.
+    pub(crate) fn finish(&mut self) -> Result<&[u8], Error> {
+        self.check()?;
+        let length = self.bytes.len() as u32 - 4;
+        self.bytes[..4].copy_from_slice(&length.to_le_bytes());
+        Ok(&self.bytes)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.refusal.map_or(Ok(()), |why| Err(Error::execution(why)))
+    }
+
+    /// Whether this many more bytes can be written.
+    #[inline]
+    pub(super) fn reserve(&mut self, more: usize) -> bool {
+        more <= self.bytes.capacity() - self.bytes.len() || self.grow(more)
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) -> bool {
+        let room = (4 + MAX_MESSAGE).saturating_sub(self.bytes.len());
+        if more > room {
+            self.refusal = Some(TOO_LARGE);
+        } else if self.refusal.is_none() && self.bytes.try_reserve_exact(self.bytes.len().clamp(more, room)).is_err() {
+            self.refusal = Some(memory::EXHAUSTED);
+        }
+        self.refusal.is_none()
+    }
+
+    #[inline]
     pub(super) fn raw(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0.extend_from_slice(bytes);
+        if self.reserve(bytes.len()) {
+            self.bytes.extend_from_slice(bytes);
+        }
         self
     }
 
@@ -37,8 +72,7 @@ impl Request {
     }
 
     pub(super) fn tag(&mut self, tag: u8) -> &mut Self {
-        self.0.push(tag);
-        self
+        self.raw(&[tag])
     }
 
     fn sized(&mut self, bytes: &[u8]) -> &mut Self {
@@ -64,7 +98,9 @@ impl Request {
 
     pub(crate) fn indexes(&mut self, indexes: impl ExactSizeIterator<Item = usize>) -> &mut Self {
         self.raw(&[tag::PACKED, tag::INT]).count(indexes.len());
-        self.0.extend(indexes.flat_map(|index| (index as u32).to_le_bytes()));
+        if self.reserve(4 * indexes.len()) {
+            self.bytes.extend(indexes.flat_map(|index| (index as u32).to_le_bytes()));
+        }
         self
     }
 
@@ -127,7 +163,7 @@ impl Request {
 
     fn datetime(&mut self, at: Timestamp) -> Result<&mut Self, Overflow> {
         let utc = at.utc()?;
-        let offset = (at.local()? - utc.naive_utc()).num_seconds() as i32;
+        let offset = at.offset().map_or(0, |offset| offset.local_minus_utc());
         let zone = at.zone().map(|zone| zone.to_string()).unwrap_or_default();
         self.tag(tag::DATETIME).raw(&utc.timestamp().to_le_bytes()).raw(&utc.nanosecond().to_le_bytes());
         Ok(self.raw(&offset.to_le_bytes()).sized(zone.as_bytes()))

@@ -2,18 +2,23 @@
 
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use udf_runtime::host::interrupt;
+
+use crate::memory;
 use crate::wire::MAX_MESSAGE;
 
-/// How often a wait checks on the worker, whose own children may keep its pipes open after it has ended.
-const PATIENCE_MS: i32 = 50;
+/// How often a wait checks on the query, and on the worker, whose children may keep its pipes open after it has ended.
+pub(super) const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Why a message did not get through.
 pub(super) enum Break {
     Ended,
     TimedOut,
+    Interrupted,
     TooLong(usize),
+    NoMemory,
     Io(io::Error),
 }
 
@@ -68,6 +73,10 @@ impl Pipes {
         if length > MAX_MESSAGE {
             return Err(Break::TooLong(length));
         }
+        // The message, its array, and one more copy while that array grows.
+        if !memory::has_room(3 * length) {
+            return Err(Break::NoMemory);
+        }
         let mut message = vec![0; length];
         self.fill(&mut message, limit)?;
         Ok(message)
@@ -101,7 +110,7 @@ fn wait(pipe: &impl AsRawFd, event: i16, limit: &mut Limit<'_>) -> Result<(), Br
     loop {
         let mut watched = libc::pollfd { fd: pipe.as_raw_fd(), events: event, revents: 0 };
         // SAFETY: the pointer is to one `pollfd`, which outlives the call.
-        match unsafe { libc::poll(&raw mut watched, 1, PATIENCE_MS) } {
+        match unsafe { libc::poll(&raw mut watched, 1, PATIENCE.as_millis() as i32) } {
             1.. => return Ok(()),
             0 => {}
             _ if io::Error::last_os_error().kind() == ErrorKind::Interrupted => {}
@@ -109,6 +118,9 @@ fn wait(pipe: &impl AsRawFd, event: i16, limit: &mut Limit<'_>) -> Result<(), Br
         }
         if (limit.has_ended)() {
             return Err(Break::Ended);
+        }
+        if interrupt::is_requested() {
+            return Err(Break::Interrupted);
         }
         if limit.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Break::TimedOut);

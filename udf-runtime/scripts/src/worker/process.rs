@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::pipes::{Break, Limit, Pipes};
-use crate::wire::MAX_MESSAGE;
+use crate::memory;
 
 /// Moves the protocol to descriptors 3 and 4, and leaves the script no input and our standard error to print to.
 const LAUNCH: &str = r#"exec "$@" 3<&0 4>&1 </dev/null >&2"#;
@@ -87,13 +87,13 @@ impl Process {
         self.host == std::process::id() && matches!(self.worker.try_wait(), Ok(None))
     }
 
-    /// Sends a message, which may be empty, and gives the answer. The error completes "the worker ...".
+    /// Sends a message, which may be empty, and gives the reply. The error completes "the worker ...".
     pub(super) fn exchange(&mut self, message: &[u8], timeout: Duration) -> Result<Vec<u8>, String> {
         let deadline = Instant::now().checked_add(timeout).filter(|_| !timeout.is_zero());
         let mut limit = Limit { deadline, has_ended: &mut || !matches!(self.worker.try_wait(), Ok(None)) };
-        let answer = self.pipes.send(message, &mut limit).and_then(|()| self.pipes.receive(&mut limit));
-        self.is_broken |= answer.is_err();
-        answer.map_err(|reason| match reason {
+        let reply = self.pipes.send(message, &mut limit).and_then(|()| self.pipes.receive(&mut limit));
+        self.is_broken |= reply.is_err();
+        reply.map_err(|reason| match reason {
             Break::Ended => match self.status_soon().map(|status| (status.code(), status.signal())) {
                 Some((Some(code), _)) => format!("exited with status {code}"),
                 Some((_, Some(signal))) => format!("was killed by signal {signal}"),
@@ -103,7 +103,9 @@ impl Process {
                 "gave no answer in {:.1} s and was stopped; UDF_SCRIPT_TIMEOUT sets that limit",
                 timeout.as_secs_f64()
             ),
-            Break::TooLong(length) => format!("sent {length} bytes at once, past the limit of {MAX_MESSAGE}"),
+            Break::TooLong(length) => format!("sent {length} bytes at once, past the limit of 1 GiB"),
+            Break::NoMemory => format!("was stopped: {}", memory::EXHAUSTED),
+            Break::Interrupted => "was interrupted".to_owned(),
             Break::Io(error) => format!("could not be reached: {error}"),
         })
     }

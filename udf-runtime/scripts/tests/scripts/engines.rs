@@ -40,15 +40,20 @@ fn embedded_scripts_are_linked_in() {
 
 #[test]
 fn the_javascript_engine_runs_through_the_trait() {
-    let node = engine(&["node", "../../examples/javascript-engine/worker.js"]);
+    let node = || engine(&["node", "../../examples/javascript-engine/worker.js"]);
     let mut registry = Registry::new();
     registry
-        .register_script(Script::file("../../examples/javascript-engine/sample.js").unwrap().with_engine(node))
+        .register_script(Script::file("../../examples/javascript-engine/sample.js").unwrap().with_engine(node()))
         .unwrap();
     assert_eq!(call(&registry, "slug", &[texts([Some("Hello, Wörld!"), None])]), "'hello-wörld' NULL");
     let documents = [texts([r#"{"a":1,"b":2}"#, "{"])];
     assert_eq!(call(&registry, "try_json_keys", &documents), "{'a', 'b'} NULL");
     assert_has(failure(&registry, "json_keys", &documents), &["json_keys('{') failed", "sample.js:4: SyntaxError"]);
+
+    let source = "const seen = []; exports.f = (x) => (seen.push(x), { n: seen.length, seen });
+        exports.f.outputSchema = 'seen:{(chararray)},n:long';";
+    registry.register_script(Script::inline("s.js", source).with_engine(node())).unwrap();
+    assert_eq!(call(&registry, "f", &[texts(["a", "b"])]), "({'a'}, 1) ({'a', 'b'}, 2)");
 }
 
 #[test]

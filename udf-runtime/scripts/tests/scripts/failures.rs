@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use udf_runtime::host::interrupt;
 use udf_runtime::{ErrorKind, Registry, RowBuffer, Type, Value};
 use udf_scripts::{RegisterScript, Script};
 
@@ -96,6 +97,27 @@ fn a_worker_that_hangs_or_is_killed_fails_one_call() {
 fn a_worker_is_missed_even_if_its_child_holds_the_pipes() {
     let registry = inline("s.py", "import os, time\ndef leave():\n if os.fork(): os._exit(4)\n time.sleep(600)");
     assert_has(failure(&registry, "leave", &[]), &["exited with status 4"]);
+}
+
+#[test]
+fn a_fork_that_returns_from_the_function_does_not_answer() {
+    let python = "import os\ndef f(x: int) -> int:\n if not os.fork(): return -1\n os.wait()\n return x";
+    let ruby = "F = PigUdf.evalfunc('long') { |x| fork ? Process.wait && x : -1 }";
+    for registry in [inline("s.py", python), inline("s.rb", ruby)] {
+        assert_eq!([1, 2].map(|n| call(&registry, "f", &[longs([n])])), ["1", "2"]);
+    }
+}
+
+#[test]
+fn an_interrupt_stops_a_batch_even_under_try() {
+    let source =
+        "import time\ndef wait(x: int) -> int:\n time.sleep(x)\n return x\ndef endless(x):\n while True: yield x";
+    let registry = inline("s.py", source);
+    for name in ["try_wait", "endless"] {
+        let error = interrupt::watching(&|| true, || failure(&registry, name, &[longs([600])]));
+        assert_has(error, &["the python worker for s.py was interrupted"]);
+        assert_eq!(call(&registry, "wait", &[longs([0])]), "0");
+    }
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Scripts through a registry, in the real interpreters.
 
 mod aggregates;
+mod cursors;
 mod engines;
 mod failures;
 mod groovy;
 mod python;
+mod results;
 mod ruby;
 mod values;
 

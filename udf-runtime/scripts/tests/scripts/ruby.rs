@@ -1,6 +1,7 @@
 //! Pig's conventions for Ruby.
 
-use udf_runtime::Value;
+use udf_runtime::{Registry, Value};
+use udf_scripts::{RegisterScript, Script};
 
 use crate::{assert_has, call, column, failure, inline, longs, names, texts};
 
@@ -48,6 +49,38 @@ fn pigs_conventions_hold() {
     assert_has(
         failure(&registry, "cube", &[longs([2, 1 << 21])]),
         &["9223372036854775808 does not fit the schema x:long"],
+    );
+}
+
+#[test]
+fn names_that_clash_spoil_only_their_own_calls() {
+    let source = r#"
+        class Maths < PigUdf
+          outputSchema "n:long"
+          def cube(x) = x**3
+          outputSchema "n:long"
+          def square(x) = x**2
+          def total(x) = x
+          outputSchema "n:long"
+          def area(x) = x * x
+        end
+        CUBE = PigUdf.evalfunc("n:long") { |x| -x }
+        AREA = PigUdf.evalfunc("n:long") { |x, y| x * y }
+        class Total < AccumulatorPigUdf
+          def exec(rows) = nil
+          def get = 0
+        end
+    "#;
+    let mut registry = Registry::new();
+    let registered = registry.register_script(Script::inline("m.rb", source)).unwrap();
+    let [cube, total] = registered.warnings() else { panic!("{registered:?}") };
+    assert_has(cube, &["m.rb:4", "m.rb:11", "names ignore case, so `CUBE` is `cube`"]);
+    assert_has(failure(&registry, "try_cube", &[longs([2])]), &[cube]);
+    assert_has(failure(&registry, "total", &[longs([2])]), &[total]);
+    assert_eq!(call(&registry, "square", &[longs([3])]), "9");
+    assert_eq!(
+        [call(&registry, "area", &[longs([3])]), call(&registry, "area", &[longs([3]), longs([2])])],
+        ["9", "6"]
     );
 }
 

@@ -4,6 +4,8 @@ import java.lang.reflect.Array
 import java.lang.reflect.InvocationTargetException
 import java.lang.reflect.Method
 import java.lang.reflect.Modifier
+import java.util.concurrent.atomic.AtomicInteger
+import java.util.concurrent.atomic.AtomicLong
 
 /** Blames a row for its cause. */
 class UdfRowFailure extends RuntimeException {
@@ -36,7 +38,7 @@ class UdfFunction {
         for (int row = 0; row < count; row++) {
             try {
                 Object[] arguments = UdfWire.rowOf(columns, row)
-                results.add(invoke(method, instance, isVariadic ? gathered(arguments) : arguments))
+                results.add(UdfWire.snapshot(invoke(method, instance, isVariadic ? gathered(arguments) : arguments)))
             } catch (Exception | AssertionError | StackOverflowError | LinkageError error) {
                 if (!isTry) throw new UdfRowFailure(row, error)
                 results.add(null)
@@ -61,7 +63,7 @@ class UdfFunction {
         for (int row = 0; row < groupOf.size(); row++) {
             try {
                 Object tuple = new Tuple(UdfWire.rowOf(columns, row))
-                states.get(groupOf.get(row)).add(isAlgebraic() ? partial('AlgebraicInitial', Collections.singletonList(tuple)) : tuple)
+                states.get(groupOf.get(row)).add(isAlgebraic() ? copy(partial('AlgebraicInitial', Collections.singletonList(tuple))) : tuple)
             } catch (Exception | AssertionError | StackOverflowError | LinkageError error) {
                 throw new UdfRowFailure(row, error)
             }
@@ -74,12 +76,11 @@ class UdfFunction {
     byte[] merge(List pieces) { save(restore(pieces)) }
 
     Object finish(List pieces) {
-        if (isAlgebraic()) return step('AlgebraicFinal', instance, restore(pieces))
+        if (isAlgebraic()) return UdfWire.snapshot(step('AlgebraicFinal', instance, restore(pieces)))
         Object fresh = instance?.getClass()?.getConstructor()?.newInstance()
         try {
             if (!pieces.isEmpty()) step('AccumulatorAccumulate', fresh, restore(pieces))
-            // Written out now, since the clean-up may empty it.
-            return UdfWire.decode(new UdfWire().write(invoke(roles.get('AccumulatorGetValue'), fresh, new Object[0])).bytes())
+            return UdfWire.snapshot(invoke(roles.get('AccumulatorGetValue'), fresh, new Object[0]))
         } finally {
             invoke(roles.get('AccumulatorCleanup'), fresh, new Object[0])
         }
@@ -95,6 +96,33 @@ class UdfFunction {
         Object result = step(role, instance, rows)
         if (result instanceof Object[]) return new Tuple((Object[]) result)
         new Tuple((result instanceof List ? (List) result : Collections.singletonList(result)).toArray())
+    }
+
+    /** The initial step may refill what it returned before the next step sees it. */
+    private static Object copy(Object part) {
+        if (part == null || part instanceof Long || part instanceof Integer || part instanceof Double) return part
+        if (part instanceof UdfBag) return UdfWire.bag((List) copy(((UdfBag) part).rows))
+        if (part instanceof Tuple) return new Tuple((Object[]) copy(((List) part).toArray()))
+        if (part instanceof Collection) {
+            Collection items = part instanceof SortedSet ? new TreeSet(((SortedSet) part).comparator()) : part instanceof Set ? new LinkedHashSet() : new ArrayList()
+            for (Object item : (Collection) part) items.add(copy(item))
+            return items
+        }
+        if (part instanceof Map) {
+            Map entries = part instanceof SortedMap ? new TreeMap(((SortedMap) part).comparator()) : new LinkedHashMap()
+            for (Map.Entry entry : ((Map<Object, Object>) part).entrySet()) entries.put(entry.getKey(), copy(entry.getValue()))
+            return entries
+        }
+        if (part.getClass().isArray()) {
+            Object items = Array.newInstance(part.getClass().getComponentType(), Array.getLength(part))
+            for (int at = 0; at < Array.getLength(part); at++) Array.set(items, at, copy(Array.get(part, at)))
+            return items
+        }
+        if (part instanceof StringBuilder) return new StringBuilder((CharSequence) part)
+        if (part instanceof AtomicLong) return new AtomicLong(((AtomicLong) part).get())
+        if (part instanceof AtomicInteger) return new AtomicInteger(((AtomicInteger) part).get())
+        if (part instanceof Date) return ((Date) part).clone()
+        part instanceof CharSequence ? part.toString() : part
     }
 
     private byte[] save(List rows) {

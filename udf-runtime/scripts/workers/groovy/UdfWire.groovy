@@ -88,7 +88,9 @@ class UdfReader {
         String zone = text()
         if (zone.isEmpty()) return LocalDateTime.ofInstant(at, offset)
         try {
-            return at.atZone(ZoneId.of(zone))
+            // Where this Java's rules for the zone differ from the host's, the host's offset stands.
+            ZonedDateTime named = at.atZone(ZoneId.of(zone))
+            return named.getOffset().equals(offset) ? named : at.atZone(offset)
         } catch (DateTimeException ignored) {
             return at.atZone(offset)
         }
@@ -146,10 +148,17 @@ interface UdfTag {
     int INT = 105, LONG = 113, FLOAT = 102, DOUBLE = 100, BOOLEAN = 63
 }
 
+/** A result that was written at once, among others that wait to be packed. */
+@CompileStatic
+class UdfEncoded {
+    byte[] bytes
+}
+
 /** Writes values as the bytes of the worker protocol. */
 @CompileStatic
 class UdfWire {
     private static final int MAX_NESTING = 128
+    private static final int MAX_MESSAGE = 1 << 30
     private ByteBuffer data = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN)
 
     static Object decode(byte[] message) { new UdfReader(message).value() }
@@ -161,12 +170,15 @@ class UdfWire {
     byte[] bytes() { Arrays.copyOf(data.array(), data.position()) }
 
     /** Writes a tag, and makes room for this many bytes after it. */
-    ByteBuffer tag(String tag, int room) {
+    ByteBuffer tag(String tag, int after) { room(after).put((byte) tag.codePointAt(0)) }
+
+    private ByteBuffer room(int room) {
         if (data.remaining() <= room) {
-            int capacity = (int) Math.min(2L * data.position() + room + 1, Integer.MAX_VALUE - 8L)
+            if (room >= MAX_MESSAGE - data.position()) throw new OutOfMemoryError()
+            int capacity = (int) Math.min(2L * data.position() + room + 1, (long) MAX_MESSAGE)
             data = ByteBuffer.allocate(capacity).order(ByteOrder.LITTLE_ENDIAN).put(data.array(), 0, data.position())
         }
-        data.put((byte) tag.codePointAt(0))
+        data
     }
 
     UdfWire write(Object value, int depth = 0) {
@@ -181,24 +193,41 @@ class UdfWire {
         else if (value instanceof Object[]) sequence('(', Arrays.asList((Object[]) value), depth)
         else if (value instanceof Map) map((Map) value, depth)
         else if (value instanceof Collection) sequence('[', (Collection) value, depth)
-        else if (value instanceof Iterator || value.getClass().isArray()) sequence('[', InvokerHelper.asIterator(value).toList(), depth)
+        else if (value instanceof Iterator || value.getClass().isArray()) streamed(InvokerHelper.asIterator(value), depth)
         else moment(value)
         this
     }
 
-    /** A value that cannot be written is its own row's error, which the host words. */
+    /** A result as it is now, since the script may refill it. */
+    static Object snapshot(Object value) {
+        if (value == null || value instanceof String || value instanceof Long || value instanceof Integer) return value
+        if (value instanceof Double || value instanceof Boolean || value instanceof BigDecimal) return value
+        if (value instanceof CharSequence) return value.toString()
+        UdfEncoded encoded = new UdfEncoded()
+        encoded.bytes = new UdfWire().result(value).bytes()
+        encoded
+    }
+
+    /** Writes a list of snapshots. */
     UdfWire results(List values) {
         if (values.isEmpty() || !(longs(values) || texts(values))) {
             tag('[', 4).putInt(values.size())
             for (Object value : values) {
-                int start = data.position()
-                try {
-                    write(value, 0)
-                } catch (Exception error) {
-                    ((Buffer) data).position(start)
-                    text('x', 'of ' + value.getClass().toString() + ' (' + error.getMessage() + ')')
-                }
+                if (value instanceof UdfEncoded) room(((UdfEncoded) value).bytes.length).put(((UdfEncoded) value).bytes)
+                else result(value)
             }
+        }
+        this
+    }
+
+    /** A value that cannot be written is its own row's error, which the host words. */
+    UdfWire result(Object value) {
+        int start = data.position()
+        try {
+            write(value, 0)
+        } catch (Exception error) {
+            ((Buffer) data).position(start)
+            text('x', 'of ' + value.getClass().toString() + ' (' + error.getMessage() + ')')
         }
         this
     }
@@ -248,6 +277,14 @@ class UdfWire {
     private void sequence(String kind, Collection items, int depth) {
         tag(kind, 4).putInt(items.size())
         for (Object item : items) write(item, depth + 1)
+    }
+
+    /** Each item may be refilled for the next, and they may never end. */
+    private void streamed(Iterator items, int depth) {
+        int start = tag('[', 4).putInt(0).position()
+        int count = 0
+        for (; items.hasNext(); count++) write(items.next(), depth + 1)
+        data.putInt(start - 4, count)
     }
 
     private void map(Map<Object, Object> entries, int depth) {

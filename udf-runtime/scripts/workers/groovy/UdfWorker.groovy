@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets
 @groovy.transform.CompileStatic
 class UdfWorker {
     static final int VERSION = 1
+    static final String TOO_LARGE = 'the script ran out of memory, or passed the limit of 1 GiB on a batch or its results'
 
     private final DataInputStream requests = new DataInputStream(new BufferedInputStream(new FileInputStream('/dev/fd/3')))
     private final DataOutputStream replies = new DataOutputStream(new BufferedOutputStream(new FileOutputStream('/dev/fd/4')))
@@ -30,6 +31,8 @@ class UdfWorker {
                 send(answer((List) UdfWire.decode(message)))
             } catch (Exception | AssertionError | StackOverflowError | LinkageError error) {
                 send(failure(error))
+            } catch (OutOfMemoryError ignored) {
+                send(new UdfWire().write(['error', shown + ': ' + TOO_LARGE, false]))
             }
         }
     }

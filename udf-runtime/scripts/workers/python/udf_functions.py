@@ -6,6 +6,7 @@ import os
 import sys
 import typing
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, product, repeat
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -44,20 +45,30 @@ def unwrapped(target: Any) -> Any:
     return target
 
 
+def search_beside(path: str) -> None:
+    """After the standard library, so that a script called `random.py` can import `random`."""
+    packages = (at for at, folder in enumerate(sys.path) if folder.endswith("-packages"))
+    sys.path.insert(next(packages, len(sys.path)), os.path.dirname(path))
+
+
 class Script:
-    def __init__(self, engine: str, file: str, path: str | None, source: bytes) -> None:
-        self.file = file
+    """One run of a script's top level, with the globals that it left."""
+
+    def __init__(self, engine: str, file: str, source: bytes) -> None:
+        self.again = partial(Script, engine, file, source)
         self.stubs: dict[str, list[Any]] = {}
-        module = sys.modules[MODULE] = ModuleType(MODULE)
-        self.names = vars(module)
+        self.module = sys.modules[MODULE] = ModuleType(MODULE)
+        self.names = vars(self.module)
         self.names.update(pig.DECORATORS, __file__=file, **(pig.PYTHON_2_NAMES if engine == "jython" else {}))
-        if path:
-            # After the standard library, so that a script called `random.py` can import `random`.
-            packages = (at for at, folder in enumerate(sys.path) if folder.endswith("-packages"))
-            sys.path.insert(next(packages, len(sys.path)), os.path.dirname(path))
         code = compile(source, file, "exec", dont_inherit=True)
         self.lines = {part.co_name: part.co_firstlineno for part in code.co_consts if isinstance(part, CodeType)}
         self.run(code)
+        self.functions = list(self.exposed())
+
+    def entered(self) -> list[Function]:
+        """Its functions, with this run as the module in which `pickle` looks for classes."""
+        sys.modules[MODULE] = self.module
+        return self.functions
 
     def run(self, code: CodeType) -> None:
         """Keeps the stubs of `@overload`, which `typing` forgets before Python 3.11."""
@@ -69,9 +80,12 @@ class Script:
             return overload(stub)
 
         vars(typing)["overload"] = remember
-        exec(code, self.names)
+        try:
+            exec(code, self.names)
+        finally:
+            vars(typing)["overload"] = overload
 
-    def functions(self) -> Iterator[Function]:
+    def exposed(self) -> Iterator[Function]:
         members = {name: member for name, member in self.names.items() if self.defines(name, member)}
         schema_functions = {getattr(member, "udf_schema_function", None): member for member in members.values()}
         computed_by = {getattr(member, "udf_computed_by", None) for member in members.values()}
@@ -115,9 +129,10 @@ class Script:
             functions = list(islice(chain.from_iterable(found), MAX_OVERLOADS + 1))
             if len(functions) > MAX_OVERLOADS:
                 raise hints.Unsupported(f"its hints give more than {MAX_OVERLOADS} overloads")
-        except hints.Unsupported as problem:
+        except (hints.Unsupported, RecursionError) as problem:
             anything = {"parameters": [["", "any", False]], "variadic": True}
-            return [Function(target, {**listing, **anything, "problem": str(problem)})]
+            why = "one of its hints contains itself" if isinstance(problem, RecursionError) else str(problem)
+            return [Function(target, {**listing, **anything, "problem": why})]
         for function in functions:
             function.schema_function = schema_functions.get(computed_by)
         return functions

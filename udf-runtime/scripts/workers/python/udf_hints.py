@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import collections.abc
+import sys
 import types
 import typing
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+
+import udf_pig as pig
+from udf_wire import field_names
 
 PLAIN: dict[Any, str] = {
     bool: "boolean",
@@ -46,18 +50,50 @@ def hints_of(owner: Any) -> dict[str, Any]:
         raise Unsupported(f"its type hints cannot be read: {error}") from error
 
 
+def unaliased(hint: Any) -> Any:
+    """What a `type` statement or a `NewType` stands for."""
+    alias = get_origin(hint) or hint
+    if type(alias).__name__ != "TypeAliasType":
+        return unaliased(hint.__supertype__) if hasattr(hint, "__supertype__") else hint
+    try:
+        # This reads the names in quotes too.
+        value = typing.get_type_hints(
+            types.SimpleNamespace(__annotations__={"value": alias.__value__}),
+            vars(sys.modules[alias.__module__]),
+            include_extras=True,
+        )["value"]
+    except RecursionError:
+        raise
+    except Exception as error:
+        raise Unsupported(f"the alias {alias} cannot be read: {error}") from error
+    given = dict(zip(alias.__type_params__, get_args(hint)))
+    variables = getattr(value, "__parameters__", ()) if given and get_origin(value) else ()
+    if variables:
+        value = value[tuple(given.get(variable, Any) for variable in variables)]
+    return unaliased(given.get(value, value) if isinstance(value, TypeVar) else value)
+
+
 def choices(hint: Any) -> tuple[list[Any], bool]:
     """The members of a union, and whether None is among them."""
-    members = get_args(hint) if get_origin(hint) in UNIONS else (hint,)
-    return [member for member in members if member is not NONE], NONE in members
+    hint = unaliased(hint)
+    if get_origin(hint) not in UNIONS:
+        return ([], True) if hint is NONE else ([hint], False)
+    members: list[Any] = []
+    inner = [choices(member) for member in get_args(hint)]
+    for options, _ in inner:
+        members += [option for option in options if option not in members]
+    return members, any(takes_none for _, takes_none in inner)
 
 
-def is_named_tuple(hint: Any) -> bool:
-    return isinstance(hint, type) and hasattr(hint, "_fields")
+def names_of(hint: Any) -> list[str] | None:
+    """The fields of a `NamedTuple`, a dataclass or a `TypedDict`."""
+    if get_origin(hint) or not isinstance(hint, type):
+        return None
+    return list(hints_of(hint)) if hasattr(hint, "__total__") else field_names(hint)
 
 
 def is_tuple(hint: Any) -> bool:
-    return is_named_tuple(hint) or (get_origin(hint) or hint) is tuple
+    return names_of(hint) is not None or (get_origin(hint) or hint) is tuple
 
 
 def only(hint: Any) -> Any:
@@ -69,12 +105,16 @@ def only(hint: Any) -> Any:
 
 
 def fields_of(hint: Any) -> list[tuple[str, Any]]:
-    if is_named_tuple(hint):
+    if (names := names_of(hint)) is not None:
         hints = hints_of(hint)
-        return [(name, hints.get(name, Any)) for name in hint._fields]
+        return [(name, hints.get(name, Any)) for name in names]
     if ... in get_args(hint):
         raise Unsupported(f"{hint} has no fixed length; use a list")
     return [("", field) for field in get_args(hint)]
+
+
+def spelling(annotated: Any) -> str | None:
+    return next((note for note in get_args(annotated)[1:] if isinstance(note, str)), None)
 
 
 def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
@@ -84,8 +124,7 @@ def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
     hint = only(hint)
     origin, inside = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
-        spelled = [note for note in inside[1:] if isinstance(note, str)]
-        return spelled[0] if spelled else type_of(inside[0], variables, depth)
+        return spelling(hint) or type_of(inside[0], variables, depth)
     if isinstance(hint, TypeVar):
         return type_of(variables.get(hint, Any), variables, depth)
     if is_tuple(hint):
@@ -94,7 +133,7 @@ def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
     if origin in BAGS:
         element = type_of(inside[0], variables, depth + 1) if inside else "any"
         return "{}" if element == "any" else f"{{{element}}}" if element[0] == "(" else f"{{({element})}}"
-    if origin in MAPS and (not inside or inside[0] is str):
+    if origin in MAPS and (not inside or unaliased(inside[0]) is str):
         value = type_of(inside[1], variables, depth + 1) if inside else "any"
         return "[]" if value == "any" else f"[{value}]"
     if isinstance(origin, collections.abc.Hashable) and origin in PLAIN:
@@ -104,41 +143,74 @@ def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
 
 def row_of(hint: Any) -> Any:
     """What a generator yields."""
+    hint = unaliased(hint)
     if get_origin(hint) not in ROWS or not get_args(hint):
         raise Unsupported("a generator's hint must say what it yields, as in `Iterator[str]`")
     return get_args(hint)[0]
 
 
 def variables_in(hint: Any) -> list[Any]:
+    hint = unaliased(hint)
     if isinstance(hint, TypeVar):
         return [hint] if hint.__constraints__ else []
     return [variable for inside in get_args(hint) for variable in variables_in(inside)]
 
 
-def adapter(hint: Any) -> Adapter | None:
-    """Makes an argument what its hint says, where that is not Pig's form: `list[int]` holds no tuples."""
-    change = present_adapter(only(hint))
+def adapter(hint: Any, field: Any = None) -> Adapter | None:
+    """Makes an argument what its hint says, where that is not Pig's form: `list[int]` holds no tuples.
+
+    `field` is the argument's type, if `Annotated` spells it.
+    """
+    change = present_adapter(only(hint), field)
     return change and (lambda value: None if value is None else change(value))
 
 
-def present_adapter(hint: Any) -> Adapter | None:
+def fields_in(field: Any) -> list[Any]:
+    return list(field.schema or ()) if field else []
+
+
+def spelled_field(annotated: Any) -> Any:
+    try:
+        return pig.Utils.getSchemaFromString(spelling(annotated) or "").getField(0)
+    except ValueError:
+        # The host reports it, as the parameter's type.
+        return None
+
+
+def tuple_adapter(hint: Any, spelled: list[Any]) -> Adapter | None:
+    fields = fields_of(hint)
+    names = [name for name, _ in fields]
+    given = [(field.alias or "").lower() for field in spelled]
+    wanted = [name.lower() for name in names]
+    order = [given.index(name) if name and name in given else at for at, name in enumerate(wanted)]
+    if len(set(order)) < len(order):
+        raise Unsupported(f"the fields of {hint.__name__} do not pair with those of the type that is spelled for it")
+    changes = [adapter(field, spelled[at] if at < len(spelled) else None) for (_, field), at in zip(fields, order)]
+
+    def by_keyword(values: Any) -> Any:
+        return hint(**dict(zip(names, values)))
+
+    make = tuple if names_of(hint) is None else hint._make if issubclass(hint, tuple) else by_keyword
+    if not any(changes) and order == sorted(order):
+        return None if make is tuple else make
+    return lambda row: make(change(row[at]) if change else row[at] for change, at in zip(changes, order))
+
+
+def present_adapter(hint: Any, field: Any) -> Adapter | None:
     origin, inside = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
-        return adapter(inside[0])
+        return adapter(inside[0], field or spelled_field(hint))
     if is_tuple(hint):
-        changes = [adapter(field) for _, field in fields_of(hint)]
-        make = hint._make if is_named_tuple(hint) else tuple
-        if not any(changes):
-            return None if make is tuple else make
-        return lambda row: make(change(field) if change else field for change, field in zip(changes, row))
+        return tuple_adapter(hint, fields_in(field))
+    element = next(iter(fields_in(field)), None)
     if origin in BAGS and inside:
         collect = origin if origin in (set, frozenset) else list
-        change = adapter(inside[0])
         if is_tuple(only(inside[0])):
-            return lambda bag: collect(map(change, bag) if change else bag)
-        if change:
+            change_row = adapter(inside[0], element)
+            return lambda bag: collect(map(change_row, bag) if change_row else bag)
+        if change := adapter(inside[0], next(iter(fields_in(element)), None)):
             return lambda bag: collect(change(row[0]) for row in bag)
         return lambda bag: collect([row[0] if row and len(row) == 1 else row for row in bag])
-    if origin in MAPS and inside and (change_value := adapter(inside[1])):
+    if origin in MAPS and inside and (change_value := adapter(inside[1], element)):
         return lambda entries: {key: change_value(value) for key, value in entries.items()}
     return None

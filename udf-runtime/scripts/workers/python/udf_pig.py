@@ -164,12 +164,16 @@ def provide(path: str, member: Any) -> None:
         setattr(sys.modules[package], name, member)
 
 
-def install(parse: Callable[[str], list[Any]]) -> None:
-    class Utils:
-        @staticmethod
-        def getSchemaFromString(text: str) -> Schema:
-            return Schema.received(parse(text))
+class Utils:
+    parse: Callable[[str], list[Any]]
 
+    @staticmethod
+    def getSchemaFromString(text: str) -> Schema:
+        return Schema.received(Utils.parse(text))
+
+
+def install(parse: Callable[[str], list[Any]]) -> None:
+    Utils.parse = parse
     pig_util = ModuleType("pig_util")
     vars(pig_util).update(DECORATORS)
     provide("pig_util", pig_util)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import struct
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from collections.abc import Set as AbstractSet
-from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal, DefaultContext, getcontext
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -22,11 +22,9 @@ SPAN = struct.Struct("<qi")
 EPOCH = datetime(1970, 1, 1)
 UTC_EPOCH = EPOCH.replace(tzinfo=timezone.utc)
 MAX_NESTING = 128
+MAX_MESSAGE = 1 << 30
 # Enough for the exact product of two decimals of 38 digits. Python would round to 28.
 DefaultContext.prec = getcontext().prec = 76
-INTEGER_TYPES = frozenset(
-    ["tinyint", "smallint", "int", "long", "utinyint", "usmallint", "uint", "ulong", "biginteger"]
-)
 
 
 # Python's times stop at microseconds. These carry the rest, under pandas' names, so that a value passed on is whole.
@@ -43,15 +41,24 @@ class PreciseTimedelta(timedelta):
 
 
 @cache
-def time_zone(name: str, offset: int) -> tzinfo:
+def time_zones(name: str, seconds_east: int) -> tuple[tzinfo, timezone, timedelta]:
+    offset = timedelta(seconds=seconds_east)
+    fixed = timezone(offset)
     if name != "UTC" and name[0] not in "+-":
         import zoneinfo
 
         try:
-            return zoneinfo.ZoneInfo(name)
+            return zoneinfo.ZoneInfo(name), fixed, offset
         except zoneinfo.ZoneInfoNotFoundError:
             pass
-    return timezone(timedelta(seconds=offset))
+    return fixed, fixed, offset
+
+
+def in_zone(instant: datetime, name: str, seconds_east: int) -> datetime:
+    """Where this machine's rules for the zone differ from the host's, the host's offset stands."""
+    named, fixed, offset = time_zones(name, seconds_east)
+    at = instant.astimezone(named)
+    return at if named is fixed or at.utcoffset() == offset else instant.astimezone(fixed)
 
 
 class Reader:
@@ -116,7 +123,7 @@ class Reader:
     def datetime(self) -> datetime:
         (seconds, nanos, offset), zone = self.unpack(MOMENT), self.text()
         since = timedelta(0, seconds, nanos // 1000)
-        at = (UTC_EPOCH + since).astimezone(time_zone(zone, offset)) if zone else EPOCH + since
+        at = in_zone(UTC_EPOCH + since, zone, offset) if zone else EPOCH + since
         if nanos % 1000:
             at = PreciseDatetime.combine(at.date(), at.timetz())
             at.nanosecond = nanos % 1000
@@ -155,12 +162,61 @@ READERS: dict[int, Callable[[Reader], Any]] = {
 }
 
 
+def require_room(length: int) -> None:
+    if length > MAX_MESSAGE:
+        raise MemoryError
+
+
 def sized(tag: bytes, data: bytes) -> bytes:
+    if len(data) > MAX_MESSAGE:
+        raise MemoryError
     return TAGGED_COUNT(tag, len(data)) + data
 
 
 def sequence(tag: bytes, encoded: list[bytes]) -> bytes:
     return TAGGED_COUNT(tag, len(encoded)) + b"".join(encoded)
+
+
+def streamed(values: Iterable[Any], depth: int) -> bytes:
+    """A list of values that may each be refilled, and that may never end."""
+    data, count = bytearray(), 0
+    for value in values:
+        data += encode(value, depth)
+        count += 1
+        if len(data) > MAX_MESSAGE:
+            raise MemoryError
+    return TAGGED_COUNT(b"[", count) + data
+
+
+def labels(names: Iterable[str]) -> bytes:
+    """Goes before a tuple or a list, so that the host pairs its items with a schema's fields by name."""
+    return sized(b"L", "\0".join(names).encode())
+
+
+def field_names(kind: Any) -> list[str] | None:
+    """Those of a named tuple or a dataclass."""
+    if hasattr(kind, "__dataclass_fields__"):
+        return [field.name for field in sys.modules["dataclasses"].fields(kind)]
+    names = getattr(kind, "_fields", None) if issubclass(kind, tuple) else None
+    return list(names) if isinstance(names, (tuple, list)) else None
+
+
+@lru_cache
+def record_of(kind: type) -> tuple[list[str] | None, bytes]:
+    names = field_names(kind)
+    return names, labels(names) if names else b""
+
+
+def numpy_fields(value: Any) -> Any:
+    return getattr(getattr(value, "dtype", None), "names", None)
+
+
+def own_labels(value: Any) -> bytes:
+    """Those of a row of pandas, NumPy or a database driver, whose class does not fix them."""
+    names = numpy_fields(value) or (value.keys() if hasattr(value, "keys") else ())
+    # PySpark's `Row`, and SQLAlchemy's.
+    names = names if len(names) else getattr(value, "__fields__", getattr(value, "_fields", ()))
+    return labels(names) if len(names) and all(isinstance(name, str) for name in names) else b""
 
 
 def foreign(description: str) -> bytes:
@@ -180,23 +236,36 @@ def encode(value: Any, depth: int = 0) -> bytes:
         return TAGGED_DOUBLE(b"d", value)
     if depth > MAX_NESTING:
         raise ValueError("it contains itself or nests too deeply")
-    if isinstance(value, (tuple, list)):
-        return sequence(b"(" if isinstance(value, tuple) else b"[", [encode(item, depth + 1) for item in value])
+    kind = type(value)
+    if isinstance(value, list):
+        return sequence(b"[", [encode(item, depth + 1) for item in value])
+    if isinstance(value, tuple):
+        fields = sequence(b"(", [encode(item, depth + 1) for item in value])
+        return fields if kind is tuple else (record_of(value.__class__)[1] or own_labels(value)) + fields
     if isinstance(value, (bytes, bytearray, memoryview)):
         return sized(b"b", bytes(value))
     if isinstance(value, Decimal):
         return sized(b"m", format(value, "f").encode())
+    # Pandas' nulls. One of them is a datetime.
+    if kind.__name__ in ("NAType", "NaTType"):
+        return b"N"
     if isinstance(value, (date, time, timedelta)):
         return encode_moment(value)
     if isinstance(value, Mapping):
         return sequence(b"M", [encode(key, depth + 1) + encode(item, depth + 1) for key, item in value.items()])
     # Python 2 gave lists for most of these.
     if isinstance(value, (Iterator, AbstractSet, ValuesView, Sequence)):
-        return encode(list(value), depth + 1)
+        return own_labels(value) + streamed(value, depth + 1)
     if hasattr(value, "tolist"):
-        return encode(value.tolist(), depth + 1)
+        # The rows of an array of records would lose their names.
+        if numpy_fields(value) and value.shape:
+            return streamed(value, depth + 1)
+        return own_labels(value) + encode(value.tolist(), depth + 1)
     if hasattr(value, "__index__"):
         return encode(value.__index__(), depth + 1)
+    names, labelled = record_of(value.__class__)
+    if names:
+        return labelled + sequence(b"(", [encode(getattr(value, name), depth + 1) for name in names])
     return foreign(repr(value))
 
 
@@ -214,59 +283,3 @@ def encode_moment(value: date | time | timedelta) -> bytes:
     seconds += (value.toordinal() - EPOCH.toordinal()) * 86400 - east
     zone = b"" if offset is None else b"UTC"
     return b"W" + MOMENT.pack(seconds, nanos, east) + COUNT.pack(len(zone)) + zone
-
-
-def encode_result(value: Any) -> bytes:
-    """A value that cannot be written is its own row's error, which the host words."""
-    try:
-        return encode(value)
-    except Exception as error:
-        return foreign(f"of type {type(value).__name__} ({error})")
-
-
-def pack_longs(values: list[Any]) -> bytes:
-    return b"Pq" + COUNT.pack(len(values)) + struct.Struct(f"<{len(values)}q").pack(*values)
-
-
-def pack_texts(values: list[Any]) -> bytes:
-    joined = "\0".join(values).encode()
-    if joined.count(0) != len(values) - 1:
-        raise ValueError("a text has a NUL")
-    return b"S" + COUNT.pack(len(values)) + COUNT.pack(len(joined)) + joined
-
-
-def require(kind: type, values: Iterable[Any]) -> None:
-    if set(map(type, values)) != {kind}:
-        raise TypeError("the host must check each value")
-
-
-def pack_doubles(values: list[Any]) -> bytes:
-    require(float, values)
-    return b"Pd" + COUNT.pack(len(values)) + struct.Struct(f"<{len(values)}d").pack(*values)
-
-
-def pack_booleans(values: list[Any]) -> bytes:
-    require(bool, values)
-    return b"P?" + COUNT.pack(len(values)) + bytes(values)
-
-
-# For each output type, how to pack a column, and what stands under its nulls.
-PACKERS: dict[str, tuple[Callable[[list[Any]], bytes], Any]] = {
-    **dict.fromkeys(INTEGER_TYPES, (pack_longs, 0)),
-    **dict.fromkeys(("chararray", "bytearray"), (pack_texts, "")),
-    **dict.fromkeys(("float", "double"), (pack_doubles, 0.0)),
-    "boolean": (pack_booleans, False),
-}
-
-
-def encode_column(values: list[Any], output: str) -> bytes:
-    if len(values) > 1 and output in PACKERS:
-        pack, filler = PACKERS[output]
-        try:
-            return pack(values)
-        except Exception:
-            holes = [row for row, value in enumerate(values) if value is None]
-        with suppress(Exception):
-            if holes:
-                return b"H" + pack_longs(holes) + pack([filler if value is None else value for value in values])
-    return sequence(b"[", [encode_result(value) for value in values])

@@ -73,11 +73,16 @@ module UdfWorker
     # Rows are not made into arrays for the usual numbers of arguments.
     def call_from(results, count, columns)
       first, second = columns
-      rows = results.size...count
-      case columns.size
-      when 1 then rows.each { |row| results << @callable.call(first[row]) }
-      when 2 then rows.each { |row| results << @callable.call(first[row], second[row]) }
-      else rows.each { |row| results << @callable.call(*columns.map { |column| column[row] }) }
+      width = columns.size
+      row = results.size
+      while row < count
+        result = case width
+                 when 1 then @callable.call(first[row])
+                 when 2 then @callable.call(first[row], second[row])
+                 else @callable.call(*columns.map { |column| column[row] })
+                 end
+        results << (Integer === result ? result : Wire.snapshot(result))
+        row += 1
       end
     end
   end
@@ -132,8 +137,21 @@ module UdfWorker
 
     def instance = @instance ||= @type.new
     def partials(values) = DataBag.of(values.map { |value| [value] })
-    def starter = ->(arguments) { instance.initial(arguments.size == 1 ? arguments.first : arguments) }
+    def starter = ->(arguments) { copy(instance.initial(arguments.size == 1 ? arguments.first : arguments)) }
     def reduce(values) = [instance.intermed(partials(values)).tap { |partial| check(partial) }]
+
+    # `initial` may refill what it returned before `intermed` sees it.
+    def copy(part)
+      case part
+      when Numeric then part
+      when String then part.dup
+      when Array then part.map { |inner| copy(inner) }
+      when Hash then part.dup.transform_values! { |inner| copy(inner) }
+      when DataBag then DataBag.of(copy(part.to_a))
+      when Struct then part.dup.tap { |own| own.each_pair { |name, inner| own[name] = copy(inner) } }
+      else part.class.name == "Set" ? part.class.new(copy(part.to_a)) : part
+      end
+    end
 
     # A symbol would come back from the host as a string.
     def check(part)

@@ -9,11 +9,15 @@ module UdfWorker
     EPOCH_DAY = 2_440_588
     BILLION = 1_000_000_000
     MAX_NESTING = 128
+    MAX_MESSAGE = 1 << 30
     NUMBERS = { "i" => ["l<", 4], "q" => ["q<", 8], "f" => ["e", 4], "d" => ["E", 8], "?" => ["C", 1] }.freeze
 
     # Ruby has no class for either. They count exact seconds.
     TimeOfDay = Struct.new(:seconds)
     Duration = Struct.new(:seconds)
+
+    # A result that was written at once, among others that wait to be packed.
+    Encoded = Struct.new(:bytes)
 
     # Reads one message.
     class Reader
@@ -37,6 +41,7 @@ module UdfWorker
         when "U" then Duration.new(number("q") + Rational(number("i"), BILLION))
         when "W" then datetime
         when "{" then DataBag.of(values)
+        when "L" then text && value
         when "M" then Array.new(count) { [value, value] }.to_h
         else column(tag)
         end
@@ -105,21 +110,36 @@ module UdfWorker
         when Array then sequence("(", value, out, depth)
         when Hash then value.each_with_object(counted("M", value.size, out)) { |pair, _| pair.each { |part| encode(part, out, depth + 1) } }
         when Time, Date, TimeOfDay, Duration then moment(value, out)
-        when Struct then sequence("(", value.to_a, out, depth)
-        when DataBag, Enumerator, Range then sequence("{", value.to_a, out, depth)
+        when Struct then record(value.members, value.to_a, out, depth)
+        when DataBag then sequence("{", value.to_a, out, depth)
+        when Range then sequence("{", value.to_a, out, depth)
+        when Enumerator then streamed(value, out, depth)
         when Rational then encode(value.denominator == 1 ? value.to_i : value.to_f, out)
         else other(value, out, depth)
         end
       end
 
-      # `output` is the type that the host wants.
+      # A result as it is now, since the script may refill it.
+      def snapshot(value)
+        case value
+        when String then value * 1 # A copy, in half the time of `dup`.
+        when Float, Integer, nil, true, false then value
+        else Encoded.new(encode_result(value))
+        end
+      end
+
+      def within_limit(bytes) = bytes.bytesize > MAX_MESSAGE ? raise(NoMemoryError) : bytes
+
+      # `values` are snapshots, and `output` is the type that the host wants.
       def encode_column(values, output)
         holes = values.compact.size == values.size ? [] : values.each_index.select { |row| values[row].nil? }
         filler = values.find { |value| !value.nil? }
         packed = pack(holes.empty? ? values : values.map { |value| value.nil? ? filler : value }, output)
         return (holes.empty? ? packed : "H".b << pack(holes, "long") << packed) if packed
 
-        values.each_with_object(counted("[", values.size, String.new)) { |value, out| out << encode_result(value) }
+        values.each_with_object(counted("[", values.size, String.new)) do |value, out|
+          within_limit(out << (value.is_a?(Encoded) ? value.bytes : encode_result(value)))
+        end
       end
 
       def counted(tag, count, out) = [tag, count].pack("aL<", buffer: out)
@@ -139,6 +159,20 @@ module UdfWorker
         items.each_with_object(counted(tag, items.size, out)) { |item, _| encode(item, out, depth + 1) }
       end
 
+      # With its names, the host pairs the values with a schema's fields by name.
+      def record(names, values, out, depth) = sequence("(", values, sized("L", names.join("\0"), out), depth)
+
+      # Each item may be refilled for the next, and they may never end.
+      def streamed(items, out, depth)
+        count = 0
+        body = String.new
+        items.each_entry do |item|
+          within_limit(encode(item, body, depth + 1))
+          count += 1
+        end
+        counted("{", count, out) << body
+      end
+
       def moment(value, out)
         case value
         when Time then ["W", value.to_i, value.nsec, value.utc_offset, 3, "UTC"].pack("aq<l<l<L<a*", buffer: out)
@@ -150,8 +184,11 @@ module UdfWorker
       end
 
       def other(value, out, depth)
+        return record(value.members, value.to_h.values, out, depth) if defined?(Data.define) && value.is_a?(Data)
+
         case value.class.name
         when "BigDecimal" then sized("m", value.to_s("F"), out)
+        when "OpenStruct" then encode(value.to_h, out, depth)
         when "Set" then sequence("{", value.to_a, out, depth)
         else raise TypeError, "#{value.inspect} has no type in a schema"
         end
@@ -177,7 +214,7 @@ module UdfWorker
       end
 
       def pack_texts(values)
-        joined = values.join("\0")
+        joined = within_limit(values.join("\0"))
         return unless joined.ascii_only? || (joined.encoding == Encoding::UTF_8 && joined.valid_encoding?)
 
         ["S", values.size, joined.bytesize, joined].pack("aL<L<a*") if joined.b.count("\0") == values.size - 1

@@ -2,11 +2,6 @@
 
 # The Ruby worker: answers the host's requests until there are no more.
 
-if (RUBY_VERSION.split(".").map(&:to_i) <=> [3, 1]) < 0
-  abort "udf needs Ruby 3.1 or later, and this is #{RUBY_VERSION}; set UDF_RUBY to a newer one"
-end
-
-$LOAD_PATH.unshift(__dir__)
 require "pigudf"
 require_relative "functions"
 
@@ -14,12 +9,14 @@ module UdfWorker
   # Each request is a method, which gives the encoded item of its answer.
   class Server
     VERSION = 1
+    TOO_LARGE = "the script ran out of memory, or passed the limit of 1 GiB on a batch or its results"
 
     def initialize
       @requests = IO.new(3, "rb")
       @replies = IO.new(4, "wb")
       [@requests, @replies].each { |pipe| pipe.close_on_exec = true }
       @replies.sync = $stdout.sync = true
+      @pid = Process.pid
       Schema.parser = method(:parse)
     end
 
@@ -33,13 +30,18 @@ module UdfWorker
     def receive = @requests.read((@requests.read(4) || exit).unpack1("L<"))
 
     def reply(word, *items)
-      body = items.inject(Wire.encode(word, Wire.counted("[", 1 + items.size, String.new)), :<<)
-      @replies.write([body.bytesize].pack("L<"), body)
+      # A fork that the script returned from would answer in the worker's place.
+      exit!(0) if Process.pid != @pid
+      head = Wire.encode(word, Wire.counted("[", 1 + items.size, String.new))
+      @replies.write([head.bytesize + items.sum(&:bytesize)].pack("L<"), head, *items)
     end
 
     def answer(message)
       word, first, *rest = Wire.decode(message)
-      ["ok", __send__("on_#{word}", word == "load" ? first : @functions[first], *rest)]
+      item = __send__("on_#{word}", word == "load" ? first : @functions[first], *rest)
+      ["ok", Wire.within_limit(item)]
+    rescue NoMemoryError
+      ["error", Wire.encode("#{@shown}: #{TOO_LARGE}"), Wire.encode(false)]
     rescue RowFailure => e
       ["error", Wire.encode(describe(e.cause)), Wire.encode(e.row)]
     rescue *FAILURES => e
@@ -85,9 +87,7 @@ module UdfWorker
     def on_merge(function, _output, groups) = Wire.encode(groups.map { |pieces| function.merge(pieces) })
 
     def on_finish(function, output, groups)
-      Wire.encode_column(groups.map { |pieces| function.finish(pieces) }, output)
+      Wire.encode_column(groups.map { |pieces| Wire.snapshot(function.finish(pieces)) }, output)
     end
   end
 end
-
-UdfWorker::Server.new.serve
