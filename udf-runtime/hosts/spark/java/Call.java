@@ -3,27 +3,39 @@ package udf.library;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.apache.spark.sql.types.DataType;
 
 /** A call whose overload has been chosen. It travels to executors, where each thread binds it again. */
-public abstract class Call implements BoundFunction {
-  private static final long serialVersionUID = 1;
+public final class Call implements Serializable, NativeCall.Source {
+  private static final long serialVersionUID = 2;
 
-  /** What analysis settled. The request is all that the native library needs to settle it again. */
-  record Planned(String name, String request, DataType[] arguments, DataType result, boolean isDeterministic)
-      implements Serializable {}
+  /**
+   * What analysis settled.
+   *
+   * @param request all that the native library needs to settle it again
+   * @param passed how many arguments are passed with each row; the rest are constants that the request holds
+   * @param strict for each argument, whether a null there makes the result null
+   */
+  record Planned(String function, String request, DataType[] arguments, int passed, boolean[] strict, DataType result,
+      boolean isAggregate, boolean isVolatile) implements Serializable {}
 
-  private final Planned planned;
+  final Planned planned;
+  /** As a query shows it. */
+  final String name;
+  /** Calls that differ in this are never taken for each other. */
+  final long serial;
   private transient Site last;
   private transient Map<Thread, Site> sites;
 
-  Call(Planned planned) {
+  Call(Planned planned, String name, long serial) {
     this.planned = planned;
+    this.name = name;
+    this.serial = serial;
   }
 
   /** This thread's own site. */
-  final Site site() {
+  @Override
+  public Site site() {
     Site site = last;
     return site != null && site.owner == Thread.currentThread() ? site : switchSite();
   }
@@ -41,44 +53,19 @@ public abstract class Call implements BoundFunction {
     return site;
   }
 
-  @Override
-  public final String name() {
-    return planned.name();
-  }
-
-  @Override
-  public final String canonicalName() {
-    return getClass().getPackageName() + planned.request();
-  }
-
-  @Override
-  public final DataType[] inputTypes() {
-    return planned.arguments().clone();
-  }
-
-  @Override
-  public final DataType resultType() {
-    return planned.result();
-  }
-
-  @Override
-  public final boolean isDeterministic() {
-    return planned.isDeterministic();
-  }
-
   /** Spark matches a selected expression with a grouping expression by this. */
   @Override
-  public final boolean equals(Object other) {
-    return other instanceof Call call && call.planned.request().equals(planned.request());
+  public boolean equals(Object other) {
+    return other instanceof Call call && call.serial == serial && call.planned.request().equals(planned.request());
   }
 
   @Override
-  public final int hashCode() {
+  public int hashCode() {
     return planned.request().hashCode();
   }
 
   @Override
-  public final String toString() {
-    return name();
+  public String toString() {
+    return name;
   }
 }

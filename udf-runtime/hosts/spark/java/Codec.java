@@ -21,28 +21,35 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Spark's internal values of one type, to and from the bytes that {@code wire.rs} describes. */
+/** Spark's internal values of one type, to and from the bytes that {@link Writer} and {@link Reader} handle. */
 final class Codec {
   private enum Kind {
-    NULL, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, TEXT, BYTES, NANOS, STRUCT, ARRAY, MAP
+    NULL, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, TEXT, BYTES, NANOS, STRUCT, ARRAY, MAP,
+    /** A struct of one field in an array, which a bag holds as that field. It is never a result. */
+    ONLY_FIELD
   }
 
   private final DataType type;
   private final Kind kind;
   private final Codec[] inner;
 
-  Codec(DataType given) {
+  Codec(DataType type) {
+    this(type, false);
+  }
+
+  private Codec(DataType given, boolean isElement) {
     type = given instanceof UserDefinedType<?> defined ? defined.sqlType() : given;
-    kind = kind(type.typeName());
     if (type instanceof StructType struct) {
       inner = Arrays.stream(struct.fields()).map(field -> new Codec(field.dataType())).toArray(Codec[]::new);
     } else if (type instanceof ArrayType array) {
-      inner = new Codec[] {new Codec(array.elementType())};
+      inner = new Codec[] {new Codec(array.elementType(), true)};
     } else if (type instanceof MapType map) {
       inner = new Codec[] {new Codec(map.keyType()), new Codec(map.valueType())};
     } else {
       inner = new Codec[0];
     }
+    boolean isOnlyField = isElement && type instanceof StructType && inner.length == 1 && inner[0].kind != Kind.STRUCT;
+    kind = isOnlyField ? Kind.ONLY_FIELD : kind(type.typeName());
   }
 
   /** By name, so that this compiles against a Spark that lacks the newer types. Planning refuses those not here. */
@@ -83,9 +90,17 @@ final class Codec {
       case LONG -> out.put(from.getLong(position));
       case FLOAT -> out.put(from.getFloat(position));
       case DOUBLE -> out.put(from.getDouble(position));
-      case TEXT -> out.put(from.getUTF8String(position));
+      case TEXT -> writeText(from.getUTF8String(position), out);
       case BYTES -> out.put(from.getBinary(position));
       default -> writeObject(from.get(position, type), out);
+    }
+  }
+
+  static void writeText(UTF8String text, Writer out) {
+    if (text == null) {
+      out.putNull();
+    } else {
+      out.putBytes(text.getBaseObject(), text.getBaseOffset(), text.numBytes());
     }
   }
 
@@ -100,6 +115,7 @@ final class Codec {
           inner[field].write((InternalRow) value, field, out);
         }
       }
+      case ONLY_FIELD -> inner[0].write((InternalRow) value, 0, out);
       case ARRAY -> writeElements(out, (ArrayData) value);
       case MAP -> writeElements(out, ((MapData) value).keyArray(), ((MapData) value).valueArray());
       default -> out.putNull();
@@ -120,10 +136,10 @@ final class Codec {
     DecimalType decimal = (DecimalType) type;
     if (decimal.precision() <= Decimal.MAX_LONG_DIGITS() && value.scale() == decimal.scale()) {
       long mantissa = value.toUnscaledLong();
-      out.put(mantissa, mantissa >> 63);
+      out.putWide(mantissa, mantissa >> 63);
     } else {
       BigInteger mantissa = value.toJavaBigDecimal().setScale(decimal.scale(), RoundingMode.HALF_UP).unscaledValue();
-      out.put(mantissa.longValue(), mantissa.shiftRight(64).longValue());
+      out.putWide(mantissa.longValue(), mantissa.shiftRight(64).longValue());
     }
   }
 
@@ -156,7 +172,7 @@ final class Codec {
         Object[][] arrays = readElements(in);
         yield new ArrayBasedMapData(new GenericArrayData(arrays[0]), new GenericArrayData(arrays[1]));
       }
-      case NULL, LONG, DOUBLE -> throw new IllegalStateException("no such result is read here: " + type);
+      case NULL, LONG, DOUBLE, ONLY_FIELD -> throw new IllegalStateException("no such result is read here: " + type);
     };
   }
 

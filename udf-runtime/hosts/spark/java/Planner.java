@@ -5,58 +5,78 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.Arrays;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import java.util.HexFormat;
+import java.util.List;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
-/** Asks the library's resolver, at analysis, which overload a call is and what it returns. */
+/** Asks the native library, at analysis, what functions it has, which overload a call is and what that returns. */
 final class Planner {
   private static final int MAX_DEPTH = 40;
 
+  /** {@code name} is null unless it is given by name, and {@code constant} unless its value is known. */
+  record Argument(DataType type, String name, byte[] constant) {}
+
+  /**
+   * @param order for each parameter, the position in the call of its argument
+   * @param column the name of a table function's column, if its rows are not tuples
+   */
+  record Plan(Call.Planned call, int[] order, String column) {}
+
   private Planner() {}
 
-  static BoundFunction plan(String name, StructType arguments) {
-    DataType[] types = Arrays.stream(arguments.fields()).map(StructField::dataType).toArray(DataType[]::new);
-    ObjectNode request = request(name, types);
-    JsonNode plan;
-    try {
-      plan = Json.parse(Native.plan(request.toString()));
-    } catch (RuntimeException refusal) {
-      // The one exception that Spark reports as an error of analysis.
-      throw new UnsupportedOperationException(refusal.getMessage());
-    }
-    DataType result = DataType.fromJson(plan.get("result").toString());
-    // Each task runs the factory again, and must come to the type that its results are read as.
-    request.set("result", plan.get("result"));
-    Call.Planned call = new Call.Planned(name, request.toString(), types, result, !plan.get("volatile").asBoolean());
-    if (plan.get("aggregate").asBoolean()) {
-      return new Aggregate(call);
-    }
-    for (int position = 0; position < types.length; position++) {
-      // Generated code gives null for a null primitive, without making the call.
-      if (!plan.get("strict").get(position).asBoolean() && CodeGenerator.isPrimitiveType(types[position])) {
-        return new Scalar(call);
-      }
-    }
-    return new CompiledScalar(call);
+  /** The reply to a request of {@code catalog.rs}. */
+  static JsonNode describe(ObjectNode request) {
+    Native.load();
+    return Json.parse(Native.describe(Site.HOST, request.toString()));
   }
 
-  private static ObjectNode request(String name, DataType[] types) {
+  /**
+   * @param givesRows whether a table function gives its rows one by one, and not as an array
+   * @throws UnsupportedOperationException the one exception that Spark reports as an error of analysis
+   */
+  static Plan plan(String function, List<Argument> arguments, boolean givesRows) {
+    ObjectNode request = request(function, arguments).put("rows", givesRows);
+    JsonNode plan;
+    try {
+      plan = describe(Json.object().set("plan", request));
+    } catch (RuntimeException refusal) {
+      throw new UnsupportedOperationException(refusal.getMessage());
+    }
+    JsonNode given = request.get("arguments");
+    ArrayNode placed = request.putArray("arguments");
+    int[] order = new int[arguments.size()];
+    DataType[] types = new DataType[order.length];
+    boolean[] strict = new boolean[order.length];
+    for (int position = 0; position < order.length; position++) {
+      order[position] = plan.get("order").get(position).asInt();
+      types[position] = arguments.get(order[position]).type();
+      strict[position] = plan.get("strict").get(position).asBoolean();
+      placed.add(((ObjectNode) given.get(order[position])).putNull("name"));
+    }
+    // Each task runs the factory again, and must come to the type that its results are read as.
+    request.set("result", plan.get("result"));
+    Call.Planned call = new Call.Planned(function, request.toString(), types, plan.get("passed").asInt(), strict,
+        DataType.fromJson(plan.get("result").toString()), plan.get("aggregate").asBoolean(),
+        plan.get("volatile").asBoolean());
+    return new Plan(call, order, plan.get("column").textValue());
+  }
+
+  private static ObjectNode request(String function, List<Argument> arguments) {
     SQLConf settings = SQLConf.get();
-    ObjectNode request = Json.object().put("function", name).put("zone", zone(settings));
+    ObjectNode request = Json.object().put("function", function).put("zone", zone(settings));
     String hasNanos = settings.getConfString("spark.sql.timestampNanosTypes.enabled", "false");
     request.put("nanos", Boolean.parseBoolean(hasNanos));
-    ArrayNode arguments = request.putArray("arguments");
-    for (DataType type : types) {
-      if (new Codec(type).depth() > MAX_DEPTH) {
-        throw new UnsupportedOperationException(name + ": an argument in Spark nests at most " + MAX_DEPTH + " deep");
+    ArrayNode all = request.putArray("arguments");
+    for (Argument argument : arguments) {
+      if (new Codec(argument.type()).depth() > MAX_DEPTH) {
+        String limit = "an argument in Spark nests at most " + MAX_DEPTH + " deep";
+        throw new UnsupportedOperationException(function + ": " + limit);
       }
-      arguments.add(Json.parse(type.json()));
+      String constant = argument.constant() == null ? null : HexFormat.of().formatHex(argument.constant());
+      all.addObject().put("name", argument.name()).put("constant", constant)
+          .set("type", Json.parse(argument.type().json()));
     }
     return request;
   }

@@ -1,51 +1,27 @@
 package udf.library;
 
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.Collection;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.TaskCompletionListener;
 
-/**
- * One call as one thread runs it, and the only owner of native memory: the bound function and a buffer for its input.
- *
- * <p>They are freed when the task ends, however it ends. Outside a task's own thread that is left to the collector.
- */
-final class Site extends Writer {
-  private static final Cleaner CLEANER = Cleaner.create();
-  private static final int FIRST_BYTES = 256;
+/** A native call on Spark's values, which is closed when its task ends, however it ends. Generated code uses it. */
+public final class Site extends NativeCall {
+  static final String HOST = "spark";
 
   /** Null once closed. */
   Thread owner = Thread.currentThread();
 
   private final Codec[] arguments;
   private final Codec result;
-  private final Reader reader = new Reader();
-  private final long handle;
-  private final Memory memory;
-  private final Cleaner.Cleanable cleanable;
-
-  private static final class Memory implements Runnable {
-    long handle;
-    volatile long buffer;
-
-    @Override
-    public void run() {
-      Native.close(handle);
-      Platform.freeMemory(buffer);
-    }
-  }
 
   Site(Call.Planned call) {
-    Native.load();
-    arguments = Arrays.stream(call.arguments()).map(Codec::new).toArray(Codec[]::new);
+    super(HOST, call.function(), call.request());
+    arguments = Arrays.stream(call.arguments(), 0, call.passed()).map(Codec::new).toArray(Codec[]::new);
     result = new Codec(call.result());
-    memory = new Memory();
-    handle = memory.handle = Native.open(call.request());
-    cleanable = CLEANER.register(this, memory);
-    resize(FIRST_BYTES);
     TaskContext task = TaskContext.get();
     if (task != null && !task.isCompleted()) {
       task.addTaskCompletionListener((TaskCompletionListener) ended -> closeIfOwner());
@@ -56,45 +32,76 @@ final class Site extends Writer {
   private void closeIfOwner() {
     if (owner == Thread.currentThread()) {
       owner = null;
-      cleanable.clean();
+      close();
     }
   }
 
-  @Override
-  void resize(int capacity) {
-    memory.buffer = Platform.reallocateMemory(memory.buffer, length(), capacity);
-    moveTo(null, memory.buffer, length(), capacity);
-  }
-
   /** Empties the input. */
-  Site start() {
+  public Site start() {
     clear();
     return this;
   }
 
+  public void put(UTF8String text) {
+    Codec.writeText(text, this);
+  }
+
   /** Adds an argument whose Java class does not say enough about its type. */
-  void put(int position, Object value) {
+  public void putObject(int position, Object value) {
     arguments[position].writeObject(value, this);
   }
 
-  void writeRow(InternalRow row, Writer writer) {
+  private void writeRow(InternalRow row, Writer writer) {
     for (int position = 0; position < arguments.length; position++) {
       arguments[position].write(row, position, writer);
     }
   }
 
-  /** The result for the input, which is a scalar's arguments or an aggregate's log. */
-  Object evaluate() {
-    Object value = result.read(reader.at(Native.evaluate(handle, address(), length())));
+  /** The result for the input. */
+  public Object evaluate() {
+    Object value = result.read(run(EVALUATE));
     Reference.reachabilityFence(this);
     return value;
   }
 
-  /** The input, which is an aggregate's log, as one entry. */
-  byte[] compact() {
-    reader.at(Native.compact(handle, address(), length())).isPresent();
-    byte[] entry = reader.bytes();
+  /** A scalar's result. */
+  Object evaluate(InternalRow row) {
+    writeRow(row, start());
+    return evaluate();
+  }
+
+  /** Adds a row to a state that is of this call. */
+  Log update(Log state, InternalRow row) {
+    state.startRow();
+    writeRow(row, state);
+    return state.endRow();
+  }
+
+  /** The result for a state that is of this call. */
+  Object finish(Log state) {
+    state.prepareToFinish();
+    return evaluate();
+  }
+
+  /** Adds a table function's first rows to {@code rows}. Gives a cursor for the rest, or zero if there are none. */
+  long firstRows(InternalRow arguments, Collection<InternalRow> rows) {
+    writeRow(arguments, start());
+    return readRows(EVALUATE, rows);
+  }
+
+  /** As {@link #firstRows}, from a cursor. */
+  long moreRows(long cursor, Collection<InternalRow> rows) {
+    start().put(cursor);
+    return readRows(MORE_ROWS, rows);
+  }
+
+  private long readRows(int step, Collection<InternalRow> rows) {
+    Reader output = run(step);
+    for (Object row = result.read(output); row != null; row = result.read(output)) {
+      rows.add((InternalRow) row);
+    }
+    long cursor = output.word();
     Reference.reachabilityFence(this);
-    return entry;
+    return cursor;
   }
 }

@@ -1,41 +1,61 @@
-//! The library's functions, as the catalog lists and finds them.
+//! Answers what `Planner.java` asks at analysis.
 
-use std::sync::LazyLock;
-
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use udf_runtime::{Error, Registry};
+use udf_runtime::host::linked;
+use udf_runtime::{Function, FunctionKind, HostNames, Registry, Result};
 
-pub(crate) fn registry() -> Result<&'static Registry, Error> {
-    static REGISTRY: LazyLock<Result<Registry, Error>> = LazyLock::new(Registry::linked);
-    REGISTRY.as_ref().map_err(Clone::clone)
+use crate::plan::Request;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Question {
+    /// The names in a namespace or, if it is empty, the shortest name of every function.
+    List(String),
+    /// One function, or null.
+    Find(String),
+    /// Every function, with its names that hold its namespace.
+    Qualified {},
+    Plan(Request),
 }
 
-/// The names in a namespace or, if it is empty, the shortest name of every function.
-pub(crate) fn list(namespace: &str) -> Result<Json, Error> {
-    let all = registry()?.host_names(|_| false);
-    let prefix = format!("{}.", namespace.to_lowercase());
+pub(crate) fn describe(question: &str) -> Result<String> {
+    let registry = linked()?;
+    let reply = match serde_json::from_str(question)? {
+        Question::List(namespace) => list(registry, &namespace),
+        Question::Find(name) => find(registry, &name),
+        Question::Qualified {} => {
+            let entry = |host: &HostNames| described(&host.function, &host.names);
+            registry.host_names(|_| true).iter().map(entry).collect()
+        }
+        Question::Plan(request) => request.describe()?,
+    };
+    Ok(reply.to_string())
+}
+
+fn list(registry: &Registry, namespace: &str) -> Json {
+    let (all, prefix) = (registry.host_names(|_| false), format!("{}.", namespace.to_lowercase()));
     let names = all.iter().filter_map(|host| match namespace {
         "" => host.names.last().map(String::as_str),
         _ => host.dotted.strip_prefix(&prefix),
     });
-    Ok(names.collect())
+    names.collect()
 }
 
-/// A function's name and help, or null.
-pub(crate) fn find(name: &str) -> Result<Json, Error> {
-    let function = match registry()?.function(name) {
-        Ok(function) => function,
+fn find(registry: &Registry, name: &str) -> Json {
+    let lower = name.to_lowercase();
+    let is_bare = |function: &Function| function.name().to_lowercase() == lower.strip_prefix("try_").unwrap_or(&lower);
+    match registry.function(name) {
+        Ok(function) => described(function, &[]),
         // Spark would only say that there is no such function. Planning the call says which ones to choose from.
-        Err(error) if is_bare_name(name)? => return Ok(json!({ "name": name, "description": error.to_string() })),
-        Err(_) => return Ok(Json::Null),
-    };
+        Err(error) if registry.functions().any(is_bare) => json!({ "name": name, "description": error.to_string() }),
+        Err(_) => Json::Null,
+    }
+}
+
+fn described(function: &Function, names: &[String]) -> Json {
     let calls = function.overloads().iter().map(|overload| format!("{function}({})\n", overload.signature()));
     let description = calls.chain([function.docs()]).collect::<String>();
-    Ok(json!({ "name": function.to_string(), "description": description.trim_end() }))
-}
-
-fn is_bare_name(name: &str) -> Result<bool, Error> {
-    let name = name.to_lowercase();
-    let plain = name.strip_prefix("try_").unwrap_or(&name);
-    Ok(registry()?.functions().any(|function| function.name().to_lowercase() == plain))
+    let is_table = function.kind() == FunctionKind::Table;
+    json!({ "name": function.to_string(), "description": description.trim_end(), "names": names, "table": is_table })
 }

@@ -1,166 +1,152 @@
-//! A call as analysis sees it: a function and the types of its arguments, but never their values.
+//! A call as analysis sees it: a function, the types of its arguments and the values of those that are constants.
 
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use udf_jvm::Plan;
+use udf_runtime::host::dynamic::as_unsigned;
+use udf_runtime::host::{Layout, Planned, linked, order_of, with_type_names, zone_name};
 use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Result, Type, Value, from_arrow, to_arrow};
 
-use crate::catalog::registry;
-use crate::layout::Layout;
-use crate::types::Session;
-use crate::wire::{self, Reader};
+use crate::types::{Session, sql_name};
 
-/// The driver makes one to analyse a call, and each task makes it again from the same request.
-pub(crate) struct Plan {
-    call: Call,
-    pub(crate) rows: Vec<Parameter>,
-    pub(crate) constants: Vec<Parameter>,
-    result: (Json, Layout),
+/// The runtime keeps a block of copies of a constant, which rows never use.
+const MOST_COPIED_BYTES: usize = 4096;
+
+/// The driver sends one to analyse a call, and each task sends it again with the result's type.
+#[derive(Deserialize)]
+pub(crate) struct Request {
+    function: String,
+    zone: String,
+    nanos: bool,
+    rows: bool,
+    arguments: Vec<SparkArgument>,
+    result: Option<Json>,
 }
 
-/// One argument on its way from Spark.
+#[derive(Deserialize)]
+struct SparkArgument {
+    name: Option<String>,
+    r#type: Json,
+    /// Its bytes in hexadecimal.
+    constant: Option<String>,
+}
+
+/// An argument's type, and its bytes if it is a constant.
 #[derive(Clone)]
-pub(crate) struct Parameter {
-    pub(crate) ty: Type,
-    layout: Layout,
-    /// Whether Spark's signed values must each be checked against an unsigned `ty`.
-    is_narrowed: bool,
+struct Given(Type, Option<Vec<u8>>);
+
+pub(crate) fn to_run(request: &str) -> Result<Plan> {
+    let request: Request = serde_json::from_str(request)?;
+    let (plan, _, result) = request.plan()?;
+    plan.planned.confirm(request.result == Some(result))?;
+    Ok(plan)
 }
 
-impl Parameter {
-    pub(crate) fn read<'a>(&self, reader: &mut Reader<'a>) -> Result<Value<'a>, Error> {
-        let value = reader.value(&self.layout)?;
-        if self.is_narrowed { value.cast(&self.ty) } else { Ok(value) }
-    }
-
-    /// As [`Reader::fill`] does.
-    #[inline(always)]
-    pub(crate) fn fill<'a>(&self, reader: &mut Reader<'a>, slot: &mut Value<'a>) -> Result<(), Error> {
-        if self.is_narrowed { self.read(reader).map(|value| *slot = value) } else { reader.fill(&self.layout, slot) }
-    }
-
-    /// Every signed integer is one word on the wire, as is every float, so these casts cost nothing.
-    fn widened(&self, wanted: &Type) -> Self {
-        let is_whole = matches!(self.ty, Type::TinyInt | Type::SmallInt | Type::Int | Type::Long);
-        let layout = match wanted {
-            Type::Int if is_whole => Layout::Int,
-            Type::Long if is_whole => Layout::Long,
-            Type::Double if is_whole => Layout::WholeAsDouble,
-            Type::Double if self.ty == Type::Float => Layout::Double,
-            _ => return self.clone(),
-        };
-        Self { ty: wanted.clone(), layout, is_narrowed: false }
-    }
-
-    /// Spark has no unsigned types, so no cast in a query could reach such a parameter.
-    fn narrowed(&self, wanted: Option<&Type>) -> Self {
-        use Layout::{BigInteger, Decimal, Int, Long, SmallInt, TinyInt};
-        match (&self.layout, wanted) {
-            (
-                TinyInt | SmallInt | Int | Long | BigInteger | Decimal { scale: 0 },
-                Some(ty @ (Type::UTinyInt | Type::USmallInt | Type::UInt | Type::ULong)),
-            ) => Self { ty: ty.clone(), layout: self.layout.clone(), is_narrowed: true },
-            _ => self.clone(),
-        }
-    }
-}
-
-impl Plan {
-    pub(crate) fn new(request: &str) -> Result<Self> {
-        let request: Json = serde_json::from_str(request)?;
-        let session = Session {
-            zone: request["zone"].as_str().ok_or_else(wire::malformed)?.into(),
-            has_nanosecond_timestamps: request["nanos"] == true,
-        };
-        let function = registry()?.function(request["function"].as_str().ok_or_else(wire::malformed)?)?;
-        let parameter = |spark: &Json| -> Result<Parameter> {
-            let arrow = session.argument(spark)?;
-            Ok(Parameter { ty: from_arrow(&arrow)?, layout: Layout::of(&arrow)?, is_narrowed: false })
-        };
-        let given = request["arguments"].as_array().into_iter().flatten().enumerate().map(|(position, spark)| {
-            parameter(spark).map_err(|why| Error::planning(why).in_argument(function, position))
-        });
-        let (call, mut rows) = choose(function, given.collect::<Result<_, _>>()?)?;
-        let constants = rows.split_off(call.contract().row_arguments().len());
-
-        let output = function.kind().result_type(call.planned_output()?.ty);
-        let spark = session.result(&to_arrow(&output)?).map_err(|why| format!("{function}: its result: {why}"))?;
-        if request.get("result").is_some_and(|analysed| *analysed != spark) {
-            let why = "its result's type changed after it was planned; the type must depend only on the call";
-            return Err(Error::execution(why).in_function(function).into());
-        }
-        let layout = Layout::of(&session.argument(&spark)?)?;
-        Ok(Self { call, rows, constants, result: (spark, layout) })
-    }
-
-    pub(crate) fn function(&self) -> &Function {
-        self.call.function()
-    }
-
-    /// What the Java class `Call` needs to know.
-    pub(crate) fn describe(&self) -> Json {
-        let overload = self.call.overload();
-        let strict = (0..self.call.contract().arguments().len()).map(|position| overload.is_strict(position));
-        json!({
-            "result": self.result.0,
+impl Request {
+    /// What the Java class `Planner` needs to know.
+    pub(crate) fn describe(&self) -> Result<Json> {
+        let (plan, order, result) = self.plan()?;
+        let (call, overload) = (plan.planned.call(), plan.planned.call().overload());
+        let (all, rows) = (order.len(), call.contract().row_arguments().len());
+        // A null for a constant is left to the runtime, since a table function's factory may refuse it.
+        let strict = (0..all).map(|position| position < rows && overload.is_strict(position));
+        let row = self.rows.then(|| call.planned_output()).transpose()?;
+        Ok(json!({
+            "order": order,
+            "passed": if plan.constants.is_some() { rows } else { all },
+            "strict": strict.collect::<Json>(),
+            "result": result,
+            "column": row.filter(|row| !matches!(row.ty, Type::Tuple(_))).and_then(|row| row.name),
             "aggregate": overload.kind() == FunctionKind::Aggregate,
             "volatile": overload.is_volatile(),
-            "strict": strict.collect::<Json>(),
-        })
+        }))
     }
 
-    /// The call with the values of its constants, which the first row brings.
-    pub(crate) fn with_constants(&self, constants: &[u8]) -> Result<Call, Error> {
-        let mut arguments = columns(&self.rows);
-        let mut reader = Reader(constants);
-        for parameter in &self.constants {
-            let value = parameter.read(&mut reader).map_err(|error| self.blame(&error))?;
-            arguments.push(Argument::constant(parameter.ty.clone(), value));
+    /// The plan, the position in the call of each parameter's argument, and the result's type in Spark.
+    fn plan(&self) -> Result<(Plan, Vec<usize>, Json)> {
+        let zone = zone_name(&self.zone).unwrap_or(&self.zone).into();
+        let session = Session { zone, has_nanosecond_timestamps: self.nanos };
+        let function = with_type_names(linked()?.function(&self.function)?, sql_name);
+        let mut given = Vec::new();
+        for (position, argument) in self.arguments.iter().enumerate() {
+            given.push(argument.read(&session).map_err(|why| Error::planning(why).in_argument(&function, position))?);
         }
-        self.function().resolve(&arguments)
-    }
+        let names: Vec<_> = self.arguments.iter().map(|argument| argument.name.as_deref()).collect();
+        let order = if names.iter().any(Option::is_some) {
+            let (arguments, _) = read_as(&given, given.iter().map(|given| &given.0))?;
+            // An integer may be for an unsigned parameter. The names alone may then tell the order.
+            let untyped = vec![Argument::column(Type::Null); given.len()];
+            order_of(&function, &names, &arguments)
+                .or_else(|no_fit| order_of(&function, &names, &untyped).or(Err(no_fit)))?
+        } else {
+            (0..given.len()).collect()
+        };
+        let given: Vec<_> = order.iter().map(|position| given[*position].clone()).collect();
+        let (call, arguments) = resolve(&function, &given)?;
 
-    #[inline(always)]
-    pub(crate) fn write_result(&self, value: &Value<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
-        wire::write(value, &self.result.1, out).map_err(|error| self.blame(&error))
-    }
-
-    /// Names the function in an error from the wire.
-    #[cold]
-    pub(crate) fn blame(&self, error: &Error) -> Error {
-        error.in_function(self.function())
-    }
-
-    #[cold]
-    pub(crate) fn refuse(&self, why: &str) -> Error {
-        self.blame(&Error::execution(why))
+        let constants = given[call.contract().row_arguments().len()..].iter().flat_map(|given| &given.1);
+        let constants = call.missing_constant().is_none().then(|| constants.flatten().copied().collect());
+        let planned = Planned::of(call)?;
+        let output = match planned.result() {
+            Type::Bag(columns) if self.rows => Type::Tuple(columns.clone()),
+            other => other.clone(),
+        };
+        let spark = session.result(&to_arrow(&output)?);
+        let spark = spark.map_err(|why| Error::planning(format!("its result: {why}")).in_function(&function))?;
+        let result = Layout::of(&from_arrow(&session.argument(&spark)?)?)?;
+        Ok((Plan { planned, arguments, constants, result, gives_rows: self.rows }, order, spark))
     }
 }
 
-fn columns(parameters: &[Parameter]) -> Vec<Argument> {
-    parameters.iter().map(|parameter| Argument::column(parameter.ty.clone())).collect()
+impl SparkArgument {
+    fn read(&self, session: &Session) -> Result<Given> {
+        let bytes = |text: &String| {
+            let pairs = text.as_bytes().chunks(2);
+            pairs.map(|pair| Ok(u8::from_str_radix(str::from_utf8(pair)?, 16)?)).collect::<Result<Vec<u8>>>()
+        };
+        Ok(Given(from_arrow(&session.argument(&self.r#type)?)?, self.constant.as_ref().map(bytes).transpose()?))
+    }
+}
+
+/// The arguments as these types. A constant that cannot be read is a column, and so fails as a row does.
+fn read_as<'a>(given: &[Given], types: impl Iterator<Item = &'a Type>) -> Result<(Vec<Argument>, Vec<Layout>), Error> {
+    let read = |(Given(from, bytes), ty): (&Given, &Type)| {
+        let layout = Layout::cast(from, ty)?;
+        let argument = match bytes.as_deref().map(|mut bytes| (bytes.len(), layout.read(&mut bytes))) {
+            Some((MOST_COPIED_BYTES.., Ok(long @ (Value::CharArray(_) | Value::ByteArray(_))))) => {
+                Argument::sample(long)
+            }
+            Some((_, Ok(value))) => Argument::constant(ty.clone(), value),
+            _ => Argument::column(ty.clone()),
+        };
+        Ok((argument, layout))
+    };
+    given.iter().zip(types).map(read).collect()
 }
 
 /// The overload for these arguments, and the cheapest way to read them for it.
-fn choose(function: &Function, given: Vec<Parameter>) -> Result<(Call, Vec<Parameter>), Error> {
-    let call = match function.resolve(&columns(&given)) {
-        Ok(call) => call,
-        Err(no_fit) => return choose_unsigned(function, &given).ok_or(no_fit),
+fn resolve(function: &Function, given: &[Given]) -> Result<(Call, Vec<(Argument, Layout)>), Error> {
+    let attempt = |types: &[&Type]| {
+        let (arguments, layouts) = read_as(given, types.iter().copied())?;
+        Ok::<_, Error>((function.resolve(&arguments)?, arguments.into_iter().zip(layouts).collect::<Vec<_>>()))
     };
-    let widened: Vec<_> = given.iter().zip(call.contract().arguments()).map(|(given, ty)| given.widened(ty)).collect();
-    Ok(match function.resolve(&columns(&widened)) {
-        Ok(direct) if direct.overload().signature() == call.overload().signature() => (direct, widened),
-        _ => (call, given),
+    let (call, arguments) = match attempt(&given.iter().map(|given| &given.0).collect::<Vec<_>>()) {
+        Ok(fit) => fit,
+        // Spark has no unsigned types, so no cast in a query could reach such a parameter.
+        Err(no_fit) => {
+            let (arguments, _) = read_as(given, given.iter().map(|given| &given.0))?;
+            attempt(&as_unsigned(function, &arguments).ok_or(no_fit)?.iter().map(Argument::ty).collect::<Vec<_>>())?
+        }
+    };
+    // A number that is read as its parameter's type needs no cast for each row.
+    let wider =
+        arguments.iter().zip(call.contract().arguments()).map(|((given, _), wanted)| match (given.ty(), wanted) {
+            (Type::TinyInt | Type::SmallInt | Type::Int | Type::Long, Type::Int | Type::Long | Type::Double) => wanted,
+            (Type::Float, Type::Double) => wanted,
+            (given, _) => given,
+        });
+    Ok(match attempt(&wider.collect::<Vec<_>>()) {
+        Ok(direct) if direct.0.overload().signature() == call.overload().signature() => direct,
+        _ => (call, arguments),
     })
-}
-
-/// Among overloads that fit once integers count as unsigned, the one whose unsigned types are widest.
-fn choose_unsigned(function: &Function, given: &[Parameter]) -> Option<(Call, Vec<Parameter>)> {
-    let fits = function.overloads().iter().filter_map(|overload| {
-        let narrow = |(position, given): (usize, &Parameter)| given.narrowed(overload.signature().parameter(position));
-        let narrowed: Vec<_> = given.iter().enumerate().map(narrow).collect();
-        Some((function.resolve(&columns(&narrowed)).ok()?, narrowed))
-    });
-    let width = |parameter: &Parameter| {
-        [Type::UTinyInt, Type::USmallInt, Type::UInt, Type::ULong].iter().position(|ty| *ty == parameter.ty)
-    };
-    fits.max_by_key(|(_, narrowed)| narrowed.iter().map(width).collect::<Vec<_>>())
 }

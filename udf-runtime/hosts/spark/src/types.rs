@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
+use udf_runtime::Type;
 use udf_runtime::arrow::schema::{DataType, Field, TimeUnit};
 
 /// The settings of a session that bear on types.
@@ -115,7 +116,44 @@ impl Session {
     }
 }
 
-pub(crate) fn map_value(entries: &Field) -> &DataType {
+/// The type to cast an argument to, so that it reaches a parameter.
+pub(crate) fn sql_name(parameter: &Type) -> Option<String> {
+    // Only a whole argument reaches an unsigned parameter, from a signed type.
+    let inner =
+        |ty: &Type| sql_name(ty).filter(|_| !matches!(ty, Type::UTinyInt | Type::USmallInt | Type::UInt | Type::ULong));
+    Some(match parameter {
+        Type::Boolean => "BOOLEAN".into(),
+        Type::TinyInt => "TINYINT".into(),
+        Type::SmallInt | Type::UTinyInt => "SMALLINT".into(),
+        Type::Int | Type::USmallInt => "INT".into(),
+        Type::Long | Type::UInt => "BIGINT".into(),
+        Type::ULong => "DECIMAL(20,0)".into(),
+        Type::Float => "FLOAT".into(),
+        Type::Double => "DOUBLE".into(),
+        Type::BigInteger => "DECIMAL(38,0)".into(),
+        Type::BigDecimal(None) => "DECIMAL(38,9)".into(),
+        Type::BigDecimal(Some(ty)) if ty.scale() >= 0 => format!("DECIMAL({},{})", ty.precision(), ty.scale()),
+        Type::CharArray => "STRING".into(),
+        Type::ByteArray => "BINARY".into(),
+        Type::Date => "DATE".into(),
+        Type::Time(_) => "TIME".into(),
+        Type::DateTime(Some(at)) if at.zone.is_none() => "TIMESTAMP_NTZ".into(),
+        Type::DateTime(_) => "TIMESTAMP_LTZ".into(),
+        Type::Duration(_) => "INTERVAL DAY TO SECOND".into(),
+        Type::Bag(_) => format!("ARRAY<{}>", inner(&parameter.element()?)?),
+        Type::Map(_) => format!("MAP<STRING, {}>", inner(&parameter.element()?)?),
+        Type::Tuple(schema) if !schema.fields().is_empty() => {
+            let field = |(position, field): (usize, &udf_runtime::Field)| {
+                let name = field.name.clone().unwrap_or_else(|| format!("col{}", position + 1));
+                Some(format!("`{}`: {}", name.replace('`', "``"), inner(&field.ty)?))
+            };
+            format!("STRUCT<{}>", schema.fields().iter().enumerate().map(field).collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        _ => return None,
+    })
+}
+
+fn map_value(entries: &Field) -> &DataType {
     match entries.data_type() {
         DataType::Struct(pair) => pair[1].data_type(),
         other => other,

@@ -1,56 +1,83 @@
-//! Packages a library as the Spark catalog: a jar of its Java classes, with the native library inside.
+//! Packages a library for Spark: a jar of its Java classes, with the native library inside.
 
-mod java;
-mod tools;
+mod compiled_scalar;
+mod jars;
 
-use std::env::consts::{ARCH, OS};
 use std::fs;
-use std::io::{Cursor, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use udf_package::{Built, staged};
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
+use udf_jvm::package::{Javac, Source, write_jar};
+use udf_jvm::{java_package, java_sources};
+use udf_package::{Built, WheelPart};
+
+/// Each group needs those before it, and a more recent Spark. The first uses only Spark's catalog interface.
+const GROUPS: [&[Source<'_>]; 3] = [
+    java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec Internals Json NanoTimestamps
+        Overloads Planner Site),
+    java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals Constants Corrections
+        Extensions ImplicitLateral Names ScalarCall Seqs TableCall),
+    java_sources!("java/catalyst": BuildingFunctions),
+];
+
+const EXTENSIONS: &str = "META-INF/services/org.apache.spark.sql.SparkSessionExtensionsProvider";
 
 /// The class that the setting `spark.sql.catalog.<name>` names.
-pub fn catalog_class(name: &str) -> String {
-    format!("{}.Catalog", java::package(name))
+fn catalog_class(name: &str) -> String {
+    format!("{}.Catalog", java_package(name))
+}
+
+pub fn wheel_part(built: &Built) -> WheelPart {
+    let jar = Some(built.out.join(format!("{}.jar", built.name))).filter(|jar| jar.exists());
+    WheelPart {
+        python: &[("_spark.py", include_str!("../../python/_spark.py"))],
+        files: vec![("Spark", jar.ok_or_else(|| "`udf build` wrote no jar, and says why when it runs".to_owned()))],
+        facts: vec![("spark_catalog", catalog_class(&built.name))],
+    }
 }
 
 pub fn write(built: &Built) -> Result<Vec<String>> {
     let name = &built.name;
     let path = built.out.join(format!("{name}.jar"));
-    if !built.exports(&format!("udf_spark_v1_{name}")) {
+    if !built.exports(&format!("udf_spark_v2_{name}")) {
         return leave_out(&path, &format!("the library has no `udf_spark::export!({name});` of this release"));
     }
-    let compiler = match tools::Compiler::find() {
-        Ok(compiler) => compiler,
+    let (javac, jars) = match Javac::find().and_then(|javac| Ok((javac, jars::find()?))) {
+        Ok(tools) => tools,
         Err(missing) => return leave_out(&path, &missing),
     };
-    let package = java::package(name);
-    let classes = match compiler.compile(&package, java::sources(&package))? {
-        Ok(classes) => classes,
-        Err(complaint) => return leave_out(&path, &complaint),
+    let (compiled_scalar, mut groups, mut left_out) = (compiled_scalar::source(), GROUPS.len(), String::new());
+    let mut files = loop {
+        let sources = [&GROUPS[..groups].concat()[..], &[("CompiledScalar", &compiled_scalar)]].concat();
+        match javac.compile(name, &sources, &jars)? {
+            Ok(classes) => break classes,
+            Err(errors) => left_out = format!("`javac` failed against {}", jars.display()) + &advice(groups, &errors),
+        }
+        groups -= 1;
+        if groups == 0 {
+            return leave_out(&path, &left_out);
+        }
     };
-
-    let folder = package.replace('.', "/");
-    let native = [
-        ("native/platform".to_owned(), format!("{OS}-{ARCH}").into_bytes()),
-        ("native/library".to_owned(), fs::read(&built.library)?),
-    ];
-    let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
-    jar.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default())?;
-    write!(jar, "Manifest-Version: 1.0\r\nImplementation-Version: {}\r\n", built.version)?;
-    for (file, contents) in classes.into_iter().chain(native) {
-        jar.start_file(format!("{folder}/{file}"), SimpleFileOptions::default())?;
-        jar.write_all(&contents)?;
+    if groups > 1 {
+        files.push((EXTENSIONS.into(), format!("{}.Extensions\n", java_package(name)).into_bytes()));
     }
-    staged::write(&path, jar.finish()?.get_ref())?;
+    write_jar(built, &path, files)?;
 
     let shown = path.to_string_lossy();
     let (jar, class) = (shlex::try_quote(&shown)?, catalog_class(name));
-    Ok(vec![format!("Spark: pyspark --jars {jar} --conf spark.sql.catalog.{name}={class}")])
+    let mut lines = vec![format!("Spark: pyspark --jars {jar} --conf spark.sql.catalog.{name}={class}")];
+    lines.extend((groups < GROUPS.len()).then(|| format!("  {left_out}")));
+    Ok(lines)
+}
+
+/// What follows when the first `groups` groups do not compile.
+fn advice(groups: usize, errors: &str) -> String {
+    match groups {
+        1 => format!("; it takes JDK 17 and Spark 4:\n  {errors}"),
+        2 => " for expressions, so the jar has only the plain catalog; Spark 4.3 takes all of it".into(),
+        _ => " for expressions in the catalog, so only `namespace_name` has them; Spark 4.3 takes all of it".into(),
+    }
 }
 
 /// A jar from an earlier build would hold an older library.

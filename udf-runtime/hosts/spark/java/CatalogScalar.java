@@ -9,17 +9,15 @@ import org.apache.spark.sql.connector.catalog.functions.ScalarFunction;
  * <p>Spark calls this outside its generated code. {@code udf build} writes the subclass {@code CompiledScalar}, whose
  * {@code invoke} methods generated code calls directly.
  */
-public class Scalar extends Call implements ScalarFunction<Object> {
+public class CatalogScalar extends CatalogCall implements ScalarFunction<Object> {
   private static final long serialVersionUID = 1;
 
-  Scalar(Planned planned) {
-    super(planned);
+  CatalogScalar(Call call) {
+    super(call);
   }
 
   @Override
   public Object produceResult(InternalRow row) {
-    Site site = site();
-    site.writeRow(row, site.start());
-    return site.evaluate();
+    return call.site().evaluate(row);
   }
 }

@@ -1,14 +1,13 @@
 package udf.library;
 
+import static udf.library.Memory.FIRST_BYTE;
+
 import java.io.Serializable;
-import java.util.Arrays;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.unsafe.Platform;
 
 /**
  * One group's state: partial states, and rows that are yet to be folded in. {@code aggregate.rs} has the format.
  *
- * <p>It lies wholly on the Java heap, so Spark may drop it at any time, and one native call serves many rows.
+ * <p>It lies wholly on the Java heap, so the engine may drop it at any time, and one native call serves many rows.
  */
 final class Log extends Writer implements Serializable {
   private static final long serialVersionUID = 1;
@@ -18,37 +17,41 @@ final class Log extends Writer implements Serializable {
   private static final int ENTRIES_AT_FINISH = 32;
   private static final byte ROW = 0;
 
-  private final transient Aggregate aggregate;
+  private final transient NativeCall.Source call;
   private transient int entries;
   private transient boolean hasRows;
   /** Grows with the state, so that the time spent copying a large one stays linear. */
-  private transient long compactAt;
+  private transient long compactAt = PENDING_BYTES;
 
-  Log(Aggregate aggregate) {
-    this(aggregate, new byte[0]);
+  Log(NativeCall.Source call) {
+    this.call = call;
   }
 
-  Log(Aggregate aggregate, byte[] compacted) {
-    this.aggregate = aggregate;
-    restart(compacted, compacted.length);
+  /** Takes over the bytes from {@link #save}. */
+  Log(NativeCall.Source call, byte[] saved) {
+    this(call);
+    restart(saved, saved.length);
+  }
+
+  @Override
+  String function() {
+    return call.site().function();
   }
 
   /** The memory starts with a compacted log of this length. */
   private void restart(byte[] memory, int length) {
-    moveTo(memory, Platform.BYTE_ARRAY_OFFSET, length, memory.length);
+    moveTo(memory, FIRST_BYTE, length, memory.length);
     entries = length == 0 ? 0 : 1;
     hasRows = false;
-    compactAt = Math.max(PENDING_BYTES, 2L * length);
+    compactAt = Math.max(PENDING_BYTES, Math.min(2L * length, (length + (long) MOST_BYTES) / 2));
   }
 
-  @Override
-  void resize(int capacity) {
-    moveTo(Arrays.copyOf((byte[]) base(), capacity), Platform.BYTE_ARRAY_OFFSET, length(), capacity);
-  }
-
-  Log addRow(InternalRow row) {
+  /** The row's arguments are put next, and then {@link #endRow} is called. */
+  void startRow() {
     putByte(ROW);
-    aggregate.site().writeRow(row, this);
+  }
+
+  Log endRow() {
     hasRows = true;
     return added(1);
   }
@@ -80,22 +83,29 @@ final class Log extends Writer implements Serializable {
     }
   }
 
-  Object finish() {
+  /** Makes this log the input of the thread's call, whose {@code EVALUATE} step then gives the group's result. */
+  void prepareToFinish() {
     if (entries > ENTRIES_AT_FINISH) {
       compact();
     }
-    return load().evaluate();
+    load();
   }
 
-  private Site load() {
-    Site site = aggregate.site();
-    site.start().putAll(this);
+  private NativeCall load() {
+    NativeCall site = call.site();
+    site.clear();
+    site.putAll(this);
     return site;
   }
 
-  /** Only a partial state is shuffled, and as plain bytes, since Spark reads states without this jar's class loader. */
-  private Object writeReplace() {
+  /** Only a partial state, with no rows. */
+  byte[] save() {
     compact();
-    return Arrays.copyOf((byte[]) base(), length());
+    return toBytes();
+  }
+
+  /** Plain bytes, since an engine may read states without this jar's class loader. */
+  private Object writeReplace() {
+    return save();
   }
 }

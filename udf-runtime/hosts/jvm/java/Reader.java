@@ -1,6 +1,7 @@
 package udf.library;
 
-import org.apache.spark.unsafe.Platform;
+import static udf.library.Memory.FIRST_BYTE;
+import static udf.library.Memory.UNSAFE;
 
 /** Reads what the native library wrote, which it has checked against the type. */
 final class Reader {
@@ -12,17 +13,17 @@ final class Reader {
   }
 
   boolean isPresent() {
-    return Platform.getByte(null, address++) != 0;
+    return UNSAFE.getByte(address++) != 0;
   }
 
   long word() {
     address += 8;
-    return Platform.getLong(null, address - 8);
+    return UNSAFE.getLong(address - 8);
   }
 
   byte[] bytes() {
     byte[] bytes = new byte[(int) word()];
-    Platform.copyMemory(null, address, bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length);
+    UNSAFE.copyMemory(null, address, bytes, FIRST_BYTE, bytes.length);
     address += bytes.length;
     return bytes;
   }

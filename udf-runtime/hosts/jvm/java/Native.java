@@ -13,21 +13,15 @@ final class Native {
 
   private Native() {}
 
-  static native String list(String namespace);
+  static native String describe(String host, String request);
 
-  static native String find(String name);
+  static native long open(String host, String request, int mostBytes, String tooLarge);
 
-  static native String plan(String request);
+  static native void close(long call);
 
-  static native long open(String request);
+  static native long run(long call, int step, long input, int length);
 
-  static native void close(long site);
-
-  static native long evaluate(long site, long input, int length);
-
-  static native long compact(long site, long input, int length);
-
-  /** Not a static initialiser, whose failure would be told once and is fatal to Spark. */
+  /** Not a static initialiser, whose failure would be told once and is fatal to the engine. */
   static synchronized void load() {
     if (isLoaded) {
       return;

@@ -5,21 +5,21 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.functions.AggregateFunction;
 
 /** An aggregate. A state is a {@link Log}, or the bytes of one that has been serialised. */
-public final class Aggregate extends Call implements AggregateFunction<Serializable, Object> {
+public final class CatalogAggregate extends CatalogCall implements AggregateFunction<Serializable, Object> {
   private static final long serialVersionUID = 1;
 
-  Aggregate(Planned planned) {
-    super(planned);
+  CatalogAggregate(Call call) {
+    super(call);
   }
 
   @Override
   public Serializable newAggregationState() {
-    return new Log(this);
+    return new Log(call);
   }
 
   @Override
   public Serializable update(Serializable state, InternalRow row) {
-    return log(state).addRow(row);
+    return call.site().update(log(state), row);
   }
 
   @Override
@@ -29,10 +29,10 @@ public final class Aggregate extends Call implements AggregateFunction<Serializa
 
   @Override
   public Object produceResult(Serializable state) {
-    return log(state).finish();
+    return call.site().finish(log(state));
   }
 
   private Log log(Serializable state) {
-    return state instanceof Log log ? log : new Log(this, (byte[]) state);
+    return state instanceof Log log ? log : new Log(call, (byte[]) state);
   }
 }

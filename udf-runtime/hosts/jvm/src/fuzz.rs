@@ -1,10 +1,8 @@
 //! The damaged bytes of a shuffled state give a value that writes and reads back, or an error.
 
 use udf_runtime::chrono::{NaiveDate, NaiveTime, TimeDelta};
-use udf_runtime::{Decimal, TimeUnit, Timestamp, Type, Value, to_arrow};
-
-use crate::layout::Layout;
-use crate::wire::{Reader, write};
+use udf_runtime::host::Layout;
+use udf_runtime::{Decimal, TimeUnit, Timestamp, Type, Value};
 
 fn samples() -> Vec<(&'static str, Value<'static>)> {
     let texts = || Value::Bag(vec!["é".into(), Value::Null]);
@@ -28,17 +26,17 @@ fn damaged_states_are_read_or_refused() {
     let (mut rng, mut accepted) = (udf_fuzz::rng(), 0);
     for (ty, sample) in samples() {
         let ty: Type = ty.parse().unwrap();
-        let layout = Layout::of(&to_arrow(&ty).unwrap()).unwrap();
+        let layout = Layout::of(&ty).unwrap();
         let written = |value: &Value<'_>| {
             let mut bytes = Vec::new();
-            write(value, &layout, &mut bytes).map(|()| bytes)
+            layout.write(value, &mut bytes).map(|()| bytes)
         };
         for _ in 0..2000 {
             let damaged = udf_fuzz::damaged_bytes(&written(&sample).unwrap(), &mut rng);
-            let Ok(value) = Reader(&damaged).value(&layout) else { continue };
+            let Ok(value) = layout.read(&mut damaged.as_slice()) else { continue };
             let Ok(array) = Value::to_array(std::slice::from_ref(&value), &ty) else { continue };
             array.to_data().validate_full().unwrap();
-            assert_eq!(Reader(&written(&value).unwrap()).value(&layout).unwrap(), value);
+            assert_eq!(layout.read(&mut written(&value).unwrap().as_slice()).unwrap(), value);
             accepted += 1;
         }
     }

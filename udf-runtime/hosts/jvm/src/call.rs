@@ -1,0 +1,115 @@
+//! One call in a query, as one thread runs it.
+
+use udf_runtime::host::{Deferred, Layout, Planned};
+use udf_runtime::{Argument, Error, Function, FunctionKind, Type, Value};
+
+use crate::aggregate::AggregateCall;
+use crate::scalar::ScalarCall;
+use crate::table::TableCall;
+
+/// A call keeps no more memory than this from one result to the next.
+const KEPT_BYTES: usize = 1 << 20;
+
+/// The steps of `NativeCall.java`.
+const EVALUATE: i32 = 0;
+const COMPACT: i32 = 1;
+const MORE_ROWS: i32 = 2;
+
+/// A planned call, and the layouts in which its values cross JNI.
+#[derive(Debug)]
+pub struct Plan {
+    /// The call.
+    pub planned: Planned,
+    /// Each argument as it was planned, and how Java writes it.
+    pub arguments: Vec<(Argument, Layout)>,
+    /// The bytes of the constant parameters, if planning knew them all. If not, they follow the other arguments.
+    pub constants: Option<Vec<u8>>,
+    /// How Java reads the result.
+    pub result: Layout,
+    /// Whether a table function gives its rows as tuples, a few at a time, and not as a bag.
+    pub gives_rows: bool,
+}
+
+impl Plan {
+    /// The arguments that are no constant parameters.
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> &[(Argument, Layout)] {
+        &self.arguments[..self.planned.call().contract().row_arguments().len()]
+    }
+
+    pub(crate) fn function(&self) -> &Function {
+        self.planned.call().function()
+    }
+
+    pub(crate) fn deferred<T>(&self) -> Deferred<T> {
+        let (rows, constants) = self.arguments.split_at(self.rows().len());
+        let constant =
+            |(argument, layout): &(Argument, Layout)| -> (Type, Layout) { (argument.ty().clone(), layout.clone()) };
+        let rows = rows.iter().map(|(argument, _)| argument.clone()).collect();
+        Deferred::new(self.planned.clone(), rows, constants.iter().map(constant).collect())
+    }
+}
+
+/// The bytes that Java reads after a step.
+pub(crate) struct Output {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) limit: Limit,
+}
+
+/// The most bytes that the JVM takes at once, and its own words for that.
+pub(crate) struct Limit(pub(crate) usize, pub(crate) String);
+
+impl Limit {
+    #[inline(always)]
+    pub(crate) fn allow(&self, length: usize) -> Result<(), Error> {
+        if length <= self.0 { Ok(()) } else { Err(Error::execution(&self.1)) }
+    }
+}
+
+impl Output {
+    #[inline(always)]
+    pub(crate) fn put_result(&mut self, plan: &Plan, value: &Value<'_>) -> Result<(), Error> {
+        let written = plan.result.write_within(value, &mut self.bytes, &|length| self.limit.allow(length));
+        written.map_err(|error| error.in_function(plan.function()))
+    }
+}
+
+/// What Java holds as a handle.
+pub(crate) struct NativeCall {
+    kind: Kind,
+    output: Output,
+}
+
+enum Kind {
+    Scalar(ScalarCall),
+    Aggregate(AggregateCall),
+    Table(TableCall),
+}
+
+impl NativeCall {
+    pub(crate) fn new(plan: Plan, limit: Limit) -> Self {
+        let kind = match plan.function().kind() {
+            FunctionKind::Aggregate => Kind::Aggregate(AggregateCall::new(plan)),
+            FunctionKind::Table if plan.gives_rows => Kind::Table(TableCall::new(plan)),
+            _ => Kind::Scalar(ScalarCall::new(plan)),
+        };
+        Self { kind, output: Output { bytes: Vec::new(), limit } }
+    }
+
+    /// Gives the step's output.
+    #[inline(always)]
+    pub(crate) fn run(&mut self, step: i32, input: &[u8]) -> Result<&[u8], Error> {
+        let output = &mut self.output;
+        output.bytes.clear();
+        output.bytes.shrink_to(KEPT_BYTES);
+        match (&mut self.kind, step) {
+            (Kind::Scalar(call), _) => call.evaluate(input, output),
+            (Kind::Aggregate(call), EVALUATE) => call.finish(input, output),
+            (Kind::Aggregate(call), COMPACT) => call.compact(input, output),
+            (Kind::Table(call), EVALUATE) => call.first_rows(input, output),
+            (Kind::Table(call), MORE_ROWS) => call.more_rows(input, output),
+            _ => Err(Error::execution(format!("this kind of function has no step {step}"))),
+        }?;
+        Ok(&output.bytes)
+    }
+}

@@ -1,0 +1,25 @@
+"""Loads the wheel's library into a Spark session."""
+
+from typing import Any
+
+from . import _library
+
+
+def register(session: Any) -> None:
+    jar, catalog = _library.file("Spark"), _library.RECORD["spark_catalog"]
+    setting = f"spark.sql.catalog.{_library.NAME}"
+    if type(session).__module__.startswith("pyspark.sql.connect"):
+        session.addArtifact(str(jar))
+        session.conf.set(setting, catalog)
+        # A catalog adds `namespace_name` to its session when it is first used.
+        session.sql(f"SHOW FUNCTIONS IN `{_library.NAME}`")
+        return
+    shared = session._jsparkSession.sharedState()
+    # Where `--jars` would have put it. After ADD JAR, only the thread that ran it finds a catalog's class.
+    loader = shared.jarClassLoader().getParent()
+    loader.addURL(session._jvm.java.net.URL(jar.as_uri()))
+    session._jsc.addJar(jar.as_uri())
+    loader.loadClass(catalog).newInstance().register(session._jsparkSession)
+    session.conf.set(setting, catalog)
+    # What `newSession` starts from.
+    shared.conf().set(setting, catalog)
