@@ -11,6 +11,7 @@ mod scalars;
 mod tables;
 mod types;
 mod unruly;
+mod vectors;
 
 udf_runtime::export!();
 udf_duckdb::export!(suite);

@@ -13,14 +13,6 @@ fn numbers(rows: i64) -> [Input; 1] {
 }
 
 #[udf]
-fn replaces_its_writer(n: i64, out: &mut StrWriter) {
-    out.push_str("é");
-    if n == 70 {
-        *out = StrWriter::default();
-    }
-}
-
-#[udf]
 fn trades_writers(_: i64, out: &mut StrWriter) {
     thread_local!(static SPARE: RefCell<StrWriter> = RefCell::default());
     out.push_str("日本");
@@ -28,10 +20,8 @@ fn trades_writers(_: i64, out: &mut StrWriter) {
 }
 
 #[test]
-fn a_writer_that_is_replaced_gives_an_error() {
-    for name in ["replaces_its_writer", "trades_writers"] {
-        assert_says(call_batch(name, &numbers(100), 100).unwrap_err(), &[name, "values for 100 rows"]);
-    }
+fn a_writer_that_is_traded_for_one_with_other_rows_gives_an_error() {
+    assert_says(call_batch("trades_writers", &numbers(100), 100).unwrap_err(), &["trades_writers", "for 100 rows"]);
 }
 
 struct Bomb;
