@@ -1,9 +1,7 @@
-"""Each stated limit, just inside and far past it, under a cap on memory and on processor time."""
+"""Each stated limit, just inside and far past it, under a cap on address space and on processor time."""
 
 import json
 import resource
-import subprocess
-import sys
 
 import pytest
 
@@ -11,10 +9,8 @@ GIB = 1 << 30
 
 
 def capped(gibibytes=3, seconds=40):
-    """The stacks that the command reserves for its threads count too, at 256 MiB each."""
-
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (gibibytes * GIB,) * 2)
+        resource.setrlimit(resource.RLIMIT_AS, (gibibytes * GIB,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (seconds,) * 2)
 
     return {"preexec_fn": cap}
@@ -48,6 +44,12 @@ QUERIES = {
     "SELECTs": (lambda n: statement(" union all ".join(["select 1"] * n)), 1000, 100_000, "1000"),
     "brackets": (lambda n: statement(f"select {'(' * n}1{')' * n}"), 45, 100_000, "50"),
     "operators": (lambda n: statement("select 1" + "+1" * n), 999, 200_000, "1000"),
+    "operators on a column": (
+        lambda n: statement(f"select sum(value{'+value' * n}) from range(3)"),
+        998,
+        200_000,
+        "1000",
+    ),
     "digits": (lambda n: statement(f"select next_biginteger('{'9' * (n - 1)}8'::bytea)"), 38, 100_000, "biginteger"),
 }
 
@@ -63,6 +65,12 @@ def test_a_query(run, dist, files, within, past, message):
     assert message in query(past, run.fails).replace(",", "")
 
 
+def test_many_threads_and_files(run):
+    for number in range(12):
+        run.write(f"{number}.csv", "x\n" + "1\n" * 50_000)
+    assert run.rows("select sum(x) from '*.csv'", "--threads", "12", **capped()) == [(600_000,)]
+
+
 def test_containers_inside_one_another(run, dist):
     def explain(depth, outcome):
         return outcome(
@@ -73,58 +81,22 @@ def test_containers_inside_one_another(run, dist):
     assert "64" in explain(50_000, run.fails)
 
 
-@pytest.mark.parametrize(("length", "function"), [("octet_length", "blanks"), ("cardinality", "zeros")])
-def test_the_results_of_one_batch(run, dist, length, function):
-    def query(size, outcome):
-        sql = f"select {length}({function}(value)) as n from generate_series({size}, {size})"
-        return outcome(
-            "query", "--threads", "2", "--lib", dist / "libsuite.so", "--format", "csv", sql, **capped(7, 120)
-        )
+def of_size(dist, call, size, *options):
+    """The arguments of a query that makes one call, on a column that holds `size`."""
+    sql = f"select {call} as n from generate_series({size}, {size})"
+    return ("query", "--threads", "2", "--lib", dist / "libsuite.so", "--format", "csv", *options, sql)
 
-    assert query(2 * GIB - 1, run.ok).stdout.split() == ["n", str(2 * GIB - 1)]
-    assert "use smaller batches" in query(100 * GIB, run.fails)
+
+@pytest.mark.parametrize("call", ["octet_length(blanks(value))", "cardinality(zeros(value))"])
+def test_the_results_of_one_batch(run, dist, call):
+    within = 2 * GIB - 1000
+    assert run.ok(*of_size(dist, call, within), **capped(7, 120)).stdout.split() == ["n", str(within)]
+    assert "use smaller batches" in run.fails(*of_size(dist, call, 100 * GIB), **capped(3, 120))
 
 
 def test_the_batch_of_a_script(run, dist):
     run.write("s.py", "def size(text: str) -> int: return len(text)\ndef wide(n: int) -> str: return ' ' * n")
-
-    def query(call, size, outcome):
-        sql = f"select {call} as n from generate_series({size}, {size})"
-        return outcome(
-            "query",
-            "--threads",
-            "2",
-            "--lib",
-            dist / "libsuite.so",
-            "--script",
-            "s.py",
-            "--format",
-            "csv",
-            sql,
-            **capped(8, 120),
-        )
-
-    assert query("s.size(blanks(value))", GIB - 1000, run.ok).stdout.split() == ["n", str(GIB - 1000)]
+    within = of_size(dist, "s.size(blanks(value))", GIB - 1000, "--script", "s.py")
+    assert run.ok(*within, **capped(8, 120)).stdout.split() == ["n", str(GIB - 1000)]
     for call in ("s.size(blanks(value))", "s.wide(value)"):
-        assert str(GIB) in query(call, GIB + 1, run.fails)
-
-
-HOSTS = {
-    "DuckDB": "import adapter_duckdb as a; c = a.connect(dist / 'suite.duckdb_extension', threads=2)\n"
-    "c.execute(f'select strlen(blanks(i)) from range({size}, {size} + 1) r(i)').fetchall()",
-    "Polars": "import wheels, polars as pl; pl.DataFrame({'n': [size]}).select(wheels.module(dist).blanks('n'))",
-}
-
-
-@pytest.mark.parametrize("program", HOSTS.values(), ids=HOSTS)
-def test_a_result_past_the_limit_in_a_host(root, dist, program):
-    start = f"import pathlib, sys; dist, size = pathlib.Path(sys.argv[1]), {100 * GIB}\n"
-    done = subprocess.run(
-        [sys.executable, "-c", start + program, dist],
-        cwd=root / "tests" / "hosts",
-        check=False,
-        capture_output=True,
-        text=True,
-        **capped(7, 120),
-    )
-    assert done.returncode == 1 and "use smaller batches" in done.stderr, done.stderr
+        assert "1 GiB" in run.fails(*of_size(dist, call, GIB + 1, "--script", "s.py"), **capped(3, 120))

@@ -79,6 +79,12 @@ def test_a_file_can_be_replaced_by_a_query_of_it(run):
     assert path.read_text() == "x\n2\n" and path.stat().st_mode & 0o777 == 0o640
 
 
+def test_a_dangling_link_is_written_through(run):
+    (run.folder / "link.csv").symlink_to("new.csv")
+    run.ok("query", "-o", "link.csv", "select 1 as x")
+    assert (run.folder / "link.csv").is_symlink() and (run.folder / "new.csv").read_text() == "x\n1\n"
+
+
 def test_a_full_disk_is_an_error(run):
     assert "cannot write /dev/full" in run.fails("query", "-o", "/dev/full", "select 1")
 

@@ -16,6 +16,7 @@ static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 static CANCELLED: Notify = Notify::const_new();
 
 pub fn listen() -> io::Result<()> {
+    udf_runtime::host::interrupt::watch_process(|| IS_CANCELLED.load(SeqCst));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let (mut interrupt, mut terminate) = {
         let _entered = runtime.enter();

@@ -16,7 +16,7 @@ const CRATES: [(&str, &str); 5] = [
 ];
 
 /// Those that others depend on. An archive asks a registry for them, where the names are not ours.
-const PATCHED: [&str; 3] = ["udf-macros", "udf-runtime", "udf-schema"];
+const PATCHED: [&str; 4] = ["udf-jvm", "udf-macros", "udf-runtime", "udf-schema"];
 
 const OWN_SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -73,9 +73,7 @@ impl Toolkit {
     pub fn dependencies(&self) -> Result<String> {
         let mut lines = CRATES.iter().map(|(name, folder)| self.line(name, folder)).collect::<Result<String>>()?;
         if let Self::Unpacked(_) = self {
-            lines += "
-[patch.crates-io]
-";
+            lines += "\n[patch.crates-io]\n";
             lines += &PATCHED.iter().map(|name| self.line(name, name)).collect::<Result<String>>()?;
         }
         Ok(lines)
@@ -91,10 +89,7 @@ impl Toolkit {
             Self::Git { url, revision: None } => format!("git = {}", quoted(url)),
             Self::Git { url, revision: Some(revision) } => format!("git = {}, rev = {}", quoted(url), quoted(revision)),
         };
-        Ok(format!(
-            "{name} = {{ {source} }}
-"
-        ))
+        Ok(format!("{name} = {{ {source} }}\n"))
     }
 
     pub fn lock_file(&self) -> Option<String> {

@@ -1,5 +1,6 @@
 //! `udf query`: SQL over files.
 
+mod calls;
 mod errors;
 #[cfg(test)]
 mod fuzz;
@@ -23,6 +24,9 @@ use statements::Source;
 
 use crate::files;
 use crate::functions::Sources;
+
+/// Enough to run the deepest plan. Each file that is being read has a thread too, and `ulimit -v` counts their stacks.
+const WORKER_STACK_BYTES: usize = 32 << 20;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -76,7 +80,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     let threads = session.threads();
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let runtime = builder.worker_threads(threads).thread_stack_size(crate::STACK_BYTES).enable_all().build()?;
+    let runtime = builder.worker_threads(threads).thread_stack_size(WORKER_STACK_BYTES).enable_all().build()?;
     let outcome = match source.zip(statements) {
         Some((source, statements)) => runtime.block_on(session.run(&source, statements, &mut output)),
         None => prompt::run(&runtime, &mut session, &mut output),

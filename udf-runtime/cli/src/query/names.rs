@@ -18,7 +18,7 @@ use datafusion::sql::sqlparser::ast::{
 /// Chains of operators nest as deep as they are long, and planning them takes quadratic time.
 const MAX_DEPTH: usize = 1000;
 
-fn walk<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
+pub fn walk<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
     match statement {
         Statement::Statement(statement) => statement.visit(visitor),
         Statement::Explain(explain) => walk(&mut explain.statement, visitor),
@@ -28,6 +28,27 @@ fn walk<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlo
         },
         _ => ControlFlow::Continue(()),
     }
+}
+
+pub fn check_depth(statement: &mut Statement) -> Result<()> {
+    struct Depth(usize);
+
+    impl VisitorMut for Depth {
+        type Break = ();
+
+        fn pre_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<()> {
+            self.0 += 1;
+            if self.0 > MAX_DEPTH { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        }
+
+        fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<()> {
+            self.0 -= 1;
+            ControlFlow::Continue(())
+        }
+    }
+
+    ensure!(walk(statement, &mut Depth(0)).is_continue(), "an expression is nested more than {MAX_DEPTH} deep");
+    Ok(())
 }
 
 /// A table's name in single quotes, or in others with a dot or a slash.
@@ -49,14 +70,13 @@ pub struct Mentions {
     pub tables: Vec<String>,
     pub functions: BTreeSet<String>,
     pub words: BTreeSet<String>,
-    depth: usize,
 }
 
 impl Mentions {
-    pub fn of(statement: &mut Statement) -> Result<Self> {
+    pub fn of(statement: &mut Statement) -> Self {
         let mut mentions = Self::default();
-        ensure!(walk(statement, &mut mentions).is_continue(), "an expression is nested more than {MAX_DEPTH} deep");
-        Ok(mentions)
+        let _ = walk(statement, &mut mentions);
+        mentions
     }
 }
 
@@ -89,12 +109,6 @@ impl VisitorMut for Mentions {
             _ => None,
         };
         self.functions.extend(function);
-        self.depth += 1;
-        if self.depth > MAX_DEPTH { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<()> {
-        self.depth -= 1;
         ControlFlow::Continue(())
     }
 

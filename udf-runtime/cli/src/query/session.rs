@@ -26,7 +26,7 @@ use super::names::{self, Headings, Mentions, Spellings};
 use super::output::Output;
 use super::register::{Code, Register};
 use super::statements::{Action, Source, Statement};
-use super::{Options, errors};
+use super::{Options, calls, errors};
 use crate::files::{self, StreamedTable};
 use crate::functions;
 use crate::terminal::{self, Progress};
@@ -45,6 +45,8 @@ pub struct Session<'a> {
     /// Bare names that reach a built-in, until the user has been told.
     shadowed: Vec<(String, Function)>,
     spellings: Spellings,
+    /// How many scans of DataFusion's table functions have been planned. A view keeps its own.
+    scans: u64,
     _spill: TempDir,
 }
 
@@ -76,6 +78,7 @@ impl<'a> Session<'a> {
             registry: Registry::new(),
             shadowed: Vec::new(),
             spellings: Spellings::default(),
+            scans: 0,
             _spill: spill,
         };
         session.install(Vec::new())?;
@@ -133,8 +136,10 @@ impl<'a> Session<'a> {
 
     async fn sql(&mut self, mut statement: parser::Statement, output: &mut Output) -> Result<()> {
         names::describe_by_query(&mut statement)?;
-        let mentions = Mentions::of(&mut statement)?;
+        names::check_depth(&mut statement)?;
         let headings = Headings::of(&statement);
+        calls::normalise(&mut statement);
+        let mentions = Mentions::of(&mut statement);
         for (name, function) in self.shadowed.extract_if(.., |(name, _)| mentions.functions.contains(name)) {
             let own = function.qualified_name();
             terminal::warn(format_args!("`{name}` is DataFusion's own function; to call {function}, write `{own}`"));
@@ -166,18 +171,19 @@ impl<'a> Session<'a> {
 
     /// Files are tables only while their statement is planned, so that the next one sees them as they are then.
     async fn plan(
-        &self,
+        &mut self,
         statement: parser::Statement,
         files: Vec<(TableReference, Arc<dyn TableProvider>)>,
     ) -> Result<LogicalPlan, DataFusionError> {
         for (name, table) in &files {
             self.context.register_table(name.clone(), table.clone())?;
         }
-        let plan = self.context.state().statement_to_plan(statement).await;
+        let state = self.context.state();
+        let plan = state.statement_to_plan(statement).await;
         for (name, _) in files {
             self.context.deregister_table(name)?;
         }
-        plan
+        calls::tell_scans_apart(plan?, &state, &mut self.scans)
     }
 
     /// DataFusion knows nothing of files or libraries, so its word on a missing name would mislead.

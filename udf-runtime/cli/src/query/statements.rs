@@ -5,8 +5,8 @@ use datafusion::sql::parser::{self, DFParserBuilder};
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
 
-use super::errors;
 use super::register::{self, Register, is_word};
+use super::{calls, errors};
 
 /// A chain such as `1 + 1 + ..` nests as deep as it is long, and everything that walks it recurses.
 const MAX_TOKENS: usize = 500_000;
@@ -79,7 +79,9 @@ impl Source {
     }
 
     fn sql(&self, tokens: &[TokenWithSpan], end: Location) -> Result<parser::Statement> {
-        let parsed = DFParserBuilder::new(tokens.to_vec()).build().and_then(|mut parser| parser.parse_statements());
+        let mut tokens = tokens.to_vec();
+        calls::free_keywords(&mut tokens);
+        let parsed = DFParserBuilder::new(tokens).build().and_then(|mut parser| parser.parse_statements());
         parsed.map_err(|error| errors::syntax(self, error, end))?.pop_front().ok_or_else(|| anyhow!("no statement"))
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use datafusion::arrow::compute::kernels::cast_utils::string_to_datetime;
 use udf_runtime::chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use udf_runtime::{Type, Value};
 
 use super::DecimalMark;
 
@@ -86,11 +87,16 @@ impl Moment {
         if time.len() == ":hh:mm".len() {
             return Self::iso(&format!("{date}{time}:00"));
         }
-        let at = string_to_datetime(&Utc, cell).ok()?;
+        let at = || string_to_datetime(&Utc, cell).ok();
         Some(match time.get(1..) {
-            None => Self::Date(at.date_naive()),
-            Some(time) if time.bytes().all(|byte| matches!(byte, b'0'..=b':' | b'.')) => Self::Local(at.naive_utc()),
-            Some(_) => Self::Zoned(at),
+            None => Self::Date(at()?.date_naive()),
+            Some(time) if time.bytes().all(|byte| matches!(byte, b'0'..=b':' | b'.')) => Self::Local(at()?.naive_utc()),
+            // Arrow would look a zone's name up in its own, older rules.
+            Some(time) if time.bytes().filter(u8::is_ascii_alphabetic).count() > 1 => {
+                let Value::DateTime(at) = Value::from(cell).cast(&Type::DateTime(None)).ok()? else { return None };
+                Self::Zoned(at.utc().ok()?)
+            }
+            Some(_) => Self::Zoned(at()?),
         })
     }
 

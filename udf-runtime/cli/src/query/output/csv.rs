@@ -5,9 +5,8 @@ use anyhow::Result;
 use datafusion::arrow::array::{Array, RecordBatch};
 use datafusion::arrow::datatypes::{FieldRef, Schema};
 use datafusion::arrow::json::writer::{EncoderOptions, make_encoder};
-use datafusion::arrow::util::display::{ArrayFormatter, FormatOptions};
 
-use super::{Encoder, json};
+use super::{Encoder, json, zoned};
 
 pub struct Csv {
     /// Empty once it is written.
@@ -42,7 +41,6 @@ fn push_field(text: &[u8], out: &mut Vec<u8>) {
 type Cells<'a> = Box<dyn FnMut(usize, &mut Vec<u8>) -> Result<()> + 'a>;
 
 fn cells<'a>(field: &'a FieldRef, array: &'a dyn Array, options: &'a EncoderOptions) -> Result<Cells<'a>> {
-    const FORMAT: FormatOptions = FormatOptions::new().with_display_error(false);
     if field.data_type().is_nested() {
         let (mut encoder, mut text) = (make_encoder(field, array, options)?, Vec::new());
         return Ok(Box::new(move |row, out| {
@@ -52,7 +50,7 @@ fn cells<'a>(field: &'a FieldRef, array: &'a dyn Array, options: &'a EncoderOpti
             Ok(())
         }));
     }
-    let (formatter, mut text) = (ArrayFormatter::try_new(array, &FORMAT)?, String::new());
+    let (formatter, mut text) = (zoned::formatter(array, "")?, String::new());
     Ok(Box::new(move |row, out| {
         text.clear();
         formatter.value(row).write(&mut text)?;

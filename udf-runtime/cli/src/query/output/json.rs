@@ -9,6 +9,7 @@ use datafusion::arrow::error::ArrowError;
 use datafusion::arrow::json::writer::{self, EncoderFactory, EncoderOptions, NullableEncoder, make_encoder};
 
 use super::Encoder;
+use super::zoned::Zoned;
 
 pub struct Json {
     is_array: bool,
@@ -22,7 +23,7 @@ impl Json {
 }
 
 pub fn options() -> EncoderOptions {
-    EncoderOptions::default().with_explicit_nulls(true).with_encoder_factory(Arc::new(Floats))
+    EncoderOptions::default().with_explicit_nulls(true).with_encoder_factory(Arc::new(OwnEncoders))
 }
 
 impl Encoder for Json {
@@ -49,13 +50,14 @@ impl Encoder for Json {
     }
 }
 
-/// Arrow would write null for NaN and the infinities, which JSON lacks. These write them as text.
+/// Arrow would write null for NaN and the infinities, which JSON lacks. These write them as text, and take over
+/// datetimes in a named zone.
 #[derive(Debug)]
-struct Floats;
+struct OwnEncoders;
 
 struct FloatEncoder<'a, T>(&'a [T]);
 
-impl EncoderFactory for Floats {
+impl EncoderFactory for OwnEncoders {
     fn make_default_encoder<'a>(
         &self,
         _field: &'a FieldRef,
@@ -65,6 +67,7 @@ impl EncoderFactory for Floats {
         let encoder: Box<dyn writer::Encoder> = match array.data_type() {
             DataType::Float32 => Box::new(FloatEncoder(array.as_primitive::<Float32Type>().values())),
             DataType::Float64 => Box::new(FloatEncoder(array.as_primitive::<Float64Type>().values())),
+            _ if let Some(zoned) = Zoned::of(array, "null")? => Box::new(zoned),
             _ => return Ok(None),
         };
         Ok(Some(NullableEncoder::new(encoder, array.nulls().cloned())))

@@ -3,6 +3,7 @@
 mod csv;
 mod json;
 mod table;
+mod zoned;
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};

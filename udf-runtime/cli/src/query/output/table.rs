@@ -3,10 +3,10 @@
 use anyhow::Result;
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::Schema;
-use datafusion::arrow::util::display::{ArrayFormatter, FormatOptions};
+use datafusion::arrow::util::display::ArrayFormatter;
 use unicode_width::UnicodeWidthStr;
 
-use super::Encoder;
+use super::{Encoder, zoned};
 use crate::terminal::visible;
 
 const MEASURED_ROWS: usize = 1000;
@@ -69,8 +69,7 @@ impl Table {
 
 impl Encoder for Table {
     fn batch(&mut self, batch: &RecordBatch, out: &mut Vec<u8>) -> Result<()> {
-        let options = FormatOptions::new().with_null("NULL").with_display_error(false);
-        let columns = batch.columns().iter().map(|array| ArrayFormatter::try_new(array, &options));
+        let columns = batch.columns().iter().map(|array| zoned::formatter(array, "NULL"));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         for row in 0..batch.num_rows() {
             let cell = |column: &ArrayFormatter| {
