@@ -1,9 +1,15 @@
 """The conformance suite in DuckDB's Python package, with the v2 extension."""
 
+from dataclasses import replace
+from typing import ClassVar
+
 import duckdb
 import pyarrow as pa
-from conformance.host import QueryFailed
-from conformance.sql import SqlHost
+from conformance.cases import CASES
+from conformance.clauses import PLACES
+from conformance.host import Delegation, Lack, QueryFailed, Refusal
+from conformance.query import Lateral
+from conformance.sql import Dialect, SqlHost
 
 OFFLINE = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
 
@@ -29,9 +35,53 @@ def with_durations(column):
     return pa.array([span and span.days * 86_400 * 10**9 + span.nanoseconds for span in spans], pa.duration("ns"))
 
 
+def streaming(place, call):
+    """The functions of a place, over more rows than could ever be read."""
+    sql = f"SELECT [[{call}]] FROM range(1, 1000000000000000) AS endless(n) LIMIT 3"
+    return replace(PLACES[place], name=f"streaming-{place}", title="streaming", sql=sql)
+
+
+NAMED = ("named", "aggregate-named", "table-named")
+IN_BOTH_FILES = (
+    Lack(("within-group", "ignore-nulls", "window-ignore-nulls", "window-ignore-nulls-inside", "window-respect-nulls")),
+    Refusal(
+        ("table-lateral", "table-correlated"),
+        "A table function in `FROM` takes only constants. Write `SELECT unnest(f(column))`.",
+        "does not support lateral join column parameters",
+    ),
+)
+
+
 class Adapter(SqlHost):
     title = "DuckDB"
     file = "suite.duckdb_extension"
+    dialects = (
+        Dialect(
+            tuple(name for name, case in CASES.items() if isinstance(case.query.shape, Lateral)),
+            "A table function in `FROM` takes only constants. Write `SELECT unnest(f(column))`.",
+        ),
+    )
+    delegations = (
+        Delegation(("distinct", "distinct-two-arguments"), "DuckDB drops the repeats."),
+        Delegation(("filter", "filter-is-not-null"), "DuckDB drops the rows."),
+    )
+    own_places = (
+        streaming("select", "{f(n)}"),
+        streaming("running", "{f(n) OVER (ROWS UNBOUNDED PRECEDING)}"),
+    )
+    clauses = (
+        *IN_BOTH_FILES,
+        Refusal(NAMED, "Arguments go by position.", "takes no named arguments"),
+        Refusal(
+            ("index",),
+            "DuckDB cannot run a function of the v2 file for an index. Load the v1 file, or index a stored column.",
+            'Cannot use "suite_.*" in this context',
+        ),
+    )
+    twins: ClassVar = {
+        "count_to": ("generate_series(1, $)", "generate_series"),
+        "table_by_arrow": ("generate_series(2, $)", "generate_series"),
+    }
 
     def __init__(self, dist, udf, folder):
         super().__init__(dist, udf, folder)
@@ -51,6 +101,18 @@ class Adapter(SqlHost):
         except duckdb.Error as error:
             raise QueryFailed(str(error)) from error
         return pa.table(list(map(with_durations, result.columns)), names=result.column_names)
+
+    def load(self, name, table):
+        self.connection.from_arrow(table).create(name)
+
+    def execute(self, sql):
+        try:
+            return self.connection.execute(sql).fetchall()
+        except duckdb.Error as error:
+            raise QueryFailed(str(error)) from error
+
+    def respelled(self, place, sql):
+        return sql.replace("v -> ", "lambda v: ")
 
     def close(self):
         self.connection.close()

@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use udf_runtime::arrow::array::ArrayRef;
+use udf_runtime::host::{linked, with_type_names};
 use udf_runtime::{
     Batch, Error, Function, FunctionKind, Overload, Registry, RowStream, Schema, Signature, TableChunk, TableKernel,
     Value,
 };
 
 use crate::Result;
+use crate::sql_type::spelled;
 
 /// Whether DuckDB has a function of this lower-case name, as syntax, built in, or in an extension that it loads by itself.
-pub fn is_builtin(name: &str) -> bool {
+pub(crate) fn is_builtin(name: &str) -> bool {
     // The v2 interface cannot look in the catalog, but it loads in only one release.
     static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| include_str!("builtins.txt").split_whitespace().collect());
     NAMES.contains(name)
@@ -43,11 +45,11 @@ pub(crate) fn install(library: &str, catalog: &impl Catalog) -> Result<()> {
     let taken = catalog.taken()?;
     let is_taken = |name: &str| is_builtin(name) || taken.contains(name);
     let (mut rows, mut ours, mut clashes) = (Vec::new(), Vec::new(), Vec::new());
-    for host in Registry::linked()?.host_names(is_taken) {
+    for host in linked()?.host_names(is_taken) {
         let (mut names, mut notes) = (Vec::new(), Vec::new());
         let (lost, free): (Vec<_>, Vec<_>) = host.names.into_iter().partition(|name| is_taken(name));
         for name in free {
-            match catalog.register(&host.function, &name) {
+            match catalog.register(&with_type_names(&host.function, spelled), &name) {
                 Ok(note) => {
                     names.push(name);
                     notes.extend(note);

@@ -4,11 +4,14 @@ use std::env::consts::{ARCH, OS};
 use std::fs;
 
 use anyhow::Result;
-use udf_package::{Built, staged};
+use udf_package::{Built, WheelPart, staged};
 
 use crate::catalog::is_builtin;
-use crate::v1::{OLDEST_RELEASE, left_out as left_out_of_v1};
+use crate::v1::{OLDEST_RELEASE, plan::left_out as left_out_of_v1};
 pub use crate::v2::RELEASE;
+
+/// The v1 file claims to need only this, so that an older DuckDB lets it say which release it does need.
+const FIRST_STABLE_INTERFACE: &str = "v1.2.0";
 
 pub fn write(built: &Built) -> Result<Vec<String>> {
     // DuckDB finds the entry point by the file's name, in lower case.
@@ -33,10 +36,21 @@ pub fn write(built: &Built) -> Result<Vec<String>> {
         });
     }
     lines.push(format!("DuckDB {OLDEST_RELEASE} or any later release, with aggregates from v2.0:"));
-    lines.push(load(format!("{name}.v1.duckdb_extension"), "C_STRUCT", OLDEST_RELEASE)?);
+    lines.push(load(format!("{name}.v1.duckdb_extension"), "C_STRUCT", FIRST_STABLE_INTERFACE)?);
     let note = |function| left_out_of_v1(function).map(|note| format!("  {function}: {note}"));
     lines.extend(built.registry.functions().filter_map(note));
     Ok(lines)
+}
+
+pub fn wheel_part(built: &Built) -> WheelPart {
+    let name = built.name.to_lowercase();
+    let library = built.library_with(&format!("{name}_init_c_api_v2"), &format!("udf_duckdb::export!({name})"));
+    let written = |suffix: &str| library.clone().map(|_| built.out.join(format!("{name}.{suffix}")));
+    WheelPart {
+        python: &[("_duckdb.py", include_str!("../python/_duckdb.py"))],
+        files: vec![("DuckDB", written("duckdb_extension")), ("DuckDB v1", written("v1.duckdb_extension"))],
+        facts: vec![("duckdb_release", RELEASE.to_owned())],
+    }
 }
 
 /// Eight fields of 32 bytes, then the room for a signature.

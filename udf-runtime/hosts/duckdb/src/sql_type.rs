@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use udf_runtime::arrow::array::{ArrayRef, StringViewArray};
 use udf_runtime::arrow::schema::{DataType, Field, Fields, TimeUnit};
+use udf_runtime::host::zone_name;
 use udf_runtime::{Error, MAX_DEPTH, Type, to_arrow};
 
 use crate::Result;
@@ -62,7 +63,10 @@ pub(crate) struct SqlType {
 impl SqlType {
     /// A `TIMESTAMPTZ` has no zone of its own, so `zone` gives the session's.
     pub(crate) fn plain(plain: Plain, zone: impl FnOnce() -> Option<String>) -> Self {
-        let zoned = |unit| DataType::Timestamp(unit, Some(zone().as_deref().unwrap_or("UTC").into()));
+        let zoned = |unit| {
+            let zone = zone().unwrap_or_else(|| "UTC".to_owned());
+            DataType::Timestamp(unit, Some(zone_name(&zone).unwrap_or(&zone).into()))
+        };
         let arrow = match plain {
             Plain::Null => DataType::Null,
             Plain::Boolean => DataType::Boolean,
@@ -218,6 +222,39 @@ impl PartialEq for SqlType {
         };
         is_alike && self.children() == other.children()
     }
+}
+
+/// A parameter's type as a cast spells it, with a usual choice for what it leaves open.
+pub(crate) fn spelled(ty: &Type) -> Option<String> {
+    let field = |field: &udf_runtime::Field| {
+        // DuckDB casts a struct by its fields' names.
+        Some(format!("\"{}\" {}", field.name.as_ref()?.replace('"', "\"\""), spelled(&field.ty)?))
+    };
+    let name = match ty {
+        Type::Bag(_) => return Some(format!("{}[]", spelled(&ty.element()?)?)),
+        Type::Map(_) => return Some(format!("MAP(VARCHAR, {})", spelled(&ty.element()?)?)),
+        Type::Tuple(schema) if !schema.fields().is_empty() => {
+            return Some(format!(
+                "STRUCT({})",
+                schema.fields().iter().map(field).collect::<Option<Vec<_>>>()?.join(", ")
+            ));
+        }
+        Type::BigDecimal(None) => "DECIMAL(38,9)",
+        Type::Time(None) => "TIME",
+        Type::DateTime(None) => "TIMESTAMP",
+        Type::Duration(None) => "INTERVAL",
+        _ => match SqlType::of_result(ty).ok()?.form {
+            Form::Decimal(precision, scale) => return Some(format!("DECIMAL({precision},{scale})")),
+            Form::Plain(Plain::TimeNs) => "TIME_NS",
+            Form::Plain(Plain::TimestampS) => "TIMESTAMP_S",
+            Form::Plain(Plain::TimestampMs) => "TIMESTAMP_MS",
+            Form::Plain(Plain::TimestampNs) => "TIMESTAMP_NS",
+            Form::Plain(Plain::TimestampTzNs) => "TIMESTAMPTZ_NS",
+            Form::Plain(named_as_in_sql) => return Some(format!("{named_as_in_sql:?}").to_uppercase()),
+            _ => return None,
+        },
+    };
+    Some(name.to_owned())
 }
 
 fn fields_of(arrow: &DataType) -> Fields {

@@ -1,34 +1,41 @@
 //! Aggregates. This interface has no bind for them, so a call is resolved from its first rows.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::Arc;
 
 use udf_runtime::arrow::array::{ArrayRef, new_null_array};
-use udf_runtime::{Argument, Groups, Input, Type, Value, from_arrow, to_arrow};
+use udf_runtime::host::{Calls, Planned, declared, drop_box};
+use udf_runtime::{Argument, Error, Groups, Input, Type, Value, from_arrow, to_arrow};
 
 use super::Loader;
 use super::api::*;
 use super::plan::{Registered, logical};
 use super::types::LogicalType;
+use crate::Result;
 use crate::sql_type::SqlType;
-use crate::states::{self, Place, Pool, State, not_constant};
-use crate::vector::{Reader, write};
-use crate::{Result, drop_box};
-
-/// How many bound calls of one overload are kept for later chunks and queries.
-const KEPT: usize = 16;
+use crate::states::State;
+use crate::states::pool::{self, Place, Pool, not_constant};
+use crate::vector::{Reader, in_parts, write};
 
 /// The arguments' types, and the values of those that may be constant parameters.
-type Key = (Vec<Type>, Vec<Value<'static>>);
+type SeenArguments = (Vec<Type>, Vec<Value<'static>>);
 
 struct Aggregate {
     overload: Registered,
-    /// The latest first.
-    pools: Mutex<VecDeque<(Key, Arc<Pool>)>>,
+    pools: Calls<SeenArguments, Arc<Pool>>,
+}
+
+/// In DuckDB 1.5 an aggregate is registered only to say this.
+pub(super) fn check_release() -> Result<()> {
+    // SAFETY: the version is a static string.
+    let release = unsafe { string(duckdb_library_version()) };
+    let why = format!("it needs DuckDB 2.0 or later, since {release} crashes on an extension's aggregates in windows");
+    if release.starts_with("v1.") { Err(Error::planning(why)) } else { Ok(()) }
 }
 
 pub(super) fn register(loader: &Loader, overloads: Vec<Registered>, name: &str) -> Result<()> {
     let name = c_string(name);
+    let size = if check_release().is_ok() { size } else { refuse };
     // SAFETY: the handles are live, and the callbacks expect this extra info.
     unsafe {
         let set =
@@ -50,7 +57,7 @@ pub(super) fn register(loader: &Loader, overloads: Vec<Registered>, name: &str) 
                 Some(finalize),
             );
             duckdb_aggregate_function_set_destructor(aggregate.0, Some(destroy));
-            let extra = Box::into_raw(Box::new(Aggregate { overload, pools: Mutex::default() })).cast();
+            let extra = Box::into_raw(Box::new(Aggregate { overload, pools: Calls::default() })).cast();
             duckdb_aggregate_function_set_extra_info(aggregate.0, extra, Some(drop_box::<Aggregate>));
             check(duckdb_add_aggregate_function_to_set(set.0, aggregate.0), REFUSED)?;
         }
@@ -67,8 +74,8 @@ impl Aggregate {
         let types = columns.iter().map(|column| from_arrow(column.data_type())).collect::<Result<_>>();
         let first = |column: &ArrayRef| Ok(Value::from_array(&column.slice(0, 1))?.remove(0));
         let values = columns[first_constant..].iter().map(first).collect::<Result<_>>();
-        let key = types.and_then(|types| Ok((types, values?))).map_err(|error| error.in_function(function))?;
-        let pool = self.bound(key)?;
+        let seen = types.and_then(|types| Ok((types, values?))).map_err(|error| error.in_function(function))?;
+        let pool = self.bound(seen)?;
         let rest = columns[0].len() - 1;
         let varies = |position: &usize| columns[*position].slice(0, rest) != columns[*position].slice(1, rest);
         match (pool.aggregate.resolved().contract().row_arguments().len()..columns.len()).find(varies) {
@@ -77,25 +84,22 @@ impl Aggregate {
         }
     }
 
-    fn bound(&self, key: Key) -> Result<Arc<Pool>> {
-        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == key) {
-            return Ok(pool.clone());
-        }
-        let (types, values) = &key;
-        let first_constant = types.len() - values.len();
-        let argument = |(position, ty): (usize, &Type)| match position.checked_sub(first_constant) {
-            Some(constant) => Argument::constant(ty.clone(), values[constant].borrowed()),
-            None => Argument::column(ty.clone()),
-        };
+    fn bound(&self, seen: SeenArguments) -> Result<Arc<Pool>> {
         let function = &self.overload.function;
-        let aggregate = function.resolve(&types.iter().enumerate().map(argument).collect::<Vec<_>>())?.aggregate()?;
-        self.overload
-            .check(&SqlType::of_result(&aggregate.output().ty).map_err(|error| error.in_function(function))?)?;
-        let pool = Pool::new(aggregate);
-        pools.truncate(KEPT - 1);
-        pools.push_front((key, pool.clone()));
-        Ok(pool)
+        if function.is_volatile() {
+            // A query's states keep their pool, so one that only the cache holds is an earlier query's.
+            self.pools.forget(|_, pool| Arc::strong_count(pool) == 1);
+        }
+        self.pools.get(seen, |(types, values)| {
+            let argument = |(position, ty): (usize, &Type)| match position.checked_sub(types.len() - values.len()) {
+                Some(constant) => Argument::constant(ty.clone(), values[constant].borrowed()),
+                None => Argument::column(ty.clone()),
+            };
+            let planned = Planned::new(function, &Vec::from_iter(types.iter().enumerate().map(argument)))?;
+            let result = SqlType::of_result(planned.result()).map_err(|error| error.in_function(function))?;
+            declared::confirm(function, result == self.overload.result)?;
+            Ok(Pool::new(planned.aggregate()?.clone()))
+        })
     }
 
     /// The result of no rows. Constants come only with rows, so an aggregate that needs them gives null.
@@ -112,15 +116,24 @@ impl Aggregate {
 
 /// Runs a callback's body. `info` must be that callback's.
 unsafe fn with_aggregate(info: duckdb_function_info, body: impl FnOnce(&Aggregate) -> Result<()>) {
-    // SAFETY: as the caller promises.
+    // SAFETY: the callback is running, and its extra info is an `Aggregate`.
     unsafe {
         let report = |message| duckdb_aggregate_function_set_error(info, message);
         callback(report, || body(&*duckdb_aggregate_function_get_extra_info(info).cast()));
     }
 }
 
-extern "C" fn size(_: duckdb_function_info) -> u64 {
+unsafe extern "C" fn size(_: duckdb_function_info) -> u64 {
     size_of::<Place>() as u64
+}
+
+/// Stands for `size`, which DuckDB asks before it makes any state.
+unsafe extern "C" fn refuse(info: duckdb_function_info) -> u64 {
+    // SAFETY: the handle is live during the callback.
+    unsafe {
+        with_aggregate(info, |aggregate| check_release().map_err(|why| why.in_function(&aggregate.overload.function)));
+        size(info)
+    }
 }
 
 unsafe extern "C" fn initialize(_: duckdb_function_info, state: duckdb_aggregate_state) {
@@ -132,22 +145,21 @@ unsafe extern "C" fn update(info: duckdb_function_info, input: duckdb_data_chunk
     // SAFETY: DuckDB's handles and states are live during the callback, and each vector is read as its own type.
     unsafe {
         with_aggregate(info, |aggregate| {
-            let (function, rows) = (&aggregate.overload.function, duckdb_data_chunk_get_size(input));
-            if rows == 0 {
+            let (function, states) =
+                (&aggregate.overload.function, State::all(states, duckdb_data_chunk_get_size(input)));
+            if states.is_empty() {
                 return Ok(());
             }
-            let column = |position: u64| {
-                let vector = duckdb_data_chunk_get_vector(input, position);
-                let ty = LogicalType::own(duckdb_vector_get_column_type(vector)).sql_type(&|| None, 0);
-                let ty = ty.map_err(|error| error.in_argument(function, position as usize))?;
-                let input = Reader::Copying
-                    .input(vector, &ty, 0..rows as usize)
-                    .map_err(|error| error.in_function(function))?;
-                Ok(input.array().clone())
-            };
-            let columns = (0..duckdb_data_chunk_get_column_count(input)).map(column).collect::<Result<Vec<_>>>()?;
-            let pool = aggregate.pool(&columns)?;
-            pool.update(State::all(states, rows), &Vec::from_iter(columns.into_iter().map(Input::Column)))
+            in_parts(0..states.len(), &mut |part: Range<usize>| {
+                let column = |position: u64| {
+                    let vector = duckdb_data_chunk_get_vector(input, position);
+                    let ty = LogicalType::own(duckdb_vector_get_column_type(vector)).sql_type(&|| None, 0);
+                    let ty = ty.map_err(|error| error.in_argument(function, position as usize))?;
+                    Ok(Reader::COPYING.input(vector, &ty, part.clone(), function)?.array().clone())
+                };
+                let columns = (0..duckdb_data_chunk_get_column_count(input)).map(column).collect::<Result<Vec<_>>>()?;
+                aggregate.pool(&columns)?.update(&states[part], &Vec::from_iter(columns.into_iter().map(Input::Column)))
+            })
         });
     }
 }
@@ -159,7 +171,7 @@ unsafe extern "C" fn combine(
     count: u64,
 ) {
     // SAFETY: DuckDB's handles and states are live during the callback.
-    unsafe { with_aggregate(info, |_| states::combine(State::all(sources, count), State::all(targets, count))) }
+    unsafe { with_aggregate(info, |_| pool::combine(State::all(sources, count), State::all(targets, count))) }
 }
 
 unsafe extern "C" fn finalize(
@@ -176,7 +188,7 @@ unsafe extern "C" fn finalize(
                 return Ok(());
             }
             let Registered { function, result: ty, .. } = &aggregate.overload;
-            let array = states::finish(State::all(states, count), || aggregate.empty())?;
+            let array = pool::finish(State::all(states, count), || aggregate.empty())?;
             write(result, ty, &array, start as usize).map_err(|error| error.in_function(function))
         });
     }
@@ -184,7 +196,7 @@ unsafe extern "C" fn finalize(
 
 unsafe extern "C" fn destroy(states: *mut duckdb_aggregate_state, count: u64) {
     // SAFETY: the states are live during the callback.
-    let body = || unsafe { states::destroy(State::all(states, count)) };
+    let body = || unsafe { pool::destroy(State::all(states, count)) };
     callback(drop, || {
         body();
         Ok(())

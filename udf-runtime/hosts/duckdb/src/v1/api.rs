@@ -3,8 +3,8 @@
 use std::ffi::{CStr, CString, c_char};
 
 pub(super) use libduckdb_sys::v1::*;
-use udf_runtime::Error;
-use udf_runtime::guard;
+use udf_runtime::host::Budget;
+use udf_runtime::{Error, guard};
 
 use crate::Result;
 use crate::vector::{Encoding, Vector, View};
@@ -22,7 +22,7 @@ pub(super) fn c_string(text: &str) -> CString {
 
 /// The pointer must be null or a live C string.
 pub(super) unsafe fn string(text: *const c_char) -> String {
-    // SAFETY: as the caller promises.
+    // SAFETY: it is live, and ends in a NUL.
     if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
 }
 
@@ -44,7 +44,7 @@ impl<T> Owned<T> {
 
 impl<T> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: as was promised to `new`.
+        // SAFETY: the handle is ours, this is its destructor, and it is not used again.
         unsafe { self.1(&mut self.0) }
     }
 }
@@ -107,6 +107,8 @@ impl Vector for duckdb_vector {
     }
 
     unsafe fn hold(self, bytes: &[u8], row: usize) -> Result<*const u8> {
+        // DuckDB throws through us if it has no memory for them.
+        Budget::default().spend(bytes.len().min(i32::MAX as usize))?;
         // SAFETY: the vector is live and has this row. A long string ends in the address of its copy.
         unsafe {
             duckdb_unsafe_vector_assign_string_element_len(self, row as u64, bytes.as_ptr().cast(), bytes.len() as u64);

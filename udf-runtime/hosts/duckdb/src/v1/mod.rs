@@ -2,7 +2,7 @@
 
 mod aggregate;
 mod api;
-mod plan;
+pub(crate) mod plan;
 mod scalar;
 mod table;
 mod types;
@@ -16,7 +16,6 @@ use udf_runtime::{Error, Function, FunctionKind};
 
 use self::api::*;
 use self::plan::Plan;
-pub use self::plan::left_out;
 use self::types::LogicalType;
 use crate::Result;
 use crate::catalog::{Catalog, SETTING_HELP, install};
@@ -24,7 +23,7 @@ use crate::sql_type::{Plain, SqlType};
 use crate::vector::Reader;
 
 /// The first release whose stable interface shows a call's arguments at bind.
-pub const OLDEST_RELEASE: &str = "v1.5.6";
+pub(crate) const OLDEST_RELEASE: &str = "v1.5.6";
 
 /// The v1 entry point.
 ///
@@ -32,7 +31,7 @@ pub const OLDEST_RELEASE: &str = "v1.5.6";
 /// The pointers must be what DuckDB passed to it.
 pub unsafe fn load(library: &str, info: *mut c_void, access: *const c_void) -> bool {
     let mut is_loaded = false;
-    // SAFETY: as the caller promises. Where DuckDB withholds its interface or its database, it has recorded why.
+    // SAFETY: both are live while the entry point runs. Where DuckDB withholds its database, it has recorded why.
     unsafe {
         let (info, access) = (info.cast(), &*access.cast::<duckdb_extension_access>());
         let (Some(set_error), Some(get_database)) = (access.set_error, access.get_database) else { return false };
@@ -40,7 +39,7 @@ pub unsafe fn load(library: &str, info: *mut c_void, access: *const c_void) -> b
             |message| set_error(info, message),
             || {
                 if !duckdb_rs_extension_api_init(info, access, OLDEST_RELEASE).map_err(Error::execution)? {
-                    return Ok(());
+                    return Err(Error::planning(format!("{library} needs DuckDB {OLDEST_RELEASE} or later")));
                 }
                 let Some(database) = get_database(info).as_ref() else { return Ok(()) };
                 let mut connection = Owned::new(null_mut(), duckdb_disconnect);
@@ -75,9 +74,9 @@ impl Loader {
                 && !chunk.0.is_null()
             {
                 let rows = 0..duckdb_data_chunk_get_size(chunk.0) as usize;
-                let column = Reader::Copying.input(duckdb_data_chunk_get_vector(chunk.0, 0), &varchar, rows);
-                outcome = column
-                    .map(|column| texts.extend(column.array().as_string_view().iter().flatten().map(str::to_owned)));
+                let column = Reader::COPYING.array(duckdb_data_chunk_get_vector(chunk.0, 0), &varchar, rows);
+                outcome =
+                    column.map(|column| texts.extend(column.as_string_view().iter().flatten().map(str::to_owned)));
             }
             duckdb_destroy_result(&mut result);
             outcome.map(|()| texts)
@@ -93,17 +92,13 @@ impl Catalog for Loader {
     }
 
     fn register(&self, function: &Function, name: &str) -> Result<Option<String>> {
-        // SAFETY: the version is a static string.
-        let release = unsafe { string(duckdb_library_version()) };
-        if function.kind() == FunctionKind::Aggregate && release.starts_with("v1.") {
-            return Err(Error::planning(format!(
-                "DuckDB {release} crashes on an extension's aggregates in windows; use 2.0 or later"
-            )));
-        }
         let plan = Plan::new(function)?;
-        let note = plan.note();
+        let mut note = plan.note();
         match function.kind() {
-            FunctionKind::Aggregate => aggregate::register(self, plan.overloads, name)?,
+            FunctionKind::Aggregate => {
+                note = aggregate::check_release().err().map(|why| format!("left out: {why}")).or(note);
+                aggregate::register(self, plan.overloads, name)?;
+            }
             _ if plan.overloads.is_empty() => {}
             _ => scalar::register(self, plan.overloads, name)?,
         }

@@ -4,18 +4,19 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
+use udf_runtime::host::{declared, drop_box};
 use udf_runtime::{Error, Input};
 
 use super::Loader;
 use super::api::*;
 use super::plan::Registered;
 use super::types::{Context, LogicalType, constant};
-use crate::call::{Given, Planned, ScalarCall};
+use crate::Result;
+use crate::call::{Arguments, ExpressionCall};
 use crate::sql_type::SqlType;
-use crate::{Result, drop_box};
 
-/// Bind data. It is empty while an argument is a `?` of unknown type, for which DuckDB binds again.
-type Bound = Option<Arc<ScalarCall>>;
+/// It is empty while an argument is a `?` of unknown type, for which DuckDB binds again.
+type BindData = Option<Arc<ExpressionCall>>;
 
 pub(super) fn register(loader: &Loader, overloads: Vec<Registered>, name: &str) -> Result<()> {
     let name = c_string(name);
@@ -52,11 +53,11 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
         callback(
             |message| duckdb_scalar_function_bind_set_error(info, message),
             || {
-                let bound: Bound = bind_call(info)?.map(Arc::new);
+                let bound: BindData = bind_call(info)?.map(Arc::new);
                 duckdb_scalar_function_set_bind_data(
                     info,
                     Box::into_raw(Box::new(bound)).cast(),
-                    Some(drop_box::<Bound>),
+                    Some(drop_box::<BindData>),
                 );
                 duckdb_scalar_function_set_bind_data_copy(info, Some(copy));
                 Ok(())
@@ -67,15 +68,15 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
 
 unsafe extern "C" fn copy(bound: *mut c_void) -> *mut c_void {
     // SAFETY: DuckDB passes the bind data that it was given.
-    Box::into_raw(Box::new(unsafe { &*bound.cast::<Bound>() }.clone())).cast()
+    Box::into_raw(Box::new(unsafe { &*bound.cast::<BindData>() }.clone())).cast()
 }
 
-unsafe fn bind_call(info: duckdb_bind_info) -> Result<Option<ScalarCall>> {
+unsafe fn bind_call(info: duckdb_bind_info) -> Result<Option<ExpressionCall>> {
     // SAFETY: the call is being bound, and the expressions and types that DuckDB returns are ours.
     unsafe {
         let overload = &*duckdb_scalar_function_bind_get_extra_info(info).cast::<Registered>();
         let context = Context::new(info, duckdb_scalar_function_get_client_context);
-        let mut given = Vec::new();
+        let (mut types, mut expressions) = (Vec::new(), Vec::new());
         for position in 0..duckdb_scalar_function_bind_get_argument_count(info) as usize {
             let refuse = |error: Error| error.in_argument(&overload.function, position);
             let argument = duckdb_scalar_function_bind_get_argument(info, position as u64);
@@ -90,20 +91,16 @@ unsafe fn bind_call(info: duckdb_bind_info) -> Result<Option<ScalarCall>> {
                 return Ok(None);
             }
             let seen = logical.sql_type(&|| context.zone(), 0);
-            given.push(match declared {
-                // DuckDB 1.5 casts to a declared type only after the bind.
-                Some(ty) if seen.as_ref() != Ok(&ty) => Given { ty, constant: None },
-                _ => {
-                    let ty = seen.map_err(refuse)?;
-                    Given {
-                        constant: duckdb_expression_is_foldable(argument.0).then(|| fold(&context, argument.0, &ty)),
-                        ty,
-                    }
-                }
-            });
+            // DuckDB 1.5 casts to a declared type only after the bind.
+            let cast = declared.filter(|ty| seen.as_ref() != Ok(ty));
+            expressions.push((cast.is_none() && duckdb_expression_is_foldable(argument.0)).then_some(argument));
+            types.push(cast.map_or_else(|| seen.map_err(refuse), Ok)?);
         }
-        let call = ScalarCall::new(Planned::new(&overload.function, given)?)?;
-        overload.check(&call.result)?;
+        let evaluate = |position: usize| {
+            Ok(expressions[position].as_ref().map(|expression| fold(&context, expression.0, &types[position])))
+        };
+        let call = ExpressionCall::new(&overload.function, &types, evaluate, Arguments::bind)?;
+        declared::confirm(&overload.function, call.result == overload.result)?;
         Ok(Some(call))
     }
 }
@@ -127,14 +124,14 @@ unsafe extern "C" fn execute(info: duckdb_function_info, input: duckdb_data_chun
         callback(
             |message| duckdb_scalar_function_set_error(info, message),
             || {
-                let Some(Some(call)) = duckdb_scalar_function_get_bind_data(info).cast::<Bound>().as_ref() else {
+                let Some(Some(call)) = duckdb_scalar_function_get_bind_data(info).cast::<BindData>().as_ref() else {
                     let overload = &*duckdb_scalar_function_get_extra_info(info).cast::<Registered>();
                     return Err(
                         Error::execution("an argument's type is not known; cast it").in_function(&overload.function)
                     );
                 };
                 let argument = |position: usize| Ok(duckdb_data_chunk_get_vector(input, position as u64));
-                call.run(&argument, 0..duckdb_data_chunk_get_size(input) as usize, result)
+                call.run(argument, duckdb_data_chunk_get_size(input) as usize, result)
             },
         );
     }

@@ -2,13 +2,14 @@
 
 use std::mem::ManuallyDrop;
 
+use udf_runtime::host::drop_box;
 use udf_runtime::{Function, TableRows};
 
 use super::Loader;
 use super::api::*;
 use super::types::{Context, LogicalType, constant};
-use crate::call::{Given, Planned, TableCall};
-use crate::{Result, drop_box};
+use crate::Result;
+use crate::call::{Arguments, TableCall};
 
 pub(super) fn register(loader: &Loader, function: &Function, arguments: usize, name: &str) -> Result<()> {
     // SAFETY: the handles are live, and the callbacks expect this extra info.
@@ -38,11 +39,12 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
                 let value = Owned::new(duckdb_bind_get_parameter(info, position), duckdb_destroy_value);
                 let ty =
                     ManuallyDrop::new(LogicalType::own(duckdb_get_value_type(value.0))).sql_type(&|| context.zone(), 0);
-                let ty = ty.map_err(|error| error.in_argument(function, position as usize))?;
-                Ok(Given { constant: Some(constant(value.0, &ty)), ty })
+                Ok((value, ty.map_err(|error| error.in_argument(function, position as usize))?))
             };
-            let given = (0..duckdb_bind_get_parameter_count(info)).map(given).collect::<Result<_>>()?;
-            let call = TableCall::new(Planned::new(function, given)?)?;
+            let (values, types): (Vec<_>, Vec<_>) =
+                (0..duckdb_bind_get_parameter_count(info)).map(given).collect::<Result<_>>()?;
+            let evaluate = |position: usize| Ok(Some(constant(values[position].0, &types[position])));
+            let call = TableCall::new(Arguments::new(function, &types, evaluate)?)?;
             for (name, ty) in &call.columns {
                 duckdb_bind_add_result_column(info, c_string(name).as_ptr(), LogicalType::of(ty)?.handle());
             }

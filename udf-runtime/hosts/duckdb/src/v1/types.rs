@@ -44,7 +44,7 @@ pub(super) struct LogicalType(Owned<_duckdb_logical_type>);
 impl LogicalType {
     /// The handle must be ours.
     pub(super) unsafe fn own(handle: duckdb_logical_type) -> Self {
-        // SAFETY: as the caller promises.
+        // SAFETY: nothing else will destroy the type.
         Self(unsafe { Owned::new(handle, duckdb_destroy_logical_type) })
     }
 
@@ -144,7 +144,7 @@ fn name_of(id: DUCKDB_TYPE) -> String {
 
 /// The value must be live and of the type `ty`.
 pub(super) unsafe fn constant(value: duckdb_value, ty: &SqlType) -> Result<Input> {
-    // SAFETY: as the caller promises. The value owns its type. Only a flat vector can be read, hence the copy.
+    // SAFETY: the value is live and owns its type. Only a flat vector can be read, hence the copy.
     unsafe {
         if duckdb_is_null_value(value) {
             return Ok(Input::Constant(new_null_array(&ty.arrow, 1)));
@@ -159,7 +159,7 @@ pub(super) unsafe fn constant(value: duckdb_value, ty: &SqlType) -> Result<Input
         duckdb_selection_vector_get_data_ptr(first).write(0);
         duckdb_vector_copy_sel(repeated.0, flat.0, first, 1, 0, 0);
         duckdb_destroy_selection_vector(first);
-        Ok(Input::Constant(Reader::Copying.input(flat.0, ty, 0..1)?.array().clone()))
+        Ok(Input::Constant(Reader::COPYING.array(flat.0, ty, 0..1)?))
     }
 }
 
@@ -172,7 +172,7 @@ impl Context {
         info: duckdb_bind_info,
         get: unsafe fn(duckdb_bind_info, *mut duckdb_client_context),
     ) -> Self {
-        // SAFETY: as the caller promises; the context's wrapper is ours.
+        // SAFETY: the bind is running, and the context's wrapper is ours.
         unsafe {
             let mut context = Owned::new(null_mut(), duckdb_destroy_client_context);
             get(info, &mut context.0);

@@ -1,18 +1,14 @@
 //! Aggregates, which DuckDB also runs over windows by merging.
 
-use std::sync::Arc;
-
-use udf_runtime::{Function, Groups};
+use udf_runtime::Function;
 
 use super::api::*;
 use super::context::Context;
 use super::{Loader, properties};
 use crate::Result;
-use crate::call::Planned;
-use crate::placed::Placed;
-use crate::sql_type::SqlType;
-use crate::states::{self, Place, Pool, State};
-use crate::vector::{Reader, write};
+use crate::call::{Arguments, ExpressionCall};
+use crate::states::{State, Storage};
+use crate::vector::{Reader, in_parts, write};
 
 pub(super) fn register(loader: &Loader, function: &Function, name: &str) -> Result<()> {
     // SAFETY: the loader's handles are live, and the callbacks expect this user data.
@@ -37,19 +33,10 @@ pub(super) fn register(loader: &Loader, function: &Function, name: &str) -> Resu
     }
 }
 
+/// The bind data, which every callback that takes states takes too.
 struct AggregateCall {
-    planned: Planned,
-    /// Where the states are, unless they are placed.
-    pool: Arc<Pool>,
-    placed: Option<Placed>,
-    result: SqlType,
-}
-
-impl Drop for AggregateCall {
-    fn drop(&mut self) {
-        // SAFETY: every callback that takes states also takes this bind data.
-        unsafe { self.pool.abandon() }
-    }
+    call: ExpressionCall,
+    storage: Storage,
 }
 
 unsafe extern "C" fn bind(
@@ -62,17 +49,11 @@ unsafe extern "C" fn bind(
     unsafe {
         callback(error, || {
             let context = Context::new(context)?;
-            let planned = context.plan(info)?;
-            let aggregate = planned.call.aggregate()?;
-            let call = AggregateCall {
-                result: planned.result_type(&aggregate.output().ty)?,
-                placed: Placed::new(&aggregate),
-                pool: Pool::new(aggregate),
-                planned,
-            };
-            let ty = context.logical_type(&call.result).map_err(|error| call.planned.blame(error))?;
+            let call = context.expression_call(info, Arguments::bind)?;
+            let ty = context.logical_type(&call.result).map_err(|error| call.arguments.blame(error))?;
+            let storage = Storage::new(call.planned.aggregate()?);
             call!(duckdb_v2_aggregate_function_bind_set_return_type(result, ty.0))?;
-            call!(duckdb_v2_function_bind_set_bind_data(info, &mut bind_data(call)))
+            call!(duckdb_v2_function_bind_set_bind_data(info, &mut bind_data(AggregateCall { call, storage })))
         });
     }
 }
@@ -82,8 +63,7 @@ unsafe extern "C" fn size(info: duckdb_v2_aggregate_function_size_info_handle, e
     unsafe {
         callback(error, || {
             let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_size_get_bind_data(info))?)?;
-            let bytes = call.placed.as_ref().map_or(size_of::<Place>(), Placed::bytes);
-            call!(duckdb_v2_aggregate_function_size_set_state_size(info, bytes as u64))
+            call!(duckdb_v2_aggregate_function_size_set_state_size(info, call.storage.bytes() as u64))
         });
     }
 }
@@ -94,11 +74,7 @@ unsafe extern "C" fn initialize(info: duckdb_v2_aggregate_function_init_info_han
         callback(error, || {
             let count = get!(duckdb_v2_aggregate_function_init_get_state_count(info))?;
             let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_init_get_bind_data(info))?)?;
-            let states = State::all(get!(duckdb_v2_aggregate_function_init_get_states(info))?, count);
-            match &call.placed {
-                Some(placed) => placed.initialize(states),
-                None => states.iter().for_each(|state| state.clear()),
-            }
+            call.storage.initialize(State::all(get!(duckdb_v2_aggregate_function_init_get_states(info))?, count));
             Ok(())
         });
     }
@@ -112,15 +88,14 @@ unsafe extern "C" fn update(info: duckdb_v2_aggregate_function_update_info_handl
             if rows == 0 {
                 return Ok(());
             }
-            let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_update_get_bind_data(info))?)?;
+            let AggregateCall { call, storage } =
+                borrowed(get!(duckdb_v2_aggregate_function_update_get_bind_data(info))?)?;
             let argument = |position: usize| get!(duckdb_v2_aggregate_function_update_get_arg(info, position as u64));
-            let reader = Reader::new(call.pool.aggregate.may_keep_inputs());
-            let inputs = call.planned.inputs(reader, argument, 0..rows as usize)?;
+            let reader = Reader::new(call.planned.aggregate()?.may_keep_inputs());
             let states = State::all(get!(duckdb_v2_aggregate_function_update_get_states(info))?, rows);
-            match &call.placed {
-                Some(placed) => placed.update(states, &inputs),
-                None => call.pool.update(states, &inputs),
-            }
+            in_parts(0..states.len(), &mut |part| {
+                storage.update(&states[part.clone()], &call.inputs(reader, argument, part)?)
+            })
         });
     }
 }
@@ -133,10 +108,7 @@ unsafe extern "C" fn combine(info: duckdb_v2_aggregate_function_combine_info_han
             let sources = State::all(get!(duckdb_v2_aggregate_function_combine_get_sources(info))?, count);
             let targets = State::all(get!(duckdb_v2_aggregate_function_combine_get_targets(info))?, count);
             let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_combine_get_bind_data(info))?)?;
-            match &call.placed {
-                Some(placed) => placed.combine(sources, targets),
-                None => states::combine(sources, targets),
-            }
+            call.storage.combine(sources, targets)
         });
     }
 }
@@ -149,15 +121,13 @@ unsafe extern "C" fn finalize(info: duckdb_v2_aggregate_function_finalize_info_h
             if count == 0 {
                 return Ok(());
             }
-            let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_finalize_get_bind_data(info))?)?;
-            let states = State::all(get!(duckdb_v2_aggregate_function_finalize_get_states(info))?, count);
-            let array = match &call.placed {
-                Some(placed) => placed.finish(states)?,
-                None => states::finish(states, || call.pool.aggregate.states(1)?.finish(Groups::One(0)))?,
-            };
+            let AggregateCall { call, storage } =
+                borrowed(get!(duckdb_v2_aggregate_function_finalize_get_bind_data(info))?)?;
+            let array =
+                storage.finish(State::all(get!(duckdb_v2_aggregate_function_finalize_get_states(info))?, count))?;
             let result = get!(duckdb_v2_aggregate_function_finalize_get_result(info))?;
             let start = get!(duckdb_v2_aggregate_function_finalize_get_result_offset(info))?;
-            write(result, &call.result, &array, start as usize).map_err(|error| call.planned.blame(error))
+            write(result, &call.result, &array, start as usize).map_err(|error| call.arguments.blame(error))
         });
     }
 }
@@ -168,9 +138,7 @@ unsafe extern "C" fn destroy(info: duckdb_v2_aggregate_function_destroy_info_han
         callback(error, || {
             let count = get!(duckdb_v2_aggregate_function_destroy_get_state_count(info))?;
             let call: &AggregateCall = borrowed(get!(duckdb_v2_aggregate_function_destroy_get_bind_data(info))?)?;
-            if call.placed.is_none() {
-                states::destroy(State::all(get!(duckdb_v2_aggregate_function_destroy_get_states(info))?, count));
-            }
+            call.storage.destroy(State::all(get!(duckdb_v2_aggregate_function_destroy_get_states(info))?, count));
             Ok(())
         });
     }

@@ -3,9 +3,10 @@
 use std::ffi::c_void;
 
 pub(super) use libduckdb_sys::v2::*;
+use udf_runtime::host::drop_box;
 use udf_runtime::{Error, ErrorKind, guard};
 
-use crate::{Result, drop_box};
+use crate::Result;
 
 pub(super) type ErrorSlot = *mut duckdb_v2_error_info_handle;
 
@@ -40,6 +41,10 @@ pub(super) fn unresolved_parameter() -> Error {
     Error::planning("a parameter is not resolved")
 }
 
+pub(super) fn interrupted() -> Error {
+    Error::execution("Interrupted!")
+}
+
 /// DuckDB's binder errors become planning errors. The handle must be null or owned.
 #[cold]
 pub(super) unsafe fn taken_error(code: DUCKDB_V2_ERROR, error: duckdb_v2_error_info_handle) -> Error {
@@ -54,6 +59,7 @@ pub(super) unsafe fn taken_error(code: DUCKDB_V2_ERROR, error: duckdb_v2_error_i
     };
     match code {
         DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_PARAMETER_NOT_RESOLVED => unresolved_parameter(),
+        DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_RUNTIME_INTERRUPT => interrupted(),
         DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_BINDER => Error::planning(message),
         _ => Error::execution(message),
     }
@@ -65,11 +71,12 @@ pub(super) unsafe fn callback(slot: ErrorSlot, body: impl FnOnce() -> Result<()>
     // DuckDB's TRY catches invalid input, and must not hide a panic or a limit.
     let code = match error.kind() {
         _ if error == unresolved_parameter() => DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_PARAMETER_NOT_RESOLVED,
+        _ if error == interrupted() => DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_RUNTIME_INTERRUPT,
         ErrorKind::Planning => DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_BINDER,
         ErrorKind::Row => DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_INPUT_INVALID,
         _ => DUCKDB_V2_ERROR::DUCKDB_V2_ERROR_QUERY_EXECUTOR,
     };
-    // SAFETY: as the caller promises; the text is copied.
+    // SAFETY: DuckDB passed the slot to the callback that is running, and copies the text.
     unsafe {
         duckdb_v2_error_info_set_code(*slot, code);
         duckdb_v2_error_info_set_text(*slot, &text(&error.to_string()));
@@ -85,7 +92,7 @@ pub(super) unsafe fn string(text: duckdb_v2_str) -> String {
     if text.len == 0 {
         return String::new();
     }
-    // SAFETY: as the caller promises.
+    // SAFETY: its owner is alive, and holds `len` bytes.
     String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(text.ptr.cast(), text.len as usize) }).into_owned()
 }
 
@@ -104,7 +111,7 @@ pub(super) fn bind_data<T: Send + Sync>(value: T) -> duckdb_v2_opaque {
 
 /// The pointer must be null or that of a live [`opaque`] `T`.
 pub(super) unsafe fn borrowed<'a, T>(data: *mut c_void) -> Result<&'a T> {
-    // SAFETY: as the caller promises.
+    // SAFETY: it is null or points to a box of `T` that DuckDB keeps for the callback.
     unsafe { data.cast::<T>().as_ref() }.ok_or_else(|| Error::execution("DuckDB ran a call that it had not bound"))
 }
 
@@ -137,6 +144,7 @@ macro_rules! handles {
 
 handles! {
     duckdb_v2_aggregate_function_handle => duckdb_v2_aggregate_function_destroy,
+    duckdb_v2_cast_function_handle => duckdb_v2_cast_function_destroy,
     duckdb_v2_custom_option_handle => duckdb_v2_custom_option_destroy,
     duckdb_v2_data_chunk_handle => duckdb_v2_data_chunk_destroy,
     duckdb_v2_error_info_handle => duckdb_v2_error_info_destroy,

@@ -4,11 +4,12 @@ use std::ptr::{null, null_mut};
 
 use DUCKDB_V2_LOGICAL_TYPE_ID::*;
 use udf_runtime::arrow::array::new_null_array;
+use udf_runtime::host::Planned;
 use udf_runtime::{Error, ErrorKind, Function, Input};
 
 use super::api::*;
 use crate::Result;
-use crate::call::{Given, Planned};
+use crate::call::{Arguments, Constant, ExpressionCall};
 use crate::sql_type::{Form, Plain, SqlType, deeper, unsupported};
 use crate::vector::Reader;
 
@@ -53,7 +54,7 @@ pub(super) struct Context {
 impl Context {
     /// The result must not outlive the callback that was given the handle.
     pub(super) unsafe fn new(handle: duckdb_v2_context_handle) -> Result<Self> {
-        // SAFETY: as the caller promises.
+        // SAFETY: the handle is live during its callback.
         Ok(Self { handle, factory: unsafe { get!(duckdb_v2_context_get_factory(handle))? } })
     }
 
@@ -67,35 +68,64 @@ impl Context {
         }
     }
 
-    /// Resolves the call that `info`, which must be live, describes.
-    pub(super) unsafe fn plan(self, info: duckdb_v2_function_bind_info_handle) -> Result<Planned> {
-        // SAFETY: as the caller promises. Every function is registered with itself as its user data.
+    /// Plans the call that `info`, which must be live, describes.
+    pub(super) unsafe fn expression_call(
+        self,
+        info: duckdb_v2_function_bind_info_handle,
+        bind: impl Fn(&Arguments) -> Result<Planned>,
+    ) -> Result<ExpressionCall> {
+        // SAFETY: the call is being bound, and has an argument for each type.
         unsafe {
-            let function: &Function = borrowed(get!(duckdb_v2_function_bind_get_user_data(info))?)?;
-            let mut count = 0;
-            call!(duckdb_v2_function_bind_get_arg_count(info, null_mut(), &mut count, null_mut(), null_mut()))?;
-            let given = |position: u64| {
-                self.given(info, position).map_err(|error| match error {
-                    error if error == unresolved_parameter() => error,
-                    error => error.in_argument(function, position as usize),
-                })
-            };
-            Planned::new(function, (0..count).map(given).collect::<Result<_>>()?)
+            let (function, types) = self.signature(info)?;
+            ExpressionCall::new(function, &types, |position| self.evaluate(info, position, &types[position]), bind)
         }
     }
 
-    unsafe fn given(self, info: duckdb_v2_function_bind_info_handle, position: u64) -> Result<Given> {
+    /// As [`expression_call`](Self::expression_call), for a FROM clause.
+    pub(super) unsafe fn table_arguments(self, info: duckdb_v2_function_bind_info_handle) -> Result<Arguments> {
+        // SAFETY: the call is being bound, and has an argument for each type.
+        unsafe {
+            let (function, types) = self.signature(info)?;
+            Arguments::new(function, &types, |position| self.evaluate(info, position, &types[position]))
+        }
+    }
+
+    unsafe fn signature<'a>(self, info: duckdb_v2_function_bind_info_handle) -> Result<(&'a Function, Vec<SqlType>)> {
+        // SAFETY: the call is being bound. Every function is registered with itself as its user data.
+        unsafe {
+            let function: &Function = borrowed(get!(duckdb_v2_function_bind_get_user_data(info))?)?;
+            let (mut count, mut named) = (0, 0);
+            call!(duckdb_v2_function_bind_get_arg_count(info, null_mut(), &mut count, null_mut(), &mut named))?;
+            if named > 0 {
+                // DuckDB takes two subqueries that differ only in such names to be one.
+                let why = "in DuckDB it takes no named arguments; give them by position";
+                return Err(Error::planning(why).in_function(function));
+            }
+            let ty = |position: u64| match self
+                .sql_type(&own!(duckdb_v2_function_bind_get_arg_type(info, position))?, 0)
+            {
+                Err(error) if error != unresolved_parameter() => Err(error.in_argument(function, position as usize)),
+                outcome => outcome,
+            };
+            Ok((function, (0..count).map(ty).collect::<Result<_>>()?))
+        }
+    }
+
+    unsafe fn evaluate(
+        self,
+        info: duckdb_v2_function_bind_info_handle,
+        position: usize,
+        ty: &SqlType,
+    ) -> Result<Constant> {
         // SAFETY: the call is being bound, and has this argument.
         unsafe {
-            let logical = own!(duckdb_v2_function_bind_get_arg_type(info, position))?;
-            let ty = self.sql_type(&logical, 0)?;
-            let constant = match own!(duckdb_v2_function_bind_get_arg_value(info, position)) {
-                Ok(value) => Some(self.constant(&value, &logical, &ty)),
-                Err(error) if error == unresolved_parameter() => return Err(error),
-                Err(error) if error.kind() == ErrorKind::Planning => None,
-                Err(error) => Some(Err(error)),
-            };
-            Ok(Given { ty, constant })
+            let logical = own!(duckdb_v2_function_bind_get_arg_type(info, position as u64))?;
+            match own!(duckdb_v2_function_bind_get_arg_value(info, position as u64)) {
+                Ok(value) => Ok(Some(self.constant(&value, &logical, ty))),
+                Err(error) if error == unresolved_parameter() => Err(error),
+                Err(error) if error.kind() == ErrorKind::Planning => Ok(None),
+                Err(error) => Ok(Some(Err(error))),
+            }
         }
     }
 
@@ -108,7 +138,7 @@ impl Context {
             let chunk = own!(duckdb_v2_data_chunk_create(self.factory, &logical.0, 1))?;
             let vector = get!(duckdb_v2_data_chunk_get_vector(chunk.0, 0))?;
             call!(duckdb_v2_vector_make_constant(vector, value.0, 1))?;
-            Ok(Input::Constant(Reader::Copying.input(vector, ty, 0..1)?.array().clone()))
+            Ok(Input::Constant(Reader::COPYING.array(vector, ty, 0..1)?))
         }
     }
 

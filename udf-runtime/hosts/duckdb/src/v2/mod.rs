@@ -5,7 +5,9 @@
 mod aggregate;
 mod api;
 mod context;
+mod interrupt;
 mod scalar;
+mod serial;
 mod table;
 mod vector;
 
@@ -13,6 +15,7 @@ use std::collections::HashSet;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
+use DUCKDB_V2_FUNCTION_PARAMETER_KIND::*;
 use DUCKDB_V2_FUNCTION_PROPERTY_KEY::*;
 use DUCKDB_V2_FUNCTION_PROPERTY_VALUE::*;
 use udf_runtime::{Function, FunctionKind};
@@ -31,7 +34,7 @@ pub const RELEASE: &str = "v2.0.1";
 /// # Safety
 /// `input` must be what DuckDB passed to it.
 pub unsafe fn load(library: &str, input: *mut c_void) {
-    // SAFETY: as the caller promises. Where DuckDB withholds its interface, it has recorded why.
+    // SAFETY: the input is live while the entry point runs. Where DuckDB withholds its interface, it has recorded why.
     unsafe {
         let input = &*input.cast::<duckdb_v2_extension_input>();
         if duckdb_rs_extension_api_v2_init(input, RELEASE) == Ok(true) {
@@ -58,24 +61,23 @@ impl Loader {
     ) -> Result<()> {
         let overloads = function.overloads().iter().map(|overload| format!("({})", overload.signature()));
         let help = format!("{}\n\nTakes {}", function.docs(), overloads.collect::<Vec<_>>().join(" or "));
-        let variadic = DUCKDB_V2_FUNCTION_PARAMETER_KIND::DUCKDB_V2_FUNCTION_PARAMETER_KIND_POSITIONAL_VARIADIC;
         let any = self.context.any()?;
-        // SAFETY: as the caller promises.
+        // SAFETY: both handles belong to a function that is being built.
         unsafe {
-            call!(duckdb_v2_function_signature_add_parameter(
-                signature,
-                &text("arguments"),
-                any.0,
-                null_mut(),
-                variadic
-            ))?;
+            // Named arguments are taken only to be refused in our own words.
+            for (name, kind) in [
+                ("arguments", DUCKDB_V2_FUNCTION_PARAMETER_KIND_POSITIONAL_VARIADIC),
+                ("refused", DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_VARIADIC),
+            ] {
+                call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), any.0, null_mut(), kind))?;
+            }
             call!(duckdb_v2_function_docs_set_description(docs, &text(help.trim_start())))
         }
     }
 }
 
-/// The runtime deals with nulls itself.
-fn properties(function: &Function) -> [(DUCKDB_V2_FUNCTION_PROPERTY_KEY, DUCKDB_V2_FUNCTION_PROPERTY_VALUE); 2] {
+/// The runtime deals with nulls itself, and compares text by its bytes.
+fn properties(function: &Function) -> [(DUCKDB_V2_FUNCTION_PROPERTY_KEY, DUCKDB_V2_FUNCTION_PROPERTY_VALUE); 3] {
     let stability = if function.is_volatile() {
         DUCKDB_V2_FUNCTION_PROPERTY_STABILITY_VOLATILE
     } else {
@@ -83,6 +85,7 @@ fn properties(function: &Function) -> [(DUCKDB_V2_FUNCTION_PROPERTY_KEY, DUCKDB_
     };
     [
         (DUCKDB_V2_FUNCTION_PROPERTY_NULL_HANDLING, DUCKDB_V2_FUNCTION_PROPERTY_NULL_HANDLING_SPECIAL),
+        (DUCKDB_V2_FUNCTION_PROPERTY_COLLATION_HANDLING, DUCKDB_V2_FUNCTION_PROPERTY_COLLATION_HANDLING_IGNORE),
         (DUCKDB_V2_FUNCTION_PROPERTY_STABILITY, stability),
     ]
 }

@@ -2,9 +2,10 @@
 
 use udf_runtime::{Function, TableRows};
 
-use super::Loader;
 use super::api::*;
 use super::context::Context;
+use super::interrupt::interruptible;
+use super::{Loader, serial};
 use crate::Result;
 use crate::call::TableCall;
 
@@ -14,6 +15,9 @@ pub(super) fn register(loader: &Loader, function: &Function, name: &str) -> Resu
         let table = own!(duckdb_v2_table_function_create(loader.context.factory))?;
         let signature = get!(duckdb_v2_table_function_get_signature(table.0))?;
         loader.describe(function, signature, get!(duckdb_v2_table_function_get_docs(table.0))?)?;
+        if function.is_volatile() {
+            serial::add_parameter(loader, signature)?;
+        }
         call!(duckdb_v2_table_function_set_name(table.0, &text(name)))?;
         call!(duckdb_v2_table_function_set_user_data(table.0, &mut opaque(function.clone())))?;
         call!(duckdb_v2_table_function_set_bind_callback(table.0, Some(bind)))?;
@@ -33,7 +37,7 @@ unsafe extern "C" fn bind(
     unsafe {
         callback(error, || {
             let context = Context::new(context)?;
-            let call = TableCall::new(context.plan(info)?)?;
+            let call = TableCall::new(context.table_arguments(info)?)?;
             for (name, ty) in &call.columns {
                 call!(duckdb_v2_table_function_bind_add_result_column(
                     result,
@@ -48,7 +52,7 @@ unsafe extern "C" fn bind(
 
 unsafe extern "C" fn open(
     info: duckdb_v2_table_function_init_global_info_handle,
-    _: duckdb_v2_context_handle,
+    context: duckdb_v2_context_handle,
     error: ErrorSlot,
 ) {
     // SAFETY: DuckDB's handles are live during the callback.
@@ -56,14 +60,15 @@ unsafe extern "C" fn open(
         callback(error, || {
             let call: &TableCall = borrowed(get!(duckdb_v2_table_function_init_global_get_bind_data(info))?)?;
             call!(duckdb_v2_table_function_init_global_set_max_threads(info, 1))?;
-            call!(duckdb_v2_table_function_init_global_set_global_state(info, &mut opaque(call.open()?)))
+            let rows = interruptible(context, || call.open())?;
+            call!(duckdb_v2_table_function_init_global_set_global_state(info, &mut opaque(rows)))
         });
     }
 }
 
 unsafe extern "C" fn next(
     info: duckdb_v2_table_function_exec_info_handle,
-    _: duckdb_v2_context_handle,
+    context: duckdb_v2_context_handle,
     error: ErrorSlot,
 ) {
     // SAFETY: DuckDB's handles are live during the callback, one thread scans, and the chunk has the bound columns.
@@ -76,7 +81,7 @@ unsafe extern "C" fn next(
                 let vector = get!(duckdb_v2_data_chunk_get_vector(chunk, position as u64))?;
                 call!(duckdb_v2_vector_set_size(vector, rows as u64)).map(|()| vector)
             };
-            call.next(rows, column).map(drop)
+            interruptible(context, || call.next(rows, column)).map(drop)
         });
     }
 }

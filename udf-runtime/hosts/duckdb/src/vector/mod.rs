@@ -1,9 +1,11 @@
 //! DuckDB's vectors as Arrow arrays, and back, through either interface.
 
+mod limits;
 mod read;
 mod strings;
 mod write;
 
+pub(crate) use limits::in_parts;
 pub(crate) use read::Reader;
 pub(crate) use write::write;
 

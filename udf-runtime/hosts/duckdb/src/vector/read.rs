@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use std::slice::from_raw_parts;
 use std::sync::Arc;
 
-use udf_runtime::arrow::array::types::{BinaryViewType, StringViewType, UInt32Type};
+use udf_runtime::arrow::array::types::{BinaryViewType, StringViewType, TimestampNanosecondType, UInt32Type};
 use udf_runtime::arrow::array::{
     ArrayRef, ArrowPrimitiveType, BooleanArray, Decimal128Array, DictionaryArray, DurationMicrosecondArray, ListArray,
     MapArray, NullArray, PrimitiveArray, StructArray, UInt32Array, cast::AsArray, downcast_primitive, new_empty_array,
@@ -13,8 +13,11 @@ use udf_runtime::arrow::array::{
 use udf_runtime::arrow::buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::select::take::take;
-use udf_runtime::{Error, Input};
+use udf_runtime::chrono::TimeDelta;
+use udf_runtime::host::duration_of;
+use udf_runtime::{Error, Function, Input};
 
+use super::limits::{Extent, ITEM_BYTES, too_many_rows};
 use super::{Encoding, Interval, ListEntry, Vector, View, strings};
 use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType};
@@ -36,7 +39,7 @@ impl Rows<'_> {
 
     /// `data` must have these entries. Those of 16 bytes may be aligned to only 8.
     unsafe fn gather<T, U>(&self, data: *const u8, convert: impl Fn(T) -> U) -> Vec<U> {
-        // SAFETY: as the caller promises.
+        // SAFETY: `data` has each entry that is asked for.
         let entry = |entry: usize| convert(unsafe { data.cast::<T>().add(entry).read_unaligned() });
         match self {
             Rows::Span(span) => span.clone().map(entry).collect(),
@@ -46,25 +49,50 @@ impl Rows<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Reader {
-    /// Every array owns its memory.
-    Copying,
-    /// Numbers stay in the vector, so no array may outlive the callback.
-    Lending,
+pub(crate) struct Reader {
+    /// Whether numbers stay in the vector, so that no array may outlive the callback.
+    lends: bool,
+    extent: Extent,
 }
 
 impl Reader {
+    /// Every array owns its memory.
+    pub(crate) const COPYING: Self = Self { lends: false, extent: Extent::OneRow };
+
     pub(crate) fn new(may_keep_inputs: bool) -> Self {
-        if may_keep_inputs { Self::Copying } else { Self::Lending }
+        Self { lends: !may_keep_inputs, ..Self::COPYING }
     }
 
+    /// An argument of `function`, for work that is done [`in_parts`](super::in_parts).
+    ///
     /// The vector must be live, of the type `ty`, and have these rows.
-    pub(crate) unsafe fn input(self, vector: impl Vector, ty: &SqlType, rows: Range<usize>) -> Result<Input> {
-        // SAFETY: as the caller promises. A dictionary has an index for each row.
+    pub(crate) unsafe fn input(
+        self,
+        vector: impl Vector,
+        ty: &SqlType,
+        rows: Range<usize>,
+        function: &Function,
+    ) -> Result<Input> {
+        let reader = Self { extent: if rows.len() > 1 { Extent::SeveralRows } else { Extent::OneRow }, ..self };
+        // SAFETY: the vector is live, of this type, and has these rows.
+        let input = unsafe { reader.encoded(vector, ty, rows) };
+        input.map_err(|error| if error == too_many_rows() { error } else { error.in_function(function) })
+    }
+
+    /// As [`input`](Self::input), for a flat vector or one row, all at once.
+    pub(crate) unsafe fn array(self, vector: impl Vector, ty: &SqlType, rows: Range<usize>) -> Result<ArrayRef> {
+        // SAFETY: the vector is live, of this type, and has these rows.
+        Ok(unsafe { self.encoded(vector, ty, rows) }?.array().clone())
+    }
+
+    unsafe fn encoded(self, vector: impl Vector, ty: &SqlType, rows: Range<usize>) -> Result<Input> {
+        // SAFETY: a constant has one entry, a flat vector one for each row, and a dictionary an index for each row.
         unsafe {
             let view = vector.view(ty.is_nested())?;
             match view.encoding {
-                Encoding::Constant => self.entries(vector, &view, ty, &Rows::Span(0..1), None).map(Input::Constant),
+                Encoding::Constant => Self { extent: Extent::OneRow, ..self }
+                    .entries(vector, &view, ty, &Rows::Span(0..1), None)
+                    .map(Input::Constant),
                 Encoding::Flat => self.entries(vector, &view, ty, &Rows::Span(rows), None).map(Input::Column),
                 Encoding::Dictionary(indices) => {
                     let indices = &from_raw_parts(indices, rows.end)[rows];
@@ -136,8 +164,13 @@ impl Reader {
                 Form::Plain(Plain::Boolean) => {
                     Arc::new(BooleanArray::new(rows.gather(data, |byte: u8| byte != 0).into(), nulls))
                 }
-                Form::Plain(Plain::Varchar) => strings::read::<StringViewType>(rows.gather(data, |raw| raw), nulls)?,
-                Form::Plain(Plain::Blob) => strings::read::<BinaryViewType>(rows.gather(data, |raw| raw), nulls)?,
+                Form::Plain(Plain::Varchar) => {
+                    strings::read::<StringViewType>(rows.gather(data, |raw| raw), nulls, self.extent)?
+                }
+                Form::Plain(Plain::Blob) => {
+                    strings::read::<BinaryViewType>(rows.gather(data, |raw| raw), nulls, self.extent)?
+                }
+                Form::Plain(Plain::TimestampNs | Plain::TimestampTzNs) => finite(primitive!(TimestampNanosecondType))?,
                 Form::Plain(Plain::Interval) => durations(&rows.gather(data, |raw| raw), nulls)?,
                 Form::Decimal(precision @ ..=18, _) => {
                     let mantissas = match precision {
@@ -194,8 +227,8 @@ impl Reader {
     unsafe fn numbers<T: ArrowNativeType>(self, data: *const u8, rows: &Rows<'_>) -> ScalarBuffer<T> {
         // SAFETY: the caller has these entries. Whoever lends them drops the array before the callback ends.
         unsafe {
-            match (self, rows, NonNull::new(data.cast_mut().cast::<T>())) {
-                (Self::Lending, Rows::Span(span), Some(data)) if data.is_aligned() => {
+            match (self.lends, rows, NonNull::new(data.cast_mut().cast::<T>())) {
+                (true, Rows::Span(span), Some(data)) if data.is_aligned() => {
                     let (start, bytes) = (data.add(span.start).cast(), span.len() * size_of::<T>());
                     Buffer::from_custom_allocation(start, bytes, Arc::new(())).into()
                 }
@@ -218,8 +251,9 @@ impl Reader {
         let spans = entries.iter().filter(|entry| entry.length > 0);
         let spans = spans.map(|entry| entry.offset as usize..(entry.offset + entry.length) as usize);
         let count: usize = spans.clone().map(|span| span.len()).sum();
-        if count > i32::MAX as usize || spans.clone().any(|span| span.end > u32::MAX as usize) {
-            return Err(Error::execution(format!("the lists of one chunk hold more than {} items", i32::MAX)));
+        self.extent.check(count * ITEM_BYTES)?;
+        if spans.clone().any(|span| span.end > u32::MAX as usize) {
+            return Err(Error::execution(format!("the lists of one chunk hold more than {} items", u32::MAX)));
         }
         let picked: Vec<u32>;
         let rows = if spans.clone().zip(spans.clone().skip(1)).all(|(span, next)| span.end == next.start) {
@@ -247,7 +281,7 @@ unsafe fn nulls(validity: *const u64, rows: &Rows<'_>) -> Option<NullBuffer> {
     if validity.is_null() {
         return None;
     }
-    // SAFETY: as the caller promises.
+    // SAFETY: the mask has a word for every 64 entries.
     let bits = unsafe {
         match rows {
             Rows::Span(span) => {
@@ -262,15 +296,26 @@ unsafe fn nulls(validity: *const u64, rows: &Rows<'_>) -> Option<NullBuffer> {
     Some(NullBuffer::new(bits)).filter(|nulls| nulls.null_count() > 0)
 }
 
+/// In any other unit, infinity lies past the dates that a function can be given, and the runtime refuses it.
+fn finite(timestamps: ArrayRef) -> Result<ArrayRef> {
+    let is_infinite = |nanos: i64| nanos.unsigned_abs() >= i64::MAX.unsigned_abs();
+    let nanos = timestamps.as_primitive::<TimestampNanosecondType>();
+    // The first pass is vector code, and also sees what lies under nulls.
+    if nanos.values().iter().fold(false, |any, nanos| any | is_infinite(*nanos))
+        && nanos.iter().flatten().any(is_infinite)
+    {
+        return Err(Error::bad_row("an infinite timestamp is not a datetime"));
+    }
+    Ok(timestamps)
+}
+
 fn durations(intervals: &[Interval], nulls: Option<NullBuffer>) -> Result<ArrayRef> {
-    const DAY: i128 = 86_400_000_000;
-    let micros = |(row, &Interval { months, days, micros }): (usize, &Interval)| match months {
-        _ if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => Ok(0),
-        0 => i64::try_from(i128::from(days) * DAY + i128::from(micros))
-            .map_err(|_| Error::bad_row(format!("an INTERVAL of {days} days is too long to be a duration"))),
-        _ => Err(Error::bad_row(format!(
-            "an INTERVAL of {months} months is not a duration, since months differ in length"
-        ))),
+    let micros = |(row, &Interval { months, days, micros }): (usize, &Interval)| {
+        if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
+            return Ok(0);
+        }
+        let micros = duration_of(months, days, TimeDelta::microseconds(micros))?.num_microseconds();
+        micros.ok_or_else(|| Error::bad_row(format!("an INTERVAL of {days} days is too long to be a duration")))
     };
     let micros = intervals.iter().enumerate().map(micros).collect::<Result<Vec<i64>>>()?;
     Ok(Arc::new(DurationMicrosecondArray::new(micros.into(), nulls)))

@@ -4,20 +4,17 @@ use std::ptr::with_exposed_provenance;
 use std::slice::from_raw_parts;
 use std::sync::Arc;
 
-use udf_runtime::Error;
 use udf_runtime::arrow::array::builder::make_view;
 use udf_runtime::arrow::array::types::{ByteArrayType, ByteViewType};
 use udf_runtime::arrow::array::{Array, ArrayRef, GenericByteArray, GenericByteViewArray};
 use udf_runtime::arrow::buffer::{Buffer, NullBuffer};
 
 use super::Vector;
+use super::limits::Extent;
 use crate::Result;
 
 /// The longest string that lies within its view.
 const INLINE: usize = 12;
-
-/// The most bytes that a view can reach in one buffer.
-const BUFFER_BYTES: usize = i32::MAX as usize;
 
 fn length(view: u128) -> usize {
     view as u32 as usize
@@ -30,50 +27,38 @@ fn with_tail(view: u128, tail: u64) -> u128 {
 /// Long strings are copied: they may lie anywhere, and a kernel may read the whole of a buffer.
 ///
 /// The strings that are not null must be live, and UTF-8 if `T` is text.
-pub(super) unsafe fn read<T: ByteViewType>(mut views: Vec<u128>, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+pub(super) unsafe fn read<T: ByteViewType>(
+    mut views: Vec<u128>,
+    nulls: Option<NullBuffer>,
+    extent: Extent,
+) -> Result<ArrayRef> {
     if let Some(nulls) = &nulls {
         (!nulls.inner()).set_indices().for_each(|row| views[row] = 0);
     }
     // The long ones are listed first, since a branch on each length would often be mispredicted.
-    let (mut long, mut count, mut left) = (vec![0u32; views.len()], 0, 0);
+    let (mut long, mut count, mut total) = (vec![0u32; views.len()], 0, 0);
     for (row, len) in views.iter().map(|view| length(*view)).enumerate() {
         long[count] = row as u32;
         count += usize::from(len > INLINE);
-        left += std::hint::select_unpredictable(len > INLINE, len, 0);
+        total += std::hint::select_unpredictable(len > INLINE, len, 0);
     }
-    let (mut buffers, mut long) = (Vec::new(), &long[..count]);
-    while let Some(next) = long.first() {
-        let mut bytes = Vec::with_capacity(left.min(BUFFER_BYTES));
-        // SAFETY: as the caller promises.
-        let done = unsafe { move_to(&mut bytes, buffers.len() as u64, &mut views, long) };
-        if done == 0 {
-            let len = length(views[*next as usize]);
-            return Err(Error::execution(format!("a value of {len} bytes is past the limit of 2 GiB")));
-        }
-        (left, long) = (left - bytes.len(), &long[done..]);
-        buffers.push(Buffer::from_vec(bytes));
-    }
-    // SAFETY: DuckDB pads short strings with zeros, and each long one now lies in a buffer.
-    Ok(Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers.into(), nulls) }))
-}
-
-/// Copies the strings of the `long` rows until `bytes` is full, and gives the number that are done.
-unsafe fn move_to(bytes: &mut Vec<u8>, buffer: u64, views: &mut [u128], long: &[u32]) -> usize {
-    let (start, room, mut used, mut done) = (bytes.as_mut_ptr(), bytes.capacity(), 0, 0);
-    for row in long {
+    // The limit is what a view can reach in one buffer.
+    extent.check(total)?;
+    let mut bytes = Vec::<u8>::with_capacity(total);
+    let (start, mut used) = (bytes.as_mut_ptr(), 0);
+    for row in &long[..count] {
         let view = &mut views[*row as usize];
         let len = length(*view);
-        if len > room - used {
-            break;
-        }
-        // SAFETY: the string is live, and there is room for it.
+        // SAFETY: the string is live, and there is room for all of them.
         unsafe { copy_long(with_exposed_provenance((*view >> 64) as usize), start.add(used), len) };
-        *view = with_tail(*view, buffer | (used as u64) << 32);
-        (used, done) = (used + len, done + 1);
+        *view = with_tail(*view, (used as u64) << 32);
+        used += len;
     }
     // SAFETY: that many bytes were written.
     unsafe { bytes.set_len(used) };
-    done
+    let buffers = Vec::from_iter((used > 0).then(|| Buffer::from_vec(bytes)));
+    // SAFETY: DuckDB pads short strings with zeros, and each long one now lies in the buffer.
+    Ok(Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers.into(), nulls) }))
 }
 
 /// Copies more than 12 bytes. Up to 32, four words that overlap are faster than a call, and need no branch on the length.
@@ -99,7 +84,7 @@ pub(super) unsafe fn write<T: ByteArrayType<Offset = i32>>(
     let (offsets, bytes) = (array.value_offsets(), array.value_data());
     let (first, last) = (offsets[0] as usize, offsets[array.len()] as usize);
     let longest = offsets.iter().zip(&offsets[1..]).map(|(from, to)| to - from).max().unwrap_or(0);
-    // SAFETY: as the caller promises.
+    // SAFETY: the vector has room for the rows, and holds the bytes that long strings point to.
     unsafe {
         let held = if longest as usize > INLINE { vector.hold(&bytes[first..last], start)?.addr() } else { 0 };
         let strings = vector.data_mut()?.cast::<u128>().add(start);
@@ -135,7 +120,7 @@ pub(super) unsafe fn write_views<T: ByteViewType>(
     let stored: usize = array.data_buffers().iter().map(Buffer::len).sum();
     let compact = (stored > 4 * array.total_buffer_bytes_used()).then(|| array.gc());
     let array = compact.as_ref().unwrap_or(array);
-    // SAFETY: as the caller promises.
+    // SAFETY: the vector has room for the rows, and holds the bytes that long strings point to.
     unsafe {
         let hold = |buffer: &Buffer| Ok(if buffer.len() > INLINE { vector.hold(buffer, start)?.addr() } else { 0 });
         let held = array.data_buffers().iter().map(hold).collect::<Result<Vec<usize>>>()?;

@@ -7,6 +7,7 @@ use udf_runtime::arrow::array::{Array, downcast_primitive_array};
 use udf_runtime::arrow::buffer::NullBuffer;
 use udf_runtime::arrow::cast::{CastOptions, cast_with_options};
 use udf_runtime::arrow::schema::DataType;
+use udf_runtime::host::Budget;
 
 use super::{Interval, ListEntry, Vector, strings};
 use crate::Result;
@@ -16,7 +17,7 @@ use crate::sql_type::{Form, Plain, SqlType};
 ///
 /// The vector must be live, flat, of the type `ty` and have room, and `ty` must be [`SqlType::of_result`].
 pub(crate) unsafe fn write(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
-    // SAFETY: as the caller promises.
+    // SAFETY: the vector is flat, of the type `ty`, and has room for the array.
     unsafe { write_under(vector, ty, array, start, None) }
 }
 
@@ -162,6 +163,8 @@ unsafe fn write_list(
     start: usize,
 ) -> Result<()> {
     let (first, last) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
+    // DuckDB's v1 interface throws through us if it cannot grow a list.
+    Budget::default().spend(items.get_buffer_memory_size().min(i32::MAX as usize))?;
     // SAFETY: the caller's vector is a list of `item`, and it is grown to hold these.
     unsafe {
         let base = vector.grow_list(last - first)?;

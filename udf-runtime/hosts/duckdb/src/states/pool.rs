@@ -1,19 +1,19 @@
-//! Aggregate states that cannot be placed. The runtime keeps them in vectors, so each of DuckDB's states is only a place in one.
+//! States that cannot be placed. The runtime keeps them in vectors, so each of DuckDB's states is only a place in one.
 //!
 //! Each thread fills a vector of its own, and locks it once for a chunk. A state gets its place at its first row, so
-//! making one cannot fail. Every function here needs states that DuckDB has initialised and not yet destroyed.
+//! making one cannot fail.
 
-use std::ffi::c_void;
 use std::ptr::{self, null};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use udf_runtime::arrow::array::{Array, ArrayRef, BooleanArray};
 use udf_runtime::arrow::select::interleave::interleave;
-use udf_runtime::{Aggregate, Error, GroupStates, Groups, Input};
+use udf_runtime::{Aggregate, Error, Groups, Input};
 
+use super::State;
+use super::slots::Slots;
 use crate::Result;
-use crate::call::constants;
 
 /// What DuckDB stores for one group.
 #[repr(C)]
@@ -24,26 +24,7 @@ pub(crate) struct Place {
     slot: usize,
 }
 
-/// The address of a [`Place`].
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct State(pub(crate) *mut c_void);
-
 impl State {
-    /// DuckDB's array of `count` states, for the length of one callback.
-    pub(crate) unsafe fn all<'a, T>(states: *mut *mut T, count: u64) -> &'a [State] {
-        // SAFETY: as the caller promises; a `State` is a pointer.
-        if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(states.cast(), count as usize) } }
-    }
-
-    /// Whether there are some, and all the same, as they are with no GROUP BY.
-    pub(crate) fn are_one(states: &[State]) -> bool {
-        let Some(first) = states.first() else { return false };
-        let differences =
-            |states: &[State]| states.iter().fold(0, |bits, state| bits | (state.0.addr() ^ first.0.addr()));
-        states.chunks(64).all(|some| differences(some) == 0)
-    }
-
     pub(crate) unsafe fn clear(self) {
         // SAFETY: DuckDB reserved the size of a place.
         unsafe { self.set(Place { arena: null(), slot: 0 }) }
@@ -71,36 +52,30 @@ pub(crate) struct Pool {
 
 struct Arena {
     pool: Weak<Pool>,
-    slots: Mutex<Slots>,
+    contents: Mutex<Contents>,
 }
 
-struct Slots {
-    states: GroupStates,
-    /// How many have ever been given out. The states catch up before they are used.
-    count: usize,
-    free: Vec<usize>,
-    live: usize,
+struct Contents {
+    slots: Slots,
     /// Keeps the arena alive while any place points to it.
     pin: Option<Arc<Pool>>,
 }
 
 impl Arena {
-    fn lock(&self) -> MutexGuard<'_, Slots> {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn pool(&self) -> Result<Arc<Pool>> {
         self.pool.upgrade().ok_or_else(|| Error::execution("an aggregate's state outlived its query"))
     }
 
-    unsafe fn admit(&self, slots: &mut Slots, state: State) -> usize {
-        if slots.live == 0 {
-            slots.pin = self.pool.upgrade();
+    unsafe fn admit(&self, contents: &mut Contents, state: State) -> usize {
+        if contents.slots.live == 0 {
+            contents.pin = self.pool.upgrade();
         }
-        slots.live += 1;
-        let slot = slots.free.pop().unwrap_or(slots.count);
-        slots.count = slots.count.max(slot + 1);
-        // SAFETY: the caller is changing this state.
+        let slot = contents.slots.take();
+        // SAFETY: DuckDB gave this thread the state to change.
         unsafe { state.set(Place { arena: self, slot }) };
         slot
     }
@@ -110,15 +85,15 @@ impl Arena {
         if ptr::eq(self.pool.as_ptr(), other) {
             return Ok(());
         }
-        let (pool, theirs) = (self.pool()?, other.aggregate.resolved());
-        match constants(pool.aggregate.resolved()).zip(constants(theirs)).position(|(ours, theirs)| ours != theirs) {
-            Some(position) => Err(not_constant(&other.aggregate, theirs.contract().row_arguments().len() + position)),
-            None => Ok(()),
-        }
+        let pool = self.pool()?;
+        let (ours, theirs) = (pool.aggregate.resolved().contract(), other.aggregate.resolved().contract());
+        let differs = |position: &usize| ours.constant(*position) != theirs.constant(*position);
+        let position = (ours.row_arguments().len()..ours.arguments().len()).find(differs);
+        position.map_or(Ok(()), |position| Err(not_constant(&other.aggregate, position)))
     }
 }
 
-pub(crate) fn not_constant(aggregate: &Aggregate, position: usize) -> udf_runtime::Error {
+pub(crate) fn not_constant(aggregate: &Aggregate, position: usize) -> Error {
     Error::execution(format!("argument {} must be a constant", position + 1))
         .in_function(aggregate.resolved().function())
 }
@@ -129,7 +104,7 @@ impl Pool {
     }
 
     /// Lets go of the states that DuckDB never destroyed. None may be used afterwards.
-    pub(crate) unsafe fn abandon(&self) {
+    pub(super) unsafe fn abandon(&self) {
         self.arenas.iter().filter_map(OnceLock::get).for_each(|arena| arena.lock().pin = None);
     }
 
@@ -140,8 +115,8 @@ impl Pool {
         if let Some(arena) = cell.get() {
             return Ok(arena);
         }
-        let slots = Slots { states: self.aggregate.states(0)?, count: 0, free: Vec::new(), live: 0, pin: None };
-        Ok(cell.get_or_init(|| Box::new(Arena { pool: Arc::downgrade(self), slots: Mutex::new(slots) })))
+        let contents = Mutex::new(Contents { slots: Slots::new(&self.aggregate)?, pin: None });
+        Ok(cell.get_or_init(|| Box::new(Arena { pool: Arc::downgrade(self), contents })))
     }
 
     /// Adds each row to its state.
@@ -156,10 +131,10 @@ impl Pool {
             let mut done = 0;
             while let Some(arena) = arenas.get(done).map(|arena| &**arena) {
                 arena.check_constants(self)?;
-                let mut slots = arena.lock();
+                let mut contents = arena.lock();
                 let slot = |state: &State| match state.get() {
                     place if ptr::eq(place.arena, arena) => place.slot,
-                    place if place.arena.is_null() => arena.admit(&mut slots, *state),
+                    place if place.arena.is_null() => arena.admit(&mut contents, *state),
                     place => {
                         if !arenas.contains(&place.arena) {
                             arenas.push(place.arena);
@@ -170,10 +145,8 @@ impl Pool {
                 let groups: Vec<usize> = states.iter().map(slot).collect();
                 let is_here = |state: &State| ptr::eq(state.get().arena, arena);
                 let filter = (arenas.len() > 1).then(|| BooleanArray::from(Vec::from_iter(states.iter().map(is_here))));
-                let (count, groups) =
-                    (slots.count, if is_one { Groups::One(groups[0]) } else { Groups::Each(&groups) });
-                slots.states.resize(count)?;
-                slots.states.update(inputs, rows, groups, filter.as_ref())?;
+                let groups = if is_one { Groups::One(groups[0]) } else { Groups::Each(&groups) };
+                contents.slots.update(inputs, rows, groups, filter.as_ref())?;
                 done += 1;
             }
         }
@@ -181,7 +154,7 @@ impl Pool {
     }
 }
 
-/// Merges each source into its target, and leaves the source intact.
+/// Merges each source into its target, and leaves the source's value intact.
 pub(crate) unsafe fn combine(sources: &[State], targets: &[State]) -> Result<()> {
     // SAFETY: the states are live, and so the arenas that they point to.
     unsafe {
@@ -194,17 +167,15 @@ pub(crate) unsafe fn combine(sources: &[State], targets: &[State]) -> Result<()>
             into.check_constants(&pool)?;
             // Two locks are always taken in the order of their addresses.
             let earlier = (ptr::from_ref(from) < ptr::from_ref(into)).then(|| from.lock());
-            let mut slots = into.lock();
-            let other = earlier.or_else(|| (!ptr::eq(from, into)).then(|| from.lock()));
+            let mut contents = into.lock();
+            let mut other = earlier.or_else(|| (!ptr::eq(from, into)).then(|| from.lock()));
             let is_between = |(source, target): &(Place, State)| {
                 ptr::eq(source.arena, from) && target.get().arena.as_ref().is_none_or(|arena| ptr::eq(arena, into))
             };
             while let Some((source, target)) = pairs.next_if(is_between) {
-                let slot =
-                    if target.get().arena.is_null() { into.admit(&mut slots, target) } else { target.get().slot };
-                let count = slots.count;
-                slots.states.resize(count)?;
-                slots.states.combine(slot, other.as_ref().map(|other| &other.states), source.slot)?;
+                let is_new = target.get().arena.is_null();
+                let slot = if is_new { into.admit(&mut contents, target) } else { target.get().slot };
+                contents.slots.combine((slot, is_new), other.as_mut().map(|other| &mut other.slots), source.slot)?;
             }
         }
     }
@@ -227,7 +198,7 @@ pub(crate) unsafe fn finish(states: &[State], empty: impl Fn() -> Result<ArrayRe
     }
     // SAFETY: a live state keeps its arena alive.
     let result = |(arena, slots): &(*const Arena, Vec<usize>)| match unsafe { arena.as_ref() } {
-        Some(arena) => arena.lock().states.finish(Groups::Each(slots)),
+        Some(arena) => arena.lock().slots.finish(slots),
         None => empty(),
     };
     match parts.iter().map(result).collect::<Result<Vec<_>>>()?.as_slice() {
@@ -246,30 +217,15 @@ pub(crate) unsafe fn destroy(states: &[State]) {
                 states.next();
                 continue;
             };
-            let mut slots = arena.lock();
+            let mut contents = arena.lock();
             while let Some(state) = states.next_if(|state| ptr::eq(state.get().arena, arena)) {
                 let slot = state.get().slot;
                 state.clear();
-                slots.live -= 1;
-                if slot < slots.states.groups() && slots.states.reset(slot).is_ok() {
-                    slots.free.push(slot);
-                }
+                contents.slots.give_back(slot);
             }
-            let pin = (slots.live == 0).then(|| slots.release());
-            drop(slots);
+            let pin = (contents.slots.live == 0).then(|| contents.pin.take());
+            drop(contents);
             drop(pin);
         }
-    }
-}
-
-impl Slots {
-    /// Gives up the pin, and memory beyond what a window would at once use again.
-    fn release(&mut self) -> Option<Arc<Pool>> {
-        if self.count > 2 * crate::vector::CHUNK_ROWS
-            && let Ok(states) = self.states.aggregate().states(0)
-        {
-            (self.states, self.count, self.free) = (states, 0, Vec::new());
-        }
-        self.pin.take()
     }
 }
