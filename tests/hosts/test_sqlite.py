@@ -3,11 +3,13 @@
 import itertools
 import random
 import re
+import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import textwrap
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import apsw
@@ -27,10 +29,15 @@ def db(extension):
     connection.close()
 
 
-def command(extension, sql):
+def command(extension, sql, **options):
     return subprocess.run(
-        ["sqlite3", "-cmd", f".load {extension}"], input=sql, capture_output=True, text=True, check=False
+        ["sqlite3", "-cmd", f".load {extension}"], input=sql, capture_output=True, text=True, check=False, **options
     )
+
+
+def python(program):
+    """What it prints, in a process whose SQLite has yet to load the library."""
+    return subprocess.check_output([sys.executable, "-c", textwrap.dedent(program)], text=True)
 
 
 def rows(*values):
@@ -45,6 +52,8 @@ def numbers(count):
 ANSWERS = {
     "start_of_day('2025-06-02 01:30:00+05')": "2025-06-02 00:00:00+05:00",
     "start_of_day('2025-06-02 01:30+05:30')": "2025-06-02 00:00:00+05:30",
+    "day_later('2026-12-26 00:30:00 America/Vancouver')": "2026-12-27 07:30:00+00:00",
+    "day_later('2100-07-01 12:00:00 Europe/Berlin')": "2100-07-02 10:00:00+00:00",
     "next_int(2.0)": 3,
     "negate(1 < 2)": 0,
     "half_float(0.5)": 0.25,
@@ -91,6 +100,18 @@ ANSWERS = {
     f"count_nulls(x) FROM {rows('NULL', 'NULL', 1, 'NULL')}": 3,
     f"decimal_total(x) FROM {rows(repr('1.50'), repr('100.2'), 3)}": "104.70",
     f"top(CASE WHEN x > 5 THEN x END, 2) FROM {rows(1, 2)}": "[]",
+    f"nth_least(x, 1) FROM {rows(3, 1, 2)}": 2,
+    f"nth_least(x, 1) FROM {rows(3, 1, 2)} WHERE x > 5": None,
+    f"json_group_array(n) FROM (SELECT nth_least(x, 0) FILTER (WHERE x > 1) n FROM {rows(1, 2)} GROUP BY x)": "[null,2]",
+    f"json_group_array(n) FROM (SELECT nth_least(x, 0) OVER (ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) n FROM {rows(1, 3, 2, 4)})": (
+        "[null,1,1,2]"
+    ),
+    f"json_group_array(n) FROM (SELECT count_nulls(x) OVER (ROWS BETWEEN 1 PRECEDING AND 1 PRECEDING) n FROM {rows('NULL', 'NULL', 1, 2)})": (
+        "[0,1,1,0]"
+    ),
+    f"group_concat(n) FROM (SELECT suite_count(x) OVER (ROWS 3 PRECEDING) n FROM {rows(1, 1.5, repr('é'), 'zeroblob(1)', 'NULL')})": (
+        "1,2,3,4,3"
+    ),
     "group_concat(word) FROM words('a b c d') WHERE word = 'a' OR rowid = 3": "a,c",
     f"group_concat(w.word) FROM words(t.x) AS w, {rows(repr('a b'), repr('c'))} AS t": "a,b,c",
     f"count(*) FROM {rows(repr('a b'), repr(''), 'NULL')} LEFT JOIN words(x)": 4,
@@ -102,6 +123,10 @@ ERRORS = {
     "suite_add(1.5, 2)": "1.5 does not fit the type long.*fits no overload.*suite.add\\(long, long\\)",
     "next_tinyint(300)": "300 does not fit the type tinyint",
     "next_long('1')": "fits no overload.*cast argument 1 to INTEGER",
+    "same_text(1)": "cast argument 1 to TEXT",
+    "half_float('1')": "cast argument 1 to REAL",
+    "reverse_bytes('a')": "cast argument 1 to BLOB",
+    "negate('1')": "cast argument 1 to INTEGER",
     "negate(2)": "2 does not fit the type boolean",
     "next_date('01-02-03')": "'01-02-03' does not fit the type date",
     "same_decimal('1,5')": "'1,5' does not fit the type bigdecimal",
@@ -120,8 +145,10 @@ ERRORS = {
     f"suite_max(x) FROM {rows(1, 2.5)}": "2.5 does not fit the type long.*CAST\\(x AS REAL\\)",
     f"decimal_total(x) FROM {rows(repr('1.5'), repr('1.25'))}": "bigdecimal\\(38,1\\).*same decimal places",
     f"top(1, x) FROM {rows(1, 2)}": "argument 2: it must be a constant",
+    f"top(x, 1) FILTER (WHERE x > 1) FROM {rows(1, 2)} GROUP BY x": "no result for no rows(?!.*GROUP BY).*CASE WHEN",
     "mean(1, 2)": "fits no overload.*suite.mean\\(double\\)",
     "mean(1, 2) WHERE false": "no overload with that number of arguments",
+    f"* FROM words({', '.join(['1'] * 17)})": "too many arguments",
     "* FROM words": "fits no overload.*suite.words\\(chararray\\)",
     "* FROM words('a', 'b')": "fits no overload.*suite.words\\(chararray\\)",
 }
@@ -222,6 +249,124 @@ def test_only_deterministic_functions_can_be_indexed(db):
         db.execute("CREATE INDEX by_counter ON t(counter(s))")
 
 
+# Each calls its function for three rows or groups.
+STAMPS = {
+    "scalar": "SELECT file_stamp(n, {path}) FROM count_to(3)",
+    "try": "SELECT try_file_stamp(n, {path}) FROM count_to(3)",
+    "correlated scalar": "SELECT (SELECT file_stamp(n, {path})) FROM count_to(3)",
+    "groups": "SELECT group_file_stamp(n, {path}) FROM count_to(3) GROUP BY n",
+    "partitions": "SELECT group_file_stamp(n, {path}) OVER (PARTITION BY n) FROM count_to(3)",
+    "table": "SELECT stamp FROM count_to(3), file_stamps(n, {path})",
+    "correlated table": "SELECT (SELECT stamp FROM file_stamps(n, {path})) FROM count_to(3)",
+}
+
+
+@pytest.mark.parametrize("sql", STAMPS.values(), ids=STAMPS)
+def test_a_volatile_function_s_new_runs_once_for_each_run_of_a_statement(extension, db, tmp_path, sql):
+    def check(old, new):
+        assert len(old) == len(new) == 3
+        assert [stamp.split("#")[0] for stamp in (*set(old), *set(new))] == ["old", "new"]
+
+    path = tmp_path / "text"
+    sql = sql.format(path=f"'{path}'")
+    path.write_text("old")
+    # One that is still running keeps what it read.
+    suspended = db.execute(sql)
+    path.write_text("new")
+    check(new=db.execute(sql).get, old=[stamp for (stamp,) in suspended])
+
+    # apsw runs the same prepared statement again.
+    path.write_text("old")
+    old = db.execute(sql).get
+    path.write_text("new")
+    check(old, db.execute(sql).get)
+
+    path.write_text("old")
+    stamps = command(extension, f"{sql};\n.shell printf new > {path}\n{sql};").stdout.split()
+    check(stamps[:3], stamps[3:])
+
+
+def test_a_volatile_function_s_new_runs_for_each_firing_of_a_trigger(db, tmp_path):
+    (path := tmp_path / "text").write_text("text")
+    db.execute(f"""
+        CREATE TABLE t(stamp); CREATE TABLE log(stamp);
+        CREATE TRIGGER logged AFTER INSERT ON t BEGIN INSERT INTO log SELECT file_stamp(n, '{path}') FROM count_to(2); END;
+        INSERT INTO t SELECT file_stamp(n, '{path}') FROM count_to(3)""")
+    counts = "SELECT count(DISTINCT stamp) FROM t UNION ALL SELECT count(DISTINCT stamp) FROM log"
+    assert db.execute(counts).get == [1, 3]
+
+
+@pytest.mark.parametrize("call", ["counter()", "random()"])
+@pytest.mark.parametrize(
+    ("sql", "is_repeated"),
+    [
+        ("SELECT v FROM (SELECT {} AS v FROM count_to(200)) WHERE v % 2 = 0", 1),
+        ("SELECT {} AS v FROM count_to(200) WHERE v % 2 = 0", 1),
+        ("WITH s AS MATERIALIZED (SELECT {} AS v FROM count_to(200)) SELECT v FROM s WHERE v % 2 = 0", 0),
+    ],
+)
+def test_sqlite_repeats_a_volatile_call_as_it_does_its_own_unless_it_is_materialized(
+    extension, db, call, sql, is_repeated
+):
+    sql = f"SELECT max(v % 2 <> 0) FROM ({sql.format(call)} LIMIT 200);"
+    assert db.execute(sql).get == is_repeated
+    assert command(extension, sql).stdout == f"{is_repeated}\n"
+
+
+SCHEMAS = {
+    "view": "CREATE VIEW v AS SELECT square(a) FROM t; SELECT * FROM v;",
+    "view of a table function": "CREATE VIEW w AS SELECT count(*) FROM count_to(9); SELECT * FROM w;",
+    "index": "CREATE INDEX i ON t(square(a)); SELECT square(a) FROM t;",
+    "generated column": "CREATE TABLE g(a, b AS (square(a))); INSERT INTO g SELECT a FROM t; SELECT b FROM g;",
+}
+THREE = "CREATE TABLE t AS SELECT 3 AS a;"
+
+
+@pytest.mark.parametrize("sql", SCHEMAS.values(), ids=SCHEMAS)
+def test_a_schema_that_is_not_trusted_cannot_call_a_function(db, sql):
+    db.execute(f"PRAGMA trusted_schema = OFF; {THREE}")
+    with pytest.raises(apsw.SQLError, match="unsafe use of"):
+        db.execute(sql).fetchall()
+    assert db.execute("CREATE TEMP VIEW own AS SELECT square(n) FROM t, count_to(a, a); SELECT * FROM own").get == 9
+
+
+def test_a_database_that_was_malformed_for_want_of_trust_opens_with_it(extension, tmp_path):
+    path = tmp_path / "indexed.db"
+    setup = f".open {path}\n.load {extension}\nPRAGMA trusted_schema = ON; {THREE} {SCHEMAS['index']}"
+    assert command(extension, setup).stdout == "9\n"
+    db = apsw.Connection(str(path))
+    db.enable_load_extension(True)
+    db.load_extension(str(extension))
+    with pytest.raises(apsw.CorruptError, match="malformed database schema.*unsafe use of square"):
+        db.execute("PRAGMA trusted_schema = OFF; SELECT a FROM t")
+    assert db.execute("PRAGMA trusted_schema = ON; SELECT a FROM t").get == 3
+
+
+def repeated(element, count):
+    """A JSON array of at least this many elements, made by doubling, which is quick."""
+    return f"""(WITH RECURSIVE r(n, text) AS (SELECT 1, '{element},' UNION ALL SELECT 2 * n, text || text FROM r WHERE n < {count})
+        SELECT '[' || text || '{element}]' FROM r WHERE n >= {count})"""
+
+
+LIMITS = {
+    "elements": (f"try_bag_sum({repeated(0, 2**26)})", "the values of the JSON take more than"),
+    "containers": (f"reverse_bag({repeated('[0]', 2**24)})", "the values of the JSON take more than"),
+    "depth": ("reverse_bag(printf('%.*c', 100000000, '['))", "nests more than 64 deep"),
+    "escapes": ("try_bells(400000000)", "the JSON of a result takes more than"),
+}
+
+
+@pytest.mark.parametrize(("call", "message"), LIMITS.values(), ids=LIMITS)
+def test_json_past_a_limit_is_an_error_under_a_cap_on_memory(extension, call, message):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (3_000_000 * 1024,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (300, 300))
+
+    finished = command(extension, f"SELECT length({call});\nSELECT bells(1);", preexec_fn=cap)
+    assert message in finished.stderr
+    assert finished.stdout == '["\\u0007"]\n'
+
+
 def test_built_ins_are_left_alone_and_the_clash_is_logged(extension):
     script = f".log stdout\n.load {extension}\nSELECT upper('é'), suite_upper('é');"
     finished = subprocess.run(["sqlite3"], input=script, capture_output=True, text=True, check=False)
@@ -261,10 +406,37 @@ def test_a_second_copy_of_sqlite_is_refused(extension):
         system.sqlite3_enable_load_extension(second, 1)
         system.sqlite3_load_extension(second, {bytes(extension)!r}, None, ctypes.byref(message))
         print(message.value, first.execute("SELECT seven()").get)"""
-    output = subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(program)], capture_output=True, text=True, check=False
-    ).stdout
-    assert re.search("already serves another copy of SQLite.* 7$", output)
+    assert re.search("already serves another copy of SQLite.* 7$", python(program))
+
+
+@pytest.mark.parametrize("entry_point", ["sqlite3_extension_init", "sqlite3_suite_init"])
+def test_as_an_automatic_extension_it_lets_later_ones_run(extension, entry_point):
+    program = f"""
+        import ctypes, ctypes.util
+        from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_void_p
+        system, ours = ctypes.CDLL(ctypes.util.find_library("sqlite3")), ctypes.CDLL({str(extension)!r})
+        later = CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)(lambda *_: print("later") or 0)
+        row = CFUNCTYPE(c_int, c_void_p, c_int, POINTER(c_char_p), c_void_p)(lambda *got: print(int(got[2][0])) or 0)
+        system.sqlite3_auto_extension(ours.{entry_point})
+        system.sqlite3_auto_extension(later)
+        for _ in range(2):
+            db = c_void_p()
+            print(system.sqlite3_open(b":memory:", ctypes.byref(db)))
+            system.sqlite3_exec(db, b"SELECT seven()", row, None, None)
+            system.sqlite3_close(db)"""
+    assert python(program).split() == ["later", "0", "7"] * 2
+
+
+def test_the_code_stays_when_its_last_connection_closes(extension):
+    program = f"""
+        import apsw, os
+        os.chdir({str(extension.parent)!r})
+        db = apsw.Connection(":memory:")
+        db.enable_load_extension(True)
+        db.load_extension("./{extension.name}")
+        db.close()
+        print(open("/proc/self/maps").read())"""
+    assert extension.name in python(program)
 
 
 def test_it_loads_while_the_database_is_locked(extension, tmp_path):
@@ -302,11 +474,22 @@ def test_an_interrupted_query_stops_and_the_next_works(db, call):
     assert db.execute("SELECT median(n) FROM count_to(3)").get == 2
 
 
-def test_the_line_that_udf_build_prints_loads_the_library(root, udf, dist, tmp_path):
+def test_an_interrupt_stops_a_script_that_waits(db):
+    assert db.execute("SELECT pause(0)").get == 0
+    threading.Timer(0.2, db.interrupt).start()
+    with pytest.raises(apsw.InterruptError):
+        db.execute("SELECT try_pause(3600)")
+    assert db.execute("SELECT shout('a')").get == "A!"
+
+
+def test_the_line_that_udf_build_prints_loads_the_library_and_trusts_the_schema(root, udf, dist, tmp_path):
     build = [udf, "build", root / "tests" / "library", "--out", 'it\'s a "größe" \\ $HOME']
     printed = subprocess.run(build, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True).stdout
     line = re.search("^SQLite: (.*)$", printed, re.MULTILINE)[1]
-    assert subprocess.check_output(line, shell=True, cwd=tmp_path, input="SELECT seven();", text=True) == "7\n"
+    # As the command starts in later versions.
+    line = line.replace("sqlite3", "sqlite3 -cmd 'PRAGMA trusted_schema = OFF'", 1)
+    script = "\n".join([THREE, *SCHEMAS.values()])
+    assert subprocess.check_output(line, shell=True, cwd=tmp_path, input=script, text=True) == "9\n" * len(SCHEMAS)
 
 
 def test_the_manual_s_examples(root, extension):

@@ -1,4 +1,4 @@
-//! Functions that show when `new` runs, and what an aggregate with a constant gives for no rows.
+//! Functions that show when `new` runs, what an aggregate with a constant gives for no rows, and how JSON can grow.
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
@@ -78,4 +78,10 @@ impl NthLeast {
     fn finish(&self, sorted: &Vec<i64>) -> Option<i64> {
         sorted.get(self.0).copied()
     }
+}
+
+/// A bag of one text of this many control characters, each of which takes six bytes in JSON.
+#[udf]
+fn bells(count: i64) -> Result<Vec<String>> {
+    Ok(vec!["\x07".repeat(count.try_into()?)])
 }

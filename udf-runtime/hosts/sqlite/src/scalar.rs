@@ -129,7 +129,11 @@ unsafe fn run_interruptibly(
     // SAFETY: the context is live, so a callback of its connection is in progress.
     unsafe {
         let is_interrupted = || is_interrupted(ffi::sqlite3_context_db_handle(context));
-        interrupt::watching(&is_interrupted, || run(context, binding, cells, buffer))
+        match interrupt::watching(&is_interrupted, || run(context, binding, cells, buffer)) {
+            Err(_) if is_interrupted() => ffi::sqlite3_result_error_code(context, ffi::SQLITE_INTERRUPT),
+            outcome => outcome?,
+        }
+        Ok(())
     }
 }
 
@@ -147,6 +151,7 @@ unsafe fn resolve_and_run(
             return Ok(());
         }
         match resolver.resolve(cells) {
+            Ok(binding) if !binding.bound.may_keep_inputs() => run(context, &binding, cells, buffer),
             Ok(binding) => run_interruptibly(context, &binding, cells, buffer),
             Err(error) => null_or_error(context, resolver.function(), cells, error, buffer),
         }

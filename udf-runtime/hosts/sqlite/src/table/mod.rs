@@ -169,7 +169,12 @@ unsafe fn interruptibly(
     work: impl FnOnce() -> Result<(), Error>,
 ) -> c_int {
     // SAFETY: the message's place is the table's own, and a callback of its connection is in progress.
-    unsafe { status(&mut base.zErrMsg, || interrupt::watching(&|| is_interrupted(connection), work)) }
+    unsafe {
+        match status(&mut base.zErrMsg, || interrupt::watching(&|| is_interrupted(connection), work)) {
+            ffi::SQLITE_ERROR if is_interrupted(connection) => ffi::SQLITE_INTERRUPT,
+            code => code,
+        }
+    }
 }
 
 unsafe extern "C" fn filter(

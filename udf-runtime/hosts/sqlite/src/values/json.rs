@@ -1,9 +1,11 @@
 //! Containers as JSON.
 
-use std::fmt::{self, Write};
+use std::fmt;
+use std::io::{self, Write};
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use udf_runtime::host::Budget;
 use udf_runtime::host::dynamic::Cell;
 use udf_runtime::{Error, MAX_DEPTH, Schema, Type, Value};
 
@@ -11,27 +13,45 @@ use super::text;
 
 pub(super) fn parse(json: &str, ty: &Type) -> Result<Value<'static>, Error> {
     let malformed = |error| Error::bad_row(format!("{ty} is passed as JSON, which this is not: {error}"));
-    let raw = serde_json::from_str(json).map_err(malformed)?;
-    if is_too_deep(json) {
-        return Err(Error::bad_row(format!("the JSON nests more than {MAX_DEPTH} deep")));
-    }
-    read(raw, ty)
+    check_limits(json)?;
+    read(serde_json::from_str(json).map_err(malformed)?, ty)
 }
 
-/// Asked first, since reading goes over the text once for each level. The JSON is well formed.
-fn is_too_deep(json: &str) -> bool {
-    let (mut depth, mut is_in_string, mut is_escaped) = (0, false, false);
-    json.bytes().any(|byte| {
+/// Asked first, since reading goes over the text once for each level, and a value is far larger than its text.
+fn check_limits(json: &str) -> Result<(), Error> {
+    // An element's value and its raw text, or a key as it is read and as it is kept.
+    const ITEM: usize = size_of::<Value<'_>>() + size_of::<&RawValue>();
+    const LEAST_ALLOCATION: usize = 32;
+    let (mut depth, mut bytes, mut is_in_string, mut is_escaped) = (0, json.len(), false, false);
+    for byte in json.bytes() {
         match byte {
             _ if is_escaped => is_escaped = false,
             b'\\' => is_escaped = true,
-            b'"' => is_in_string = !is_in_string,
-            b'[' | b'{' if !is_in_string => depth += 1,
-            b']' | b'}' if !is_in_string => depth -= 1,
+            b'"' => (is_in_string, bytes) = (!is_in_string, bytes + LEAST_ALLOCATION / 2),
+            _ if is_in_string => {}
+            b'[' | b'{' if depth == MAX_DEPTH => {
+                return Err(Error::bad_row(format!("the JSON nests more than {MAX_DEPTH} deep")));
+            }
+            b'[' | b'{' => (depth, bytes) = (depth + 1, bytes + ITEM + LEAST_ALLOCATION),
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b',' | b':' => bytes += ITEM,
             _ => {}
         }
-        depth > MAX_DEPTH
-    })
+    }
+    Budget::default().spend(bytes).map_err(|_| too_large("the values of the JSON take"))
+}
+
+fn too_large(what: &str) -> Error {
+    Error::execution(format!("{what} more than {} bytes, or more memory than is left", i32::MAX))
+}
+
+/// Collects with no room to spare, which `collect` cannot do through a `Result`.
+fn all<T>(items: impl ExactSizeIterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {
+    let mut all = Vec::with_capacity(items.len());
+    for item in items {
+        all.push(item?);
+    }
+    Ok(all)
 }
 
 /// Works on the raw text, so that no number passes through a double on its way to a decimal.
@@ -45,18 +65,16 @@ fn read(raw: &RawValue, ty: &Type) -> Result<Value<'static>, Error> {
         if fields.len() != schema.fields().len() && !schema.fields().is_empty() {
             return Err(misfit());
         }
-        let types = schema.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Any));
-        fields.into_iter().zip(types).map(|(raw, ty)| read(raw, ty)).collect::<Result<_, _>>()
+        let ty = |position: usize| schema.fields().get(position).map_or(&Type::Any, |field| &field.ty);
+        all(fields.into_iter().enumerate().map(|(position, raw)| read(raw, ty(position))))
     };
     let inside = ty.element().unwrap_or(Type::Any);
     Ok(match (first, ty) {
         (b'n', _) => Value::Null,
-        (b'[', Type::Bag(_) | Type::Any) => {
-            Value::Bag(elements()?.into_iter().map(|raw| read(raw, &inside)).collect::<Result<_, _>>()?)
-        }
+        (b'[', Type::Bag(_) | Type::Any) => Value::Bag(all(elements()?.into_iter().map(|raw| read(raw, &inside)))?),
         (b'{', Type::Map(_) | Type::Any) => {
             let entry = |(key, raw): (String, _)| Ok((key.into(), read(raw, &inside)?));
-            Value::Map(entries()?.into_iter().map(entry).collect::<Result<_, Error>>()?)
+            Value::Map(all(entries()?.into_iter().map(entry))?)
         }
         (b'[', Type::Tuple(schema)) => Value::Tuple(tuple(elements()?, schema)?),
         (b'{', Type::Tuple(schema)) => Value::Tuple(tuple(in_order(entries()?, schema).ok_or_else(misfit)?, schema)?),
@@ -123,12 +141,42 @@ fn number(digits: &str, ty: &Type) -> Option<Value<'static>> {
     }
 }
 
-pub(super) fn print(value: &Value<'_>, ty: &Type, out: &mut String) -> udf_runtime::Result<()> {
+pub(super) fn print(value: &Value<'_>, ty: &Type) -> Result<Vec<u8>, Error> {
+    let mut out = Printed::default();
+    append(value, ty, &mut out).map_err(|error| error.downcast().unwrap_or_else(Error::execution))?;
+    Ok(out.bytes)
+}
+
+/// Escapes and the names of fields can make the text many times as large as the value.
+#[derive(Default)]
+struct Printed {
+    bytes: Vec<u8>,
+    budget: Budget,
+}
+
+impl Write for Printed {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.budget.spend(bytes.len()).map_err(|_| io::Error::other(too_large("the JSON of a result takes")))?;
+        self.bytes.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn append(value: &Value<'_>, ty: &Type, out: &mut Printed) -> io::Result<()> {
     let inside = ty.element().unwrap_or(Type::Any);
     match value {
-        Value::Null => out.push_str("null"),
-        Value::Bag(elements) => list("[]", elements.iter().map(|element| (None, element, &inside)), out)?,
-        Value::Map(entries) => list("{}", entries.iter().map(|(key, value)| (Some(&**key), value, &inside)), out)?,
+        Value::Null => out.write_all(b"null"),
+        Value::Bag(elements) => list(b"[]", elements.iter().map(|element| (None, element, &inside)), out),
+        Value::Map(entries) => list(b"{}", entries.iter().map(|(key, value)| (Some(&**key), value, &inside)), out),
         Value::Tuple(values) => {
             let unknown = Schema::default();
             let schema = if let Type::Tuple(schema) = ty { schema } else { &unknown };
@@ -137,43 +185,44 @@ pub(super) fn print(value: &Value<'_>, ty: &Type, out: &mut String) -> udf_runti
                 let name = names.as_ref().and_then(|names| names.get(position).copied());
                 (name, value, schema.fields().get(position).map_or(&Type::Any, |field| &field.ty))
             });
-            list(if names.is_some() { "{}" } else { "[]" }, fields, out)?;
+            list(if names.is_some() { b"{}" } else { b"[]" }, fields, out)
         }
-        Value::CharArray(text) => out.push_str(&serde_json::to_string(text)?),
+        Value::CharArray(text) => Ok(serde_json::to_writer(out, text)?),
         Value::ByteArray(bytes) => {
-            out.push('"');
+            out.write_all(b"\"")?;
             bytes.iter().try_for_each(|byte| write!(out, "{byte:02X}"))?;
-            out.push('"');
+            out.write_all(b"\"")
         }
         Value::Float(_) | Value::Double(_) => match value.as_f64() {
-            Some(x) if x.is_nan() => out.push_str("\"NaN\""),
+            Some(x) if x.is_nan() => out.write_all(b"\"NaN\""),
             // As SQLite writes them.
-            Some(x) if x.is_infinite() => out.push_str(if x > 0.0 { "9.0e+999" } else { "-9.0e+999" }),
-            _ => write!(out, "{value}")?,
+            Some(x) if x.is_infinite() => out.write_all(if x > 0.0 { b"9.0e+999" } else { b"-9.0e+999" }),
+            _ => write!(out, "{value}"),
         },
-        Value::Boolean(truth) => write!(out, "{truth}")?,
+        Value::Boolean(truth) => write!(out, "{truth}"),
         // SQLite's JSON functions would round a wider number to a double.
         _ => match value.as_integer().map(i64::try_from) {
-            Some(Ok(whole)) => write!(out, "{whole}")?,
-            _ => write!(out, "\"{}\"", text::print(value)?)?,
+            Some(Ok(whole)) => write!(out, "{whole}"),
+            _ => write!(out, "\"{}\"", text::print(value).map_err(io::Error::other)?),
         },
     }
-    Ok(())
 }
 
 fn list<'a>(
-    brackets: &str,
+    brackets: &[u8; 2],
     items: impl Iterator<Item = (Option<&'a str>, &'a Value<'a>, &'a Type)>,
-    out: &mut String,
-) -> udf_runtime::Result<()> {
-    out.push_str(&brackets[..1]);
+    out: &mut Printed,
+) -> io::Result<()> {
+    out.write_all(&brackets[..1])?;
     for (position, (key, value, ty)) in items.enumerate() {
-        out.push_str(if position == 0 { "" } else { "," });
-        if let Some(key) = key {
-            write!(out, "{}:", serde_json::to_string(key)?)?;
+        if position > 0 {
+            out.write_all(b",")?;
         }
-        print(value, ty, out)?;
+        if let Some(key) = key {
+            serde_json::to_writer(&mut *out, key)?;
+            out.write_all(b":")?;
+        }
+        append(value, ty, out)?;
     }
-    out.push_str(&brackets[1..]);
-    Ok(())
+    out.write_all(&brackets[1..])
 }

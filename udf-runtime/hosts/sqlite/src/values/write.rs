@@ -30,21 +30,21 @@ pub(crate) unsafe fn write(context: Context, value: &mut Value<'_>, ty: &Type) -
 
 #[inline(never)]
 unsafe fn write_other(context: Context, value: &Value<'_>, ty: &Type) -> Result<(), Error> {
-    let mut printed = String::new();
+    let printed;
     let cell = match value {
         Value::Null => Cell::Null,
         Value::Boolean(truth) => Cell::Integer((*truth).into()),
         Value::ByteArray(bytes) => Cell::Blob(&**bytes),
         Value::Float(x) => Cell::Real(f64::from(*x).to_bits()),
         Value::Tuple(_) | Value::Bag(_) | Value::Map(_) => {
-            json::print(value, ty, &mut printed).map_err(Error::bad_row)?;
-            Cell::Text(printed.as_bytes())
+            printed = json::print(value, ty)?;
+            Cell::Text(printed.as_slice())
         }
         _ => match value.as_integer().map(i64::try_from) {
             Some(Ok(whole)) => Cell::Integer(whole),
             _ => {
-                printed = text::print(value)?;
-                Cell::Text(printed.as_bytes())
+                printed = text::print(value)?.into_bytes();
+                Cell::Text(printed.as_slice())
             }
         },
     };
