@@ -5,7 +5,11 @@ import enum
 import gc
 import itertools
 import os
+import pickle
 import re
+import subprocess
+import sys
+import textwrap
 from decimal import Decimal
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -15,7 +19,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import wheels
-from polars.exceptions import ComputeError
+from polars.exceptions import ComputeError, InvalidOperationError
 from polars.testing import assert_frame_equal, assert_series_equal
 
 a, b, g, text = map(pl.col, ("a", "b", "g", "text"))
@@ -84,6 +88,15 @@ def test_an_aggregate_of_a_constant_sees_every_row(suite, run):
 
 def test_an_aggregate_of_a_reduced_column_sees_one_row(suite, run):
     assert run(ROWS, lambda rows: rows.select(sum=suite.sum(a.max()), count=suite.count(a.max()))).rows() == [(12, 1)]
+
+
+def test_only_constants_are_repeated_for_an_aggregate(suite, run):
+    calls = {"len": suite.sum(pl.len()), "beside": suite.weighted_mean(pl.len(), 2), "call": suite.sum(suite.add(1, 2))}
+    calls |= {"series": suite.count(pl.lit(pl.Series(["one row"]))), "text": suite.count(pl.lit("each row"))}
+    calls |= {"list": suite.sum(pl.lit([1, 2]).list.agg(pl.element().max()))}
+    assert run(ROWS, lambda rows: rows.select(**calls)).rows() == [(4, 4, 12, 1, 4, 8)]
+    lists = pl.DataFrame({"a": [[5, 1, 2]]})
+    assert run(lists, lambda rows: rows.select(a.list.agg(suite.sum(pl.element().max())))).item() == 5
 
 
 def test_an_aggregate_of_no_rows(suite, run):
@@ -197,6 +210,200 @@ def test_volatile_calls_are_never_shared(suite, run):
     assert run(ROWS, lambda rows: rows.select(**calls)).unpivot()["value"].n_unique() == 24
 
 
+@pytest.mark.parametrize(
+    ("query", "calls"),
+    [
+        pytest.param(lambda rows, f: rows.with_columns(r=f(a)).filter(pl.col("r") % 2 == 0), 600, id="subquery"),
+        pytest.param(lambda rows, f: rows.filter(f(a) % 2 == 0), 600, id="filter"),
+        pytest.param(lambda rows, f: rows.filter(f(g) % 2 == 0), 600, id="filter-on-partition"),
+        pytest.param(lambda rows, f: rows.filter(f(pl.nth(0)) % 2 == 0, a >= 0), 600, id="filter-on-selector"),
+        pytest.param(lambda rows, f: rows.filter(b < 10).filter(f(a) % 2 == 0), 10, id="second-filter"),
+        pytest.param(lambda rows, f: rows.filter(f(a) % 2 == 0).filter(b < 10), 600, id="first-filter"),
+        pytest.param(lambda rows, f: rows.group_by(a).len().filter(f(a) % 2 == 0), 3, id="filter-on-groups"),
+        pytest.param(lambda rows, f: rows.join(rows.head(1), on="a").filter(f(a) % 2 == 0), 200, id="filter-on-join"),
+        pytest.param(lambda rows, f: rows.with_columns(k=1).select(f("k")), 600, id="constant-column"),
+        pytest.param(lambda rows, f: rows.with_columns(k=1).select(f(pl.col("k").head(7))), 7, id="fewer-rows"),
+        pytest.param(lambda rows, f: rows.group_by(a).agg(f(b.filter(b < 10))), 10, id="in-groups"),
+        pytest.param(lambda rows, f: rows.rolling("b", period="2i").agg(f(a)), 1199, id="in-frames"),
+        pytest.param(lambda rows, f: rows.select(pl.concat_list(a, b).list.eval(f(pl.element()))), 1200, id="in-lists"),
+        pytest.param(lambda rows, f: rows.select(pl.struct(a).struct.with_fields(f(pl.field("a")))), 600, id="field"),
+    ],
+)
+@pytest.mark.parametrize("engine", ["in-memory", "streaming"])
+def test_a_volatile_function_is_bound_once_and_runs_once_a_row(suite, partitioned, tmp_path, query, calls, engine):
+    (tmp_path / "first").write_text("0")
+    path = str(tmp_path / "first")
+    before = pl.select(suite.counter(pl.Series([1]))).item()
+    query(partitioned, suite.counter).collect(engine=engine)
+    assert pl.select(suite.counter(pl.Series([1]))).item() - before == calls + 1
+    # A second binding would start its numbers again.
+    numbers = []
+
+    def numbered(column):
+        call = suite.numbered_from_file(column, path)
+        return call.map_batches(lambda batch: numbers.extend(batch) or batch, return_dtype=pl.Int64)
+
+    query(partitioned, numbered).collect(engine=engine)
+    assert sorted(numbers) == list(range(calls))
+
+
+@pytest.fixture(scope="module")
+def partitioned(tmp_path_factory):
+    """Files in which Polars could test `g` once for each file, and `a` once for each entry of a dictionary."""
+    folder = tmp_path_factory.mktemp("partitioned")
+    pl.select(a=pl.int_range(600) % 3, b=pl.int_range(600), g=pl.int_range(600) // 200).write_parquet(
+        folder, partition_by="g"
+    )
+    return pl.scan_parquet(folder)
+
+
+def test_a_volatile_function_is_bound_again_for_each_query(suite, run, tmp_path):
+    file = tmp_path / "first"
+    numbers = suite.numbered_from_file(a, str(file))
+    for first in (10, 20):
+        file.write_text(str(first))
+        assert sorted(run(ROWS, lambda rows: rows.select(numbers))["a"]) == list(range(first, first + 4))
+    planned = ROWS.lazy().select(numbers.min())
+    planned.collect_schema()
+    for first in (30, 40):
+        file.write_text(str(first))
+        assert planned.collect().item() == first
+    file.unlink()
+    with pytest.raises(ComputeError, match="suite.numbered_from_file.* No such file"):
+        planned.collect()
+
+
+def test_a_volatile_result_may_change_its_type_between_queries_only(suite, tmp_path):
+    file = tmp_path / "places"
+    query = ROWS.lazy().select(suite.scaled_by_file(str(file)))
+    for places in (1, 2):
+        file.write_text(str(places))
+        assert query.collect().dtypes == [pl.Decimal(9, places)]
+
+    def edit(rows):
+        file.write_text("3")
+        return rows
+
+    with pytest.raises(ComputeError, match="its result's type changed after it was planned"):
+        ROWS.lazy().map_batches(edit).select(suite.scaled_by_file(str(file))).collect()
+    assert query.collect().dtypes == [pl.Decimal(9, 3)]
+
+
+def test_the_fields_of_a_volatile_struct_come_from_one_call(suite, run):
+    pair = suite.twin_fields()
+    for taken_apart in (
+        lambda: pair.struct.unnest(),
+        lambda: pair.struct.field("left", "right"),
+        lambda: pair.struct["^.*t$"],
+        lambda: pair.alias("pair").over(g).struct.unnest(),
+    ):
+        with pytest.raises(InvalidOperationError, match="again for each field .* the frame's `unnest`"):
+            taken_apart()
+    pairs = run(ROWS, lambda rows: rows.select(pair).unnest("twin_fields").filter(pl.col("left") >= 0))
+    assert pairs["left"].equals(pairs["right"]) and pairs["left"].n_unique() == 4
+    assert run(ROWS, lambda rows: rows.select(pair.struct.field("left").n_unique())).item() == 4
+
+
+def test_polars_repeats_a_volatile_call_that_another_expression_unnests(suite, run):
+    pairs = run(ROWS, lambda rows: rows.select(pl.when(g != "").then(suite.twin_fields()).struct.unnest()))
+    assert pairs.unpivot()["value"].n_unique() == 8
+
+
+def test_a_guard_does_not_stop_a_volatile_call(suite, run):
+    numbers = run(ROWS, lambda rows: rows.select(pl.when(g == "x").then(suite.counter(a)).drop_nulls()))
+    assert numbers["a"].diff().to_list() == [None, 2]
+
+
+def test_a_call_is_an_expression_that_pickles(suite):
+    calls = pickle.loads(pickle.dumps([suite.add(a.drop_nulls(), 1).sum(), suite.counter().n_unique()]))
+    assert ROWS.select(calls).rows() == [(31, 4)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        pytest.param(lambda rows, f: rows.filter(g == "x").filter(f() > 0).select(f()), id="filter"),
+        pytest.param(lambda rows, f: rows.select(pl.when(g == "x").then(f()).drop_nulls()), id="when"),
+        pytest.param(
+            lambda rows, f: rows.join(rows.filter(g == "x").select(a), on="a").filter(f() > 0).select(f()), id="join"
+        ),
+    ],
+)
+def test_a_function_that_returns_no_error_is_guarded_too(suite, run, query):
+    """One panics, one is a script, and one has its argument cast from bytes."""
+    frame = pl.DataFrame({"g": ["x", "y"], "a": [1, 0], "b": [b"1", b"no number"]})
+    for call in (lambda: suite.divide(1, a), lambda: suite.inverse(a), lambda: suite.half_double(b) * 2):
+        assert run(frame, lambda rows, call=call: query(rows, call)).rows() == [(1,)]
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        pl.Series([None, None]),
+        pl.Series([{"p": 1}, None]),
+        pl.Series([[1, 2], None], dtype=pl.Array(pl.Int8, 2)),
+        pl.Series([{"x": 1}, None], dtype=pl.Map(pl.String, pl.Int64)),
+        pl.Series(["p", None], dtype=pl.Enum(["p"])),
+        pl.Series([Decimal("1.5"), None]),
+        pl.Series([dt.datetime(2025, 6, 1, tzinfo=ZoneInfo("Asia/Kolkata")), None]),
+    ],
+    ids=lambda series: str(series.dtype),
+)
+def test_a_filtered_argument_of_any_type_arrives_unchanged(suite, run, series):
+    frame = pl.DataFrame({"a": series, "g": 1})
+    for kept in (a.head(1), a.tail(1), a.head(2), a.head(0)):
+        ours = suite.greater(kept, kept)
+        assert run(frame, lambda rows, ours=ours: rows.select(ours)).rows() == frame.select(kept).rows()
+        assert (
+            run(frame, lambda rows, ours=ours: rows.group_by(g).agg(ours)).rows() == frame.group_by(g).agg(kept).rows()
+        )
+
+
+def test_scalars_stream(suite, partitioned):
+    calls = {"each": suite.add(a, 1), "try": suite.try_add(a, 1), "volatile": suite.counter(a), "none": suite.counter()}
+    for query in (
+        partitioned.filter(suite.square(a) > 1).select(**calls),
+        partitioned.select(suite.add(a.drop_nulls(), 1)),
+    ):
+        graph = query.show_graph(engine="streaming", plan_stage="physical", raw_output=True)
+        assert "udf" in graph
+        assert not re.search(r'label="(in-memory-map|columnar-function|reduce)', graph)
+    whole = partitioned.select(suite.sum(a)).show_graph(engine="streaming", plan_stage="physical", raw_output=True)
+    assert 'label="columnar-function' in whole
+
+
+def test_a_filter_reaches_the_scan_where_no_row_is_removed_before_it(suite, partitioned):
+    assert "SELECTION" in partitioned.filter(suite.square(a) > 1).explain()
+    joined = partitioned.join(pl.LazyFrame({"b": [1]}), on="b", maintain_order="left")
+    assert "SELECTION" not in joined.filter(suite.square(a) > 1).explain()
+    assert "SELECTION" in joined.filter(suite.try_square(a) > 1).explain()
+
+
+@pytest.mark.parametrize("engine", ["in-memory", "streaming"])
+def test_equal_calls_are_computed_once(suite, engine):
+    query = ROWS.lazy().select(p=suite.square("a"), q=suite.square("a") + 1, r=suite.add(a, 1), s=suite.add(a, 2))
+    assert query.explain(engine=engine).count(":udf(") == 3
+
+
+@pytest.mark.parametrize(
+    ("function", "column", "advice"),
+    [
+        ("next_uint", pl.Series([1]), "pl.UInt32"),
+        ("half_float", pl.Series([1.5]), "pl.Float32"),
+        ("next_biginteger", pl.Series([1.0]), "pl.Decimal(38, 0)"),
+        ("same_decimal", pl.Series(["1.5"]), "pl.Decimal(38, 9)"),
+        ("upper", pl.Series([1]), "pl.String"),
+        ("bag_sum", pl.Series([[1.0]]), "pl.List(pl.Int64)"),
+        ("next_date", pl.Series([dt.datetime(2025, 1, 1)]), "pl.Date (text needs `str.to_date`)"),
+    ],
+)
+def test_advice_to_cast_is_in_the_words_of_polars(suite, function, column, advice):
+    call = getattr(suite, function)
+    with pytest.raises(ComputeError, match=re.escape(f"cast argument 1 to {advice}")):
+        pl.select(call(column))
+    assert pl.select(call(column.cast(eval(advice.partition(" (")[0])))).to_series().count() == 1
+
+
 def test_a_factory_runs_once_and_old_calls_make_room(suite):
     def preparation(constant):
         return ROWS.select(suite.preparation(a, constant)).item(0, 0)
@@ -303,3 +510,33 @@ def test_inputs_and_results_are_released(suite):
     before = resident_megabytes()
     churn(40)
     assert resident_megabytes() - before < 100, "each round handles 4 MB, and 160 MB would be kept"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("suite.blanks(pl.int_range(2**17) + 2**15)", "more than 2147483647 bytes"),
+        ("suite.count(functools.reduce(lambda inner, _: [inner], range(100_000), 1))", "at most 64 deep"),
+        ("suite.count(functools.reduce(lambda inner, _: pl.struct(inner), range(65), pl.lit(1)))", "at most 64 deep"),
+        ("suite.count(10**100_000)", "at most 38 digits"),
+        ("suite.count(decimal.Decimal('1e999999999'))", "at most 38 digits"),
+    ],
+)
+def test_a_limit_gives_its_error_in_little_memory(suite, call, message):
+    program = f"""
+        import decimal, functools, resource
+        resource.setrlimit(resource.RLIMIT_AS, (3_000_000_000, 3_000_000_000))
+        import polars as pl, suite
+        try:
+            pl.select({call})
+        except (pl.exceptions.ComputeError, ValueError) as error:
+            print(error)
+        print(pl.select(suite.seven()).item())
+    """
+    # Each thread reserves address space of its own.
+    environment = os.environ | {"PYTHONPATH": str(Path(suite.__file__).parents[1]), "POLARS_MAX_THREADS": "2"}
+    command = [sys.executable, "-c", textwrap.dedent(program)]
+    finished = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert finished.returncode == 0, finished.stderr
+    assert message in finished.stdout
+    assert finished.stdout.endswith("\n7\n")

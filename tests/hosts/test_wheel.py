@@ -180,6 +180,26 @@ def test_register_refuses_anything_else(suite):
         suite.register("flights.db")
 
 
+def test_a_crate_with_capitals_in_its_name_serves_each_engine(udf, tmp_path):
+    crate = tmp_path / "capitals"
+    subprocess.run([udf, "new", crate], check=True)
+    manifest, source = crate / "Cargo.toml", crate / "src" / "lib.rs"
+    manifest.write_text(manifest.read_text().replace("[lib]", '[lib]\nname = "Capitals"'))
+    source.write_text(source.read_text().replace("spark::export!(capitals)", "spark::export!(Capitals)"))
+    subprocess.run([udf, "build", crate], check=True)
+    environment = Environment(tmp_path)
+    [wheel] = crate.glob("dist/*.whl")
+    assert environment.install(wheel).returncode == 0
+    answers = environment.output("""
+        import apsw, duckdb, polars as pl, Capitals
+        for connection in duckdb.connect(config={"allow_unsigned_extensions": "true"}), apsw.Connection(":memory:"):
+            Capitals.register(connection)
+            print(*connection.execute("SELECT capitals_shout('a')").fetchone())
+        print(pl.select(Capitals.shout(pl.lit("a"))).item(), Capitals._library.RECORD["left_out"])
+    """)
+    assert answers.split() == ["A!", "A!", "A!", "{}"]
+
+
 def test_names_stay_text(suite):
     calls = [suite.lambda_, suite.register_, suite.suite__polars, suite.str, suite.größe, suite.camelCase]
     assert [pl.select(call()).item() for call in calls] == [1, 2, 3, 4, 6, 7]

@@ -3,10 +3,12 @@
 #![doc(hidden)]
 
 pub mod staged;
+mod wheel;
 
 use std::path::PathBuf;
 
 use udf_runtime::Registry;
+pub use wheel::WheelPart;
 
 /// What each host's package is made from.
 pub struct Built {

@@ -12,12 +12,12 @@ pub struct Allocator {
 // SAFETY: the two functions are those of Polars' global allocator.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promise.
+        // SAFETY: it asks only what `GlobalAlloc::alloc` does: a layout whose size is not zero.
         unsafe { (self.allocate)(layout.size(), layout.align()) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: `GlobalAlloc::dealloc` is given only blocks from `alloc`, with the layout that they were made for.
         unsafe { (self.free)(block, layout.size(), layout.align()) }
     }
 }

@@ -7,7 +7,7 @@ use std::slice;
 use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema;
 use udf_runtime::{Result, guard};
 
-use crate::cache;
+use crate::calls::{self, Phase};
 use crate::series::Series;
 
 /// Version 0.1, as `major << 16 | minor`.
@@ -33,12 +33,12 @@ pub unsafe fn plan(
     request_len: usize,
     output: *mut FFI_ArrowSchema,
 ) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the slices are live during the call, and nothing else uses `output`.
     let (fields, request, output) =
         unsafe { (slice::from_raw_parts(fields, count), slice::from_raw_parts(request, request_len), &mut *output) };
-    answer(output, || {
+    fill_or_report(output, || {
         let fields: Vec<_> = fields.iter().collect();
-        Ok(cache::plan(request, &fields)?.field(&fields)?)
+        Ok(calls::plan(request, &fields, Phase::Planning)?.field(&fields)?)
     });
 }
 
@@ -47,21 +47,21 @@ pub unsafe fn plan(
 /// # Safety
 /// `inputs` and `request` point to that many items, and `output` to an empty series.
 pub unsafe fn run(inputs: *mut Series, count: usize, request: *const u8, request_len: usize, output: *mut Series) {
-    // SAFETY: the caller's promise. Polars forgets the inputs, so each is moved out exactly once.
+    // SAFETY: the slices are live, and nothing else uses `output`. Polars forgets the inputs, so each is moved out exactly once.
     let (mut inputs, request, output) = unsafe {
         let inputs: Vec<Series> = (0..count).map(|position| inputs.add(position).read()).collect();
         (inputs, slice::from_raw_parts(request, request_len), &mut *output)
     };
     // Taken before anything can fail, since releasing a series does not release its arrays.
     let arrays: Vec<_> = inputs.iter_mut().map(Series::take_arrays).collect();
-    answer(output, || {
+    fill_or_report(output, || {
         let fields: Vec<_> = inputs.iter().map(Series::field).collect();
-        let plan = cache::plan(request, &fields)?;
+        let plan = calls::plan(request, &fields, Phase::Running)?;
         Ok(Series::new(plan.field(&fields)?, &plan.run(arrays)?))
     });
 }
 
-fn answer<T>(output: &mut T, work: impl FnOnce() -> Result<T>) {
+fn fill_or_report<T>(output: &mut T, work: impl FnOnce() -> Result<T>) {
     match guard(work) {
         Ok(value) => *output = value,
         Err(error) => LAST_ERROR.set(CString::new(error.to_string()).unwrap_or_default()),

@@ -3,8 +3,11 @@
 //! [`export!`] is all there is. The wheel that `udf build` writes holds the Python side.
 
 mod allocator;
-mod cache;
+mod calls;
 mod entry;
+#[cfg(feature = "package")]
+#[doc(hidden)]
+pub mod package;
 mod plan;
 mod request;
 mod series;
@@ -24,8 +27,7 @@ macro_rules! export {
 
             use $crate::__private::{Allocator, Schema, Series};
 
-            #[cfg(panic = "abort")]
-            ::core::compile_error!("with `panic = \"abort\"`, a function's panic would end the Python interpreter");
+            $crate::__private::require_unwinding!("the Python interpreter");
 
             #[unsafe(no_mangle)]
             extern "C" fn _polars_plugin_get_version() -> u32 {
@@ -50,7 +52,7 @@ macro_rules! export {
                 request: *const u8,
                 request_len: usize,
             ) {
-                // SAFETY: Polars calls this as version 0.1 of its interface says.
+                // SAFETY: in version 0.1 of its interface, Polars passes two slices and an empty schema.
                 unsafe { $crate::__private::plan(fields, count, request, request_len, output) }
             }
 
@@ -63,7 +65,7 @@ macro_rules! export {
                 output: *mut Series,
                 _context: *const u8,
             ) {
-                // SAFETY: as above.
+                // SAFETY: in that version, Polars passes two slices and an empty series, and forgets the inputs.
                 unsafe { $crate::__private::run(inputs, count, request, request_len, output) }
             }
         };
@@ -73,8 +75,9 @@ macro_rules! export {
 /// What [`export!`] calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use udf_runtime::__private::allocate_results_with;
     pub use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema as Schema;
+    pub use udf_runtime::host::allocate_results_with;
+    pub use udf_runtime::require_unwinding;
 
     pub use crate::allocator::Allocator;
     pub use crate::entry::{INTERFACE_VERSION, last_error, plan, run};

@@ -4,24 +4,18 @@ use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
 use udf_runtime::arrow::array::{ArrayRef, new_empty_array};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
-use udf_runtime::{Aggregate, Argument, Error, FunctionKind, Groups, Input, Registry, Scalar, Value, from_arrow};
+use udf_runtime::host::{Planned, linked, with_type_names};
+use udf_runtime::{Argument, Error, FunctionKind, Groups, Input, Value, from_arrow};
 
 use crate::request::Request;
 use crate::{series, types};
 
 pub(crate) struct Plan {
-    function: String,
-    /// Of each series. One more than the arguments use only gives the number of rows.
+    pub(crate) planned: Planned,
+    /// Of each series. There may be one more than the arguments use, which counts only for its length.
     data_types: Vec<DataType>,
     /// For each row parameter: its constant, or `None` for the next series.
     constants: Vec<Option<ArrayRef>>,
-    bound: Bound,
-}
-
-enum Bound {
-    /// A table function too, as its bag form.
-    Scalar(Box<Scalar>),
-    Aggregate(Aggregate),
 }
 
 /// The most rows in a batch, and so in a chunk of the result. The allocator reuses blocks of this size, but maps a whole
@@ -29,37 +23,39 @@ enum Bound {
 const BATCH_ROWS: usize = 1 << 17;
 
 impl Plan {
-    pub(crate) fn new(registry: &Registry, request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
-        let Request { function, arguments: given } = request;
-        let refuse = |why: &dyn std::fmt::Display| Error::planning(format!("{function}: {why}"));
+    pub(crate) fn new(request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
+        let function = with_type_names(linked()?.function(&request.function)?, types::cast_target);
+        let refuse = |error: Error| Error::planning(error).in_function(&function);
         let mut columns = data_types.iter();
         let mut arguments = Vec::new();
-        for constant in &given {
+        for constant in &request.arguments {
             arguments.push(match constant {
                 Some(constant) => Argument::constant(constant.ty.clone(), constant.value.borrowed()),
                 None => {
-                    let data_type = columns.next().ok_or_else(|| refuse(&"a column is missing"))?;
-                    Argument::column(from_arrow(data_type).map_err(|error| refuse(&error))?)
+                    let data_type = columns.next().ok_or_else(|| Error::planning("a column is missing"));
+                    Argument::column(data_type.and_then(from_arrow).map_err(refuse)?)
                 }
             });
         }
-        let call = registry.resolve(&function, &arguments)?;
-        let bound = match call.function().kind() {
-            FunctionKind::Aggregate => Bound::Aggregate(call.aggregate()?),
-            FunctionKind::Scalar | FunctionKind::Table => Bound::Scalar(Box::new(call.scalar()?)),
-        };
-        types::check_output(&from_arrow(bound.data_type())?).map_err(|why| refuse(&why))?;
+        let planned = Planned::new(&function, &arguments)?;
+        // Polars has no parameters, so a constant that is missing now will never come.
+        if function.kind() == FunctionKind::Aggregate {
+            planned.aggregate().map(drop)
+        } else {
+            planned.scalar().map(drop)
+        }?;
+        types::check_output(planned.result()).map_err(refuse)?;
         let array = |argument: &Argument| {
             argument.value().map(|value| Value::to_array(std::slice::from_ref(value), argument.ty())).transpose()
         };
-        let constants = arguments[..call.contract().row_arguments().len()].iter().map(array).collect::<Result<_, _>>();
-        Ok(Self { constants: constants.map_err(|error| refuse(&error))?, function, data_types, bound })
+        let constants = arguments[..planned.call().contract().row_arguments().len()].iter().map(array);
+        Ok(Self { constants: constants.collect::<Result<_, _>>().map_err(refuse)?, planned, data_types })
     }
 
     /// The output's field. As with Polars' own expressions, it takes the name of the first input.
     pub(crate) fn field(&self, inputs: &[&FFI_ArrowSchema]) -> Result<FFI_ArrowSchema, Error> {
         let name = inputs.first().and_then(|first| first.name()).unwrap_or_default();
-        Ok(FFI_ArrowSchema::try_from(self.bound.data_type())?.with_name(name)?.with_flags(Flags::NULLABLE)?)
+        Ok(FFI_ArrowSchema::try_from(self.planned.data_type())?.with_name(name)?.with_flags(Flags::NULLABLE)?)
     }
 
     /// The chunks of the result, never none, from the chunks of each series.
@@ -68,18 +64,14 @@ impl Plan {
             chunks.into_iter().filter(|chunk| !chunk.is_empty()).map(|chunk| series::import(chunk, data_type)).collect()
         };
         let columns = inputs.into_iter().zip(&self.data_types).map(column).collect::<Result<Vec<_>, _>>()?;
-        match &self.bound {
-            Bound::Scalar(scalar) => {
-                let mut chunks = Vec::new();
-                self.each_batch(&columns, |inputs, rows| scalar.call(inputs, rows).map(|chunk| chunks.push(chunk)))?;
-                Ok(if chunks.is_empty() { vec![new_empty_array(scalar.data_type())] } else { chunks })
-            }
-            Bound::Aggregate(aggregate) => {
-                let mut states = aggregate.states(1)?;
-                self.each_batch(&columns, |inputs, rows| states.update(inputs, rows, Groups::One(0), None))?;
-                Ok(vec![states.finish(Groups::One(0))?])
-            }
+        if self.planned.call().function().kind() == FunctionKind::Aggregate {
+            let mut states = self.planned.aggregate()?.states(1)?;
+            self.each_batch(&columns, |inputs, rows| states.update(inputs, rows, Groups::One(0), None))?;
+            return Ok(vec![states.finish(Groups::One(0))?]);
         }
+        let (scalar, mut chunks) = (self.planned.scalar()?, Vec::new());
+        self.each_batch(&columns, |inputs, rows| scalar.call(inputs, rows).map(|chunk| chunks.push(chunk)))?;
+        Ok(if chunks.is_empty() { vec![new_empty_array(scalar.data_type())] } else { chunks })
     }
 
     /// Cuts the columns wherever one of them starts a chunk. A column of one row stands for every row.
@@ -108,19 +100,8 @@ impl Plan {
         let rows = lengths.next().unwrap_or(1);
         match lengths.find(|length| *length != rows) {
             None => Ok(rows),
-            Some(other) => Err(Error::execution(format!(
-                "{}: its arguments have different lengths: {rows} and {other}",
-                self.function
-            ))),
-        }
-    }
-}
-
-impl Bound {
-    fn data_type(&self) -> &DataType {
-        match self {
-            Bound::Scalar(scalar) => scalar.data_type(),
-            Bound::Aggregate(aggregate) => aggregate.data_type(),
+            Some(other) => Err(Error::execution(format!("its arguments have different lengths: {rows} and {other}"))
+                .in_function(self.planned.call().function())),
         }
     }
 }

@@ -4,9 +4,13 @@
 //! `None`, booleans, numbers, text, bytes and lists stand for themselves; any other constant is a tuple that starts with
 //! the name of its type.
 
+use std::sync::Arc;
+
 use serde_pickle::{DeOptions, HashableValue, Value as Pickled};
+use udf_runtime::arrow::array::{ArrayRef, TimestampMicrosecondArray};
 use udf_runtime::chrono::TimeDelta;
-use udf_runtime::{Decimal, DecimalType, Error, Result, Schema, TimeUnit, Timestamp, Type, Value};
+use udf_runtime::host::common_type;
+use udf_runtime::{Decimal, Error, Result, Schema, TimeUnit, Timestamp, Type, Value};
 
 pub(crate) struct Request {
     pub(crate) function: String,
@@ -107,7 +111,8 @@ fn spelled(tag: &str, parts: &[Pickled]) -> Result<Value<'static>> {
         ("time", [String(text)]) => Value::from(text.clone()).cast(&Type::Time(None))?,
         ("datetime", [I64(micros), Pickled::None]) => Timestamp::new(*micros, TimeUnit::Microsecond, None).into(),
         ("datetime", [I64(micros), String(zone)]) => {
-            Timestamp::new(*micros, TimeUnit::Microsecond, Some(zone.parse()?)).into()
+            let instant = TimestampMicrosecondArray::from(vec![*micros]).with_timezone(zone.as_str());
+            Value::from_array(&(Arc::new(instant) as ArrayRef))?.remove(0)
         }
         ("duration", [I64(micros)]) => TimeDelta::microseconds(*micros).into(),
         ("duration", [Pickled::Int(_)]) => return Err("a duration may have at most 2^63 microseconds".into()),
@@ -119,29 +124,8 @@ fn spelled(tag: &str, parts: &[Pickled]) -> Result<Value<'static>> {
 fn of_one_type(items: &[Pickled]) -> Result<(Type, Vec<Value<'static>>)> {
     let items = items.iter().map(constant).collect::<Result<Vec<_>>>()?;
     let ty = items.iter().try_fold(Type::Null, |ty, item| {
-        common(&ty, &item.ty).ok_or_else(|| format!("the items are of different types: {ty} and {}", item.ty))
+        common_type(&ty, &item.ty).ok_or_else(|| format!("the items are of different types: {ty} and {}", item.ty))
     })?;
     let values = items.into_iter().map(|item| item.value.cast(&ty)).collect::<Result<_, _>>()?;
     Ok((ty, values))
-}
-
-fn common(a: &Type, b: &Type) -> Option<Type> {
-    let inside = || common(&a.element()?, &b.element()?);
-    let scale = |ty: &Type| match ty {
-        Type::BigDecimal(Some(decimal)) => Some(decimal.scale()),
-        _ => matches!(ty, Type::Long | Type::BigInteger).then_some(0),
-    };
-    Some(match (a, b) {
-        _ if a == b => a.clone(),
-        (Type::Null, other) | (other, Type::Null) => other.clone(),
-        (Type::Long, wider @ (Type::Double | Type::BigInteger))
-        | (wider @ (Type::Double | Type::BigInteger), Type::Long) => wider.clone(),
-        (Type::Bag(_), Type::Bag(_)) => Type::bag_of(inside()?),
-        (Type::Map(_), Type::Map(_)) => Type::map_of(inside()?),
-        (Type::Tuple(a), Type::Tuple(b)) if a.fields().len() == b.fields().len() => {
-            Type::Tuple(a.fields().iter().zip(b.fields()).map(|(a, b)| common(&a.ty, &b.ty)).collect::<Option<_>>()?)
-        }
-        (Type::Duration(a), Type::Duration(b)) => Type::Duration(*a.max(b)),
-        _ => Type::BigDecimal(Some(DecimalType::new(DecimalType::MAX_PRECISION, scale(a)?.max(scale(b)?))?)),
-    })
 }

@@ -26,13 +26,55 @@ fn check_input(field: &FFI_ArrowSchema, depth: usize) -> Result<(), String> {
 }
 
 /// Refuses a result that Polars cannot hold.
-pub(crate) fn check_output(ty: &Type) -> Result<(), String> {
+pub(crate) fn check_output(ty: &Type) -> Result<(), Error> {
     match ty {
         Type::BigDecimal(Some(decimal)) if decimal.scale() < 0 => {
-            Err(format!("it returns {ty}, and a Decimal in Polars cannot have a negative scale"))
+            Err(Error::planning(format!("it returns {ty}, and a Decimal in Polars cannot have a negative scale")))
         }
         Type::Tuple(schema) | Type::Bag(schema) => schema.fields().iter().try_for_each(|field| check_output(&field.ty)),
         Type::Map(Some(value)) => check_output(value),
         _ => Ok(()),
     }
+}
+
+/// What to cast to. Polars casts no text to some types, and has another method for each.
+pub(crate) fn cast_target(ty: &Type) -> Option<String> {
+    let method = match ty {
+        Type::Boolean => "==",
+        Type::Date => "str.to_date",
+        Type::Time(_) => "str.to_time",
+        Type::DateTime(_) => "str.to_datetime",
+        _ => return name(ty),
+    };
+    Some(format!("{} (text needs `{method}`)", name(ty)?))
+}
+
+/// A type as `cast` takes it. A struct has none, since its cast would need the names of the column's own fields.
+fn name(ty: &Type) -> Option<String> {
+    let name = match ty {
+        Type::Boolean => "Boolean",
+        Type::TinyInt => "Int8",
+        Type::SmallInt => "Int16",
+        Type::Int => "Int32",
+        Type::Long => "Int64",
+        Type::UTinyInt => "UInt8",
+        Type::USmallInt => "UInt16",
+        Type::UInt => "UInt32",
+        Type::ULong => "UInt64",
+        Type::Float => "Float32",
+        Type::Double => "Float64",
+        Type::BigInteger => "Decimal(38, 0)",
+        Type::BigDecimal(None) => "Decimal(38, 9)",
+        Type::BigDecimal(Some(decimal)) => &format!("Decimal({}, {})", decimal.precision(), decimal.scale()),
+        Type::CharArray => "String",
+        Type::ByteArray => "Binary",
+        Type::Date => "Date",
+        Type::Time(_) => "Time",
+        Type::DateTime(_) => "Datetime",
+        Type::Duration(_) => "Duration",
+        Type::Bag(_) => &format!("List({})", name(&ty.element()?)?),
+        Type::Map(_) => &format!("Map(pl.String, {})", name(&ty.element()?)?),
+        _ => return None,
+    };
+    Some(format!("pl.{name}"))
 }

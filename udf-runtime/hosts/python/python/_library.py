@@ -8,11 +8,9 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
-_RECORD = json.loads((FOLDER / "library.json").read_text(encoding="utf-8"))
+RECORD = json.loads((FOLDER / "library.json").read_text(encoding="utf-8"))
 
-NAME: str = _RECORD["name"]
-DUCKDB_RELEASE: str = _RECORD["duckdb_release"]
-SPARK_CATALOG: str = _RECORD["spark_catalog"]
+NAME: str = RECORD["name"]
 
 # Python's names for what Rust calls otherwise.
 _SYSTEMS = {"darwin": "macos"}
@@ -23,8 +21,8 @@ def file(host: str) -> Path:
     """The file that `host` loads."""
     machine = platform.machine().lower()
     here = f"{_SYSTEMS.get(sys.platform, sys.platform)}-{_PROCESSORS.get(machine, machine)}"
-    if here != _RECORD["platform"]:
-        raise RuntimeError(f"{NAME} was built for {_RECORD['platform']}, and this is {here}; run `udf build` here")
-    if host in _RECORD["left_out"]:
-        raise RuntimeError(f"{NAME} was built without support for {host}: {_RECORD['left_out'][host]}")
-    return FOLDER / str(_RECORD["files"][host])
+    if here != RECORD["platform"]:
+        raise RuntimeError(f"{NAME} was built for {RECORD['platform']}, and this is {here}; run `udf build` here")
+    if host in RECORD["left_out"]:
+        raise RuntimeError(f"{NAME} was built without support for {host}: {RECORD['left_out'][host]}")
+    return FOLDER / str(RECORD["files"][host])

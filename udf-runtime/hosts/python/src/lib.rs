@@ -10,20 +10,16 @@ mod names;
 use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, OS};
 use std::fs;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use archive::Archive;
-use udf_package::Built;
 use udf_package::staged::Staged;
+use udf_package::{Built, WheelPart};
 
-/// The package's files that are the same for every library.
-const SUPPORT: [(&str, &str); 6] = [
-    ("_constants.py", include_str!("../python/_constants.py")),
+/// The package's files that belong to no one host.
+const SUPPORT: [(&str, &str); 3] = [
     ("_engines.py", include_str!("../python/_engines.py")),
     ("_library.py", include_str!("../python/_library.py")),
-    ("_polars.py", include_str!("../python/_polars.py")),
-    ("_types.py", include_str!("../python/_types.py")),
     ("py.typed", ""),
 ];
 
@@ -55,16 +51,16 @@ pub fn write(built: &Built) -> Result<Vec<String>> {
 
 fn pack(built: &Built, hosts: &Hosts, (name, version): (&str, &str), module: &str, file: &mut fs::File) -> Result<()> {
     let mut archive = Archive::new(file);
-    let record = serde_json::json!({
+    let mut record = serde_json::json!({
         "name": built.name,
         "platform": format!("{OS}-{ARCH}"),
         "files": hosts.files,
         "left_out": hosts.left_out,
-        "duckdb_release": udf_duckdb::package::RELEASE,
-        "spark_catalog": udf_spark::package::catalog_class(&built.name),
     });
+    hosts.facts.iter().for_each(|(name, fact)| record[name] = fact.as_str().into());
     let record = format!("{record:#}\n");
-    for (file, text) in [("__init__.py", module), ("library.json", &record)].into_iter().chain(SUPPORT) {
+    for (file, text) in [("__init__.py", module), ("library.json", &record)].iter().chain(&SUPPORT).chain(&hosts.python)
+    {
         archive.add(&format!("{name}/{file}"), text.as_bytes())?;
     }
     for file in hosts.files.values().collect::<BTreeSet<_>>() {
@@ -81,43 +77,34 @@ fn pack(built: &Built, hosts: &Hosts, (name, version): (&str, &str), module: &st
     archive.finish(&format!("{info}/RECORD"))
 }
 
-/// By the hosts' names in `_library.py`: the file in `out` that each loads, or why there is none.
+/// The hosts' parts together, with the files by their names in `out`.
 #[derive(Default)]
 struct Hosts {
+    python: Vec<(&'static str, &'static str)>,
     files: BTreeMap<&'static str, String>,
     left_out: BTreeMap<&'static str, String>,
+    facts: Vec<(&'static str, String)>,
 }
 
 impl Hosts {
     fn of(built: &Built) -> Self {
-        let name = &built.name;
-        let written = |suffix: &str| Some(built.out.join(format!("{name}.{suffix}"))).filter(|path| path.exists());
-        let has_duckdb = built.exports(&format!("{name}_init_c_api_v2"));
-        let extension = written("duckdb_extension").filter(|_| has_duckdb);
+        let duckdb = udf_duckdb::package::wheel_part(built);
         // DuckDB's extension is the library and a footer, so it saves the wheel a copy.
-        let library =
-            |symbol: &str| built.exports(symbol).then(|| extension.as_ref().unwrap_or(&built.library).clone());
-        let export = |host: &str| add_export(&format!("udf_{host}::export!({name})"));
-
+        let library = duckdb.files[0].1.clone().unwrap_or_else(|_| built.library.clone());
+        let others = [udf_polars::package::wheel_part, udf_sqlite::package::wheel_part, udf_spark::package::wheel_part];
         let mut hosts = Self::default();
-        hosts.add("Polars", library("_polars_plugin_udf"), add_export("udf_polars::export!()"));
-        hosts.add("SQLite", library("sqlite3_extension_init"), export("sqlite"));
-        hosts.add("DuckDB", extension.clone(), export("duckdb"));
-        hosts.add("DuckDB v1", written("v1.duckdb_extension").filter(|_| has_duckdb), export("duckdb"));
-        hosts.add("Spark", written("jar"), "`udf build` wrote no jar, and says why when it runs".to_owned());
+        for WheelPart { python, files, facts } in others.map(|part| part(built)).into_iter().chain([duckdb]) {
+            hosts.python.extend(python);
+            hosts.facts.extend(facts);
+            for (host, file) in files {
+                match file.map(|path| if path == built.library { library.clone() } else { path }) {
+                    Ok(path) => hosts.files.insert(host, path.file_name().unwrap_or_default().to_string_lossy().into()),
+                    Err(why) => hosts.left_out.insert(host, why),
+                };
+            }
+        }
         hosts
     }
-
-    fn add(&mut self, host: &'static str, path: Option<PathBuf>, otherwise: String) {
-        match path.as_ref().and_then(|path| path.file_name()) {
-            Some(file) => self.files.insert(host, file.to_string_lossy().into_owned()),
-            None => self.left_out.insert(host, otherwise),
-        };
-    }
-}
-
-fn add_export(line: &str) -> String {
-    format!("add `{line};` to the library and run `udf build` again")
 }
 
 /// pip refuses a wheel whose tag names another platform.

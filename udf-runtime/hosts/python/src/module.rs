@@ -59,7 +59,11 @@ fn spellings(host: &HostNames) -> Vec<String> {
 }
 
 fn definition(name: &str, function: &Function) -> String {
-    let flags = [("aggregate", function.kind() == FunctionKind::Aggregate), ("volatile", function.is_volatile())];
+    let flags = [
+        ("aggregate", function.kind() == FunctionKind::Aggregate),
+        ("volatile", function.is_volatile()),
+        ("is_try", function.is_try()),
+    ];
     let flags: String = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| format!(", {flag}=True")).collect();
     let call = |form: &Form| format!("_polars.call({}, {}{flags})", string(&function.to_string()), form.arguments());
     let head = |form: &Form| format!("def {name}({}) -> _t.Expr:\n", form.parameters(true));

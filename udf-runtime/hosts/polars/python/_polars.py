@@ -66,11 +66,14 @@ def call(
     *,
     aggregate: bool = False,
     volatile: bool = False,
+    is_try: bool = False,
 ) -> polars.Expr:
     """`rows` are the arguments for the row parameters. Python values go as keyword arguments, and the rest as series."""
     path = _plugin()
     import polars
     from polars.plugins import register_plugin_function
+
+    from . import _rows
 
     given = [*map(_row, rows), *map(_constant, _without_omitted(constants))]
     columns: list[polars.Expr] = []
@@ -87,32 +90,28 @@ def call(
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{function}: argument {position}: {error}") from None
 
-    # Polars evaluates single values once, so a function that must see every row gets a column to count them by.
-    name = function.partition(".")[2]
-    is_constant = all(_is_single(column) and not (aggregate and column.meta.root_names()) for column in columns)
-    if (aggregate or volatile) and is_constant:
-        columns.append(polars.int_range(polars.len(), dtype=polars.get_index_type()).alias(name))
-    elif not columns:
-        columns.append(polars.lit(False).alias(name))
-    return register_plugin_function(
+    request = {"function": function, "arguments": arguments}
+    is_nameless = not columns
+    # Row numbers do not line up with a column of another length, so a volatile call takes such a column whole.
+    is_elementwise = not aggregate and (not volatile or all(map(_rows.keeps_rows, columns)))
+    if aggregate or volatile:
+        if is_elementwise or all(map(_rows.is_constant, columns)):
+            columns.append(_rows.numbers())
+    elif is_nameless or not (is_try or all(map(_rows.is_single, columns))):
+        columns = _rows.guarded(columns, request)
+    if is_nameless:
+        # A join's condition may hold no `alias`.
+        columns = [columns[0].name.replace("^.*$", function.partition(".")[2].replace("$", "$$"))]
+    expression = register_plugin_function(
         plugin_path=path,
         function_name="udf",
         args=columns,
-        kwargs={"function": function, "arguments": arguments},
-        is_elementwise=not aggregate,
+        kwargs=request,
+        is_elementwise=is_elementwise,
         returns_scalar=aggregate,
         is_deterministic=not volatile,
     )
-
-
-def _is_single(column: polars.Expr) -> bool:
-    import polars
-
-    try:
-        return column.meta.is_scalar()
-    except polars.exceptions.PolarsError:
-        # It would take a schema to tell, as it does for a selector.
-        return False
+    return _rows.as_volatile(expression) if volatile else expression
 
 
 def _literal(argument: object) -> polars.Series | None:
@@ -132,7 +131,10 @@ def _row(argument: object) -> object:
     if isinstance(argument, str):
         return polars.col(argument)
     literal = _literal(argument)
-    return literal.item() if literal is not None and literal.dtype == polars.String and literal.count() else argument
+    if literal is None or literal.dtype != polars.String or literal.has_nulls():
+        return argument
+    # A series of one value is one row, whatever the frame has.
+    return literal.item() if isinstance(argument, polars.Expr) and argument.meta.is_scalar() else argument
 
 
 def _constant(argument: object) -> object:

@@ -1,0 +1,16 @@
+//! Polars loads the shared library from the wheel, whose functions make its expressions.
+
+use udf_package::{Built, WheelPart};
+
+pub fn wheel_part(built: &Built) -> WheelPart {
+    WheelPart {
+        python: &[
+            ("_constants.py", include_str!("../python/_constants.py")),
+            ("_polars.py", include_str!("../python/_polars.py")),
+            ("_rows.py", include_str!("../python/_rows.py")),
+            ("_types.py", include_str!("../python/_types.py")),
+        ],
+        files: vec![("Polars", built.library_with("_polars_plugin_udf", "udf_polars::export!()"))],
+        facts: Vec::new(),
+    }
+}
