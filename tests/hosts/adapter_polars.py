@@ -2,10 +2,16 @@
 
 import polars as pl
 import wheels
-from conformance.host import Host, Leniency, QueryFailed, Refusal
+from conformance import clauses_polars
+from conformance.cases import CASES
+from conformance.host import Delegation, Host, Lack, Leniency, QueryFailed, Refusal
 from conformance.query import Call, Column, Grouped, Lateral, PerRow, Standalone, Windowed
 
 PLACE = "place in the frame"
+
+
+def cases_of(*features):
+    return tuple(name for name, case in CASES.items() if case.feature in features)
 
 
 class Adapter(Host):
@@ -20,6 +26,18 @@ class Adapter(Host):
     leniencies = (
         Leniency(cases=("panic-merge",), why="Each group and each frame is aggregated whole, so `merge` never runs."),
     )
+    delegations = (
+        Delegation(
+            cases_of("`DISTINCT`", "`FILTER`"),
+            "Call `unique()` or `filter()` on the argument, and Polars picks the rows.",
+        ),
+        Delegation(
+            cases_of("running and sliding windows"),
+            "`rolling` hands over each frame whole, so nothing slides: the time grows with the frame's size.",
+        ),
+    )
+    clauses = (Lack(("case-twice", "coalesce", "guarded-group", "volatile-join-key")),)
+    own_places = tuple(clauses_polars.PLACES)
 
     def __init__(self, dist, udf, folder):
         super().__init__(dist, udf, folder)
