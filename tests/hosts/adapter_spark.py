@@ -1,42 +1,84 @@
 """The conformance suite in Spark SQL, on a cluster that has the jar."""
 
+import contextlib
+import re
+from dataclasses import replace
+from typing import ClassVar
+
 import pyarrow as pa
 import spark_cluster
-from conformance.host import Leniency, QueryFailed, Refusal
+from conformance.cases import CASES
+from conformance.clauses import AGGREGATES, FUNCTIONS, PLACES
+from conformance.clauses_sql import expanded
+from conformance.host import Delegation, Lack, Leniency, OwnPlace, QueryFailed, Refusal
 from conformance.sql import SqlHost
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
+from pyspark.sql import Observation
+from pyspark.sql.functions import expr
 from pyspark.sql.pandas.types import from_arrow_schema
 
 SIGNED = {pa.uint8(): pa.int16(), pa.uint16(): pa.int32(), pa.uint32(): pa.int64(), pa.uint64(): pa.decimal128(20, 0)}
 
 
+def streaming(place, sql):
+    """The functions of a place, over a stream of the table's files that takes one file at a time."""
+    return replace(PLACES[place], name=f"streaming-{place}", title="streaming", sql=sql)
+
+
+def observed(host, functions, is_twin):
+    spellings = [FUNCTIONS[name].twin if is_twin else FUNCTIONS[name].ours for name in functions]
+    calls = [expr(expanded("{f(x)} AS " + name, [each])) for name, each in zip(functions, spellings, strict=True)]
+    observation = Observation()
+    with failing_as_a_query():
+        host.spark.table("t").observe(observation, *calls).collect()
+        return [tuple(observation.get.values())]
+
+
+@contextlib.contextmanager
+def failing_as_a_query():
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        raise QueryFailed(str(error)) from None
+
+
 class Adapter(SqlHost):
     title = "Spark"
-    refusals = (
-        Refusal(
-            ("constant-date", "constant-chooses"),
-            "Analysis hides a constant's value, so text does not pass for a date. Write `DATE '2024-12-31'`.",
-            r"\(chararray\) fits no overload",
-        ),
-        Refusal(
-            ("type-from-constant", "type-from-column"),
-            "Analysis hides a constant's value, so the type cannot be known.",
-            "must be a constant when the query is planned",
-        ),
-        Refusal(
-            ("aggregate-constant-no-rows",),
-            "Constants arrive with the first row, so such an aggregate fails over no rows at all.",
-            "no row has brought its constant arguments",
-        ),
-        Refusal(
-            ("table-limit",),
-            "A table function gives all of one call's rows as an array before Spark reads any.",
-            "boom in next",
-        ),
-    )
     leniencies = (
         Leniency(("constant-from-column",), "A column may stand for a constant: `new` runs again when it changes."),
+    )
+    delegations = (
+        Delegation(("distinct", "distinct-two-arguments"), "Spark drops the repeats."),
+        Delegation(("filter", "filter-is-not-null"), "Spark drops the rows."),
+        Delegation(
+            tuple(
+                name for name, case in CASES.items() if name.startswith("window") and case.query.shape.start is not None
+            ),
+            "Spark aggregates each sliding frame from scratch.",
+        ),
+    )
+    own_places = (
+        streaming("select", "SELECT id, [[{f(x)} AS r#]] FROM stream_of_t"),
+        streaming("grouped", "SELECT g, [[{f(x)} AS r#]] FROM stream_of_t GROUP BY g"),
+        streaming("from", "SELECT t.id, a.@ FROM stream_of_t AS t, LATERAL {f(t.x)} AS a"),
+        OwnPlace("observe", "Aggregates", "`DataFrame.observe`", AGGREGATES, observed),
+    )
+    twins: ClassVar = {
+        "counter": "CAST(rand() * 1e15 AS BIGINT)",
+        "listed": "listagg(string($), ',')",
+        "count_to": ("explode(sequence(1L, $))", "col"),
+        "table-lateral:count_to": ("LATERAL explode(sequence(1L, $))", "col"),
+        "table_by_arrow": ("explode(collection => sequence(2L, $))", "col"),
+        "scalar_by_colon": "(120 / abs(a := $))",
+    }
+    clauses = (
+        Lack(("named:scalar_by_colon", "index", "generated", "call-order", "window-call-order")),
+        Lack(("groups", "exclude-row", "exclude-ties", "window-distinct")),
+        Lack(("ignore-nulls", "window-ignore-nulls", "window-ignore-nulls-inside")),
+        # Spark takes no volatile call among an aggregate's arguments.
+        Lack(("volatile-aggregate", "volatile-union", "volatile-subquery", "volatile-lambda")),
+        Refusal(("within-group",), "An aggregate takes its rows in any order.", "does not support WITHIN GROUP"),
     )
 
     def __init__(self, dist, udf, folder):
@@ -44,22 +86,26 @@ class Adapter(SqlHost):
         self.spark = spark_cluster.session(dist)
         self.views = {}
 
-    def name(self, function):
-        return f"suite.{function}"
+    def load(self, name, table):
+        self.spark.createDataFrame(table).write.mode("overwrite").saveAsTable(name)
+        stream = self.spark.readStream.option("maxFilesPerTrigger", 1).table(name)
+        stream.createOrReplaceTempView(f"stream_of_{name}")
 
-    def expression(self, argument):
-        if isinstance(argument, str):
-            return "'" + argument.replace("\\", "\\\\").replace("'", "\\'") + "'"
-        return super().expression(argument)
+    def respelled(self, place, sql):
+        return re.sub(r"list_transform\(\[(.*?)\]", r"transform(array(\1)", sql)
 
-    def rows(self, call, columns):
-        return f"{'explode' if len(columns) == 1 else 'inline'}({self.call(call)}) AS f({', '.join(columns)})"
+    def execute(self, sql, arguments=None):
+        with failing_as_a_query():
+            frame = self.spark.sql(sql, arguments)
+            if frame.isStreaming:
+                mode = "complete" if "GROUP BY" in sql else "append"
+                sink = frame.writeStream.format("memory").queryName("streamed").outputMode(mode)
+                sink.trigger(availableNow=True).start().awaitTermination()
+                frame = self.spark.table("streamed")
+            return [tuple(row) for row in frame.collect()]
 
-    def lateral(self, call, columns, table):
-        return f"SELECT t.id, f.* FROM {table} AS t, LATERAL {self.rows(call, columns)}"
-
-    def standalone(self, call, columns):
-        return f"SELECT * FROM {self.rows(call, columns)}"
+    def execute_prepared(self, sql, values):
+        return [self.execute(sql.replace("$1", ":first"), {"first": value}) for value in values]
 
     def holds(self, answer):
         return answer.cast(SIGNED.get(answer.type, answer.type))
@@ -84,7 +130,5 @@ class Adapter(SqlHost):
         # Spark's columns have no zone of their own: the session's stands for it.
         zones = (getattr(field.type, "tz", None) for field in query.table.schema)
         self.spark.conf.set("spark.sql.session.timeZone", next(filter(None, zones), "UTC"))
-        try:
+        with failing_as_a_query():
             return self.spark.sql(self.sql(query, self.view(query.table))).toArrow()
-        except (PySparkException, Py4JJavaError) as error:
-            raise QueryFailed(str(error)) from None

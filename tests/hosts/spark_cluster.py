@@ -4,9 +4,11 @@ import atexit
 import contextlib
 import functools
 import os
+import resource
 import shutil
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pyspark
@@ -58,6 +60,10 @@ def session(dist):
         # A fault in generated code must not be hidden by a second try.
         "spark.sql.codegen.fallback": "false",
     }
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        # One small JVM, since by default each reserves gigabytes of address space.
+        small = f"{short_lived} -XX:CompressedClassSpaceSize=160m -XX:ReservedCodeCacheSize=64m -Xss1m"
+        return start("local[1]", settings | {"spark.driver.memory": "512m", "spark.driver.extraJavaOptions": small})
     return start(os.environ.get("UDF_TEST_SPARK_MASTER", "local-cluster[2,1,1024]"), settings)
 
 
@@ -72,6 +78,30 @@ def settings(spark, values):
     finally:
         for key, value in before.items():
             spark.conf.set(f"spark.sql.{key}", value)
+
+
+def rows(spark, sql):
+    return [tuple(row) for row in spark.sql(sql).collect()]
+
+
+@contextlib.contextmanager
+def altered_jar(spark, dist, folder, alter):
+    """The driver's classes come from a copy of the jar. `alter(name, contents)` gives a file's contents, or None."""
+    copied = folder / "suite.jar"
+    with zipfile.ZipFile(dist / "suite.jar") as jar, zipfile.ZipFile(copied, "w") as copy:
+        for name in jar.namelist():
+            if (contents := alter(name, jar.read(name))) is not None:
+                copy.writestr(name, contents)
+    jvm = spark._jvm
+    urls = spark.sparkContext._gateway.new_array(jvm.java.net.URL, 1)
+    urls[0] = jvm.java.net.URL(copied.as_uri())
+    thread = jvm.Thread.currentThread()
+    usual = thread.getContextClassLoader()
+    thread.setContextClassLoader(jvm.java.net.URLClassLoader(urls, jvm.ClassLoader.getSystemClassLoader()))
+    try:
+        yield
+    finally:
+        thread.setContextClassLoader(usual)
 
 
 def shuffled_bytes(frame):

@@ -55,6 +55,17 @@ fn right() -> i64 {
     1
 }
 
+/// Spark has an `array_max`.
+#[udf(namespace = "array", name = "max")]
+fn as_a_builtin() -> i64 {
+    -1
+}
+
+#[udf(namespace = "suite", name = "lambda_")]
+fn as_in_the_conformance_library() -> i64 {
+    -1
+}
+
 #[udf(output = same_as(value))]
 fn same(value: Any) -> Any {
     value

@@ -92,8 +92,10 @@ FAILURES = {
     "which(uuid())": "suite.which: argument 1: the DuckDB type UUID is not supported; cast it",
     "look_up(MAP {1: 2}, 'a')": "a MAP's keys must be text",
     f"count_arguments(NULL::INT{'[]' * 70})": "nest at most",
-    "count_arguments(INTERVAL 1 MONTH)": "1 months is not a duration",
+    "count_arguments(INTERVAL 1 MONTH)": "months.* is not a duration",
     "next_date(DATE 'infinity')": r"suite\.next_date.* failed",
+    "seconds_east(TIMESTAMP_NS 'infinity')": "seconds_east.* an infinite timestamp is not a datetime",
+    "SELECT suite_count([{'at': TIMESTAMPTZ_NS '-infinity', 'i': i}]) FROM t": "an infinite timestamp",
     "SELECT max(has_prefix(s, s)) FROM t": r"argument 2 \(`prefix`\) must be a constant",
     "SELECT top(n, g) FROM t": r"argument 2 (\(`count`\) )?must be a constant",
     "has_prefix('a', ('x'::INT)::VARCHAR)": "Could not convert string 'x'",
@@ -208,11 +210,49 @@ def test_an_enum_is_text(both, labels):
     assert_agree(both, f"same_text(({text})::labels{labels})", text)
 
 
-def test_a_timestamptz_is_in_the_sessions_zone(dist):
-    with connect(dist / FILES["v2"]) as connection:
-        connection.execute("SET TimeZone = 'Asia/Kolkata'")
-        day = "start_of_day(TIMESTAMPTZ '2025-06-01 20:00:00+00')"
-        assert connection.sql(f"SELECT {day} = TIMESTAMPTZ '2025-06-01 18:30:00+00'").fetchall() == [(True,)]
+@every_file
+def test_every_zone_that_duckdb_lists_has_its_rules(dist, file):
+    days = ("1995-01-15", "2025-07-01", "2026-07-01", "2026-12-26", "2027-02-20", "2100-01-15", "2100-07-01")
+    wrong = "seconds_east(z) <> date_part('timezone', z) OR count_arguments(z) <> 1"
+    if file == FILES["v2"]:
+        wrong += " OR start_of_day(z) <> date_trunc('day', z)"
+    with connect(dist / file, threads=1) as connection:
+        connection.execute("CREATE TABLE z AS SELECT (unnest(?) || ' 07:30:00+00')::TIMESTAMPTZ AS z", [days])
+        names = [name for (name,) in connection.sql("SELECT name FROM pg_timezone_names()").fetchall()]
+        assert {"PST", "America/Vancouver", "SystemV/AST4"} < set(names)
+        for name in [*names, "europe/berlin", "UTC-5", "GMT+3"]:
+            connection.execute("SET TimeZone = ?", [name])
+            assert connection.sql(f"SELECT z::VARCHAR FROM z WHERE {wrong}").fetchall() == [], name
+
+
+@pytest.mark.parametrize("ty", ["TIMESTAMP_NS", "TIMESTAMPTZ_NS", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_S"])
+def test_try_gives_null_for_an_infinite_timestamp(v2, ty):
+    at = f"(['infinity', '-infinity', '2020-01-01', NULL][i % 4 + 1])::{ty}"
+    assert_agree(v2, f"try_day_later({at}) IS NULL", "i % 4 <> 2", "t WHERE i < 40")
+
+
+@pytest.mark.parametrize(
+    ("function", "argument"),
+    [
+        ("next_uint", "i"),
+        ("next_tinyint", "i % 9"),
+        ("next_biginteger", "i::DOUBLE"),
+        ("half_float", "i::DOUBLE"),
+        ("negate", "i"),
+        ("reverse_bytes", "s"),
+        ("same_text", "i"),
+        ("which_wide", "i::VARCHAR"),
+        ("seconds_east", "(2000 + i % 9) || '-01-01'"),
+        ("bag_sum", "[i::DOUBLE]"),
+        ("antipode", "{'lat': i::VARCHAR, 'Lon': '1'}"),
+        ("reverse_series", "[{'label': s, 'points': [i::DOUBLE]}]"),
+    ],
+)
+def test_advice_to_cast_is_sql_that_works(both, function, argument):
+    with pytest.raises(QueryFailed, match="cast argument 1 to") as refusal:
+        both.rows(f"SELECT {function}({argument}) FROM t")
+    [ty] = re.findall(r"cast argument 1 to (.*)", str(refusal.value))
+    assert text_of(both, f"SELECT count(*) FROM (SELECT {function}(({argument})::{ty}) FROM t)") == "5000"
 
 
 AGGREGATES = {
@@ -245,6 +285,14 @@ def test_aggregates_agree_with_duckdbs_own(both, ours):
     for frame in FRAMES:
         windowed = "nullif(count(*) OVER w, 0)" if "nullif" in theirs else f"{theirs} OVER w"
         assert_agree(both, f"{ours} OVER w", windowed, f"t WHERE i < {rows} WINDOW w AS ({frame})")
+
+
+@pytest.mark.parametrize(
+    "frame", ["UNBOUNDED PRECEDING", "BETWEEN 700 PRECEDING AND 600 FOLLOWING EXCLUDE CURRENT ROW"]
+)
+def test_large_states_that_frames_share_keep_their_order(both, frame):
+    source = f"t WHERE i < 1500 WINDOW w AS (ORDER BY i ROWS {frame})"
+    assert_agree(both, "listed(n) OVER w", "string_agg(n::VARCHAR, ',') OVER w", source)
 
 
 def test_lists_and_long_texts_as_results_of_many_groups(both):
@@ -295,6 +343,12 @@ def test_a_factory_runs_once_for_a_call(both):
     assert second == first + 1
 
 
+def test_a_volatile_aggregates_factory_runs_for_each_query(both):
+    groups = "SELECT DISTINCT group_preparation(i) FROM t GROUP BY g"
+    [(first,)], [(second,)] = both.rows(groups), both.rows(groups)
+    assert second > first
+
+
 def test_a_built_in_stays_until_a_macro_replaces_it(both):
     assert text_of(both, "upper('ß'), suite_upper('ß')") == "(ẞ, SS)"
     [(names, note)] = both.rows("SELECT names, note FROM suite_functions() WHERE function = 'suite.upper'")
@@ -339,11 +393,13 @@ def test_a_view_and_a_generated_column_outlive_the_connection(dist, file, tmp_pa
 
 @pytest.fixture(scope="module")
 def other(udf, tmp_path_factory):
-    """A new user's library, which shares the bare name `seven` with the suite."""
+    """A new user's library, which shares the bare name `seven` with the suite and has a capital in its name."""
     folder = tmp_path_factory.mktemp("other")
     subprocess.run([udf, "new", "other"], cwd=folder, check=True)
-    with (folder / "other/src/lib.rs").open("a") as source:
-        source.write('\n#[udf]\nfn seven() -> &\'static str {\n    "seven"\n}\n')
+    manifest, source = folder / "other/Cargo.toml", folder / "other/src/lib.rs"
+    manifest.write_text(manifest.read_text().replace("[lib]", '[lib]\nname = "Other"'))
+    text = source.read_text().replace("udf_duckdb::export!(other)", "udf_duckdb::export!(Other)")
+    source.write_text(text + '\n#[udf]\nfn seven() -> &\'static str {\n    "seven"\n}\n')
     built = subprocess.run([udf, "build"], cwd=folder / "other", check=True, stdout=subprocess.PIPE, text=True)
     return dict(zip(FILES, re.findall(r"LOAD '.*", built.stdout), strict=True))
 
@@ -355,8 +411,8 @@ def test_a_second_library_takes_no_name_from_the_first(dist, other, first, secon
         connection.execute(other[second])
         assert connection.sql("SELECT seven(), suite_seven(), other_seven()").fetchall() == [(7, 7, "seven")]
         notes = dict(connection.sql("SELECT function, note FROM other_functions()").fetchall())
-        assert notes["other.seven"] == "DuckDB already has a function `seven`"
-        assert all(name.startswith("other.") for name in notes)
+        assert notes["Other.seven"] == "DuckDB already has a function `seven`"
+        assert all(name.startswith("Other.") for name in notes)
 
 
 def test_a_file_for_another_release_is_refused_by_name(dist, tmp_path):

@@ -1,4 +1,4 @@
-"""The v1 file: each conformance case gives the right answer, or is known to be left out."""
+"""The v1 file: each conformance case and each clause gives the right answer, or is known to be left out."""
 
 import os
 import subprocess
@@ -7,14 +7,17 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from adapter_duckdb import Adapter
+from adapter_duckdb import IN_BOTH_FILES, NAMED, Adapter, load
+from conformance import clauses_check
 from conformance.cases import CASES
-from conformance.host import QueryFailed
+from conformance.clauses import TABLES
+from conformance.host import QueryFailed, Refusal
 from conformance.query import Grouped, Windowed
 from duckdb_clients import FILES
 
 IS_OLD = duckdb.__version__.startswith("1.")
-OLDEST = Path(sys.prefix) / "duckdb-1.5.6"
+
+NEEDS_2 = "needs DuckDB 2.0 or later"
 
 # Their results' types depend on the call.
 LEFT_OUT = {"day_later", "decimal_sum", "decimal_total", "greater", "hour_later", "round_to", "same_decimal"}
@@ -23,11 +26,17 @@ LEFT_OUT |= {"reverse_bag", "start_of_day", "twice_as_long"}
 
 class V1(Adapter):
     file = FILES["v1"]
+    clauses = (
+        *IN_BOTH_FILES,
+        Refusal(NAMED, "Arguments go by position.", 'No function matches.*"(b|weight)" := |named parameter'),
+    )
 
 
 @pytest.fixture(scope="module")
 def host(dist, udf, tmp_path_factory):
     host = V1(dist, udf, tmp_path_factory.mktemp("v1"))
+    for name, table in TABLES.items():
+        host.load(name, table)
     yield host
     host.close()
 
@@ -42,10 +51,12 @@ def note(connection, function):
 def test_case(host, name):
     query, answer = CASES[name].query, CASES[name].answer
     left_out = [call.function for call in query.calls if call.function.removeprefix("try_") in LEFT_OUT]
-    if IS_OLD and isinstance(query.shape, Grouped | Windowed):
-        assert "crashes on an extension's aggregates" in note(host.connection, query.calls[0].function)
-    elif left_out:
+    message = "does not exist|No function matches"
+    if left_out:
         assert note(host.connection, left_out[0]) == "left out: its result's type depends on the call"
+    elif IS_OLD and isinstance(query.shape, Grouped | Windowed):
+        assert NEEDS_2 in note(host.connection, query.calls[0].function)
+        message = NEEDS_2
     elif name == "aggregate-constant-no-rows":
         assert host.run(query).column(0).to_pylist() == [None]
         return
@@ -54,7 +65,7 @@ def test_case(host, name):
     else:
         answer.check(host, query)
         return
-    with pytest.raises(QueryFailed, match="does not exist|No function matches"):
+    with pytest.raises(QueryFailed, match=message):
         host.run(query)
 
 
@@ -63,12 +74,48 @@ def test_case_of_parameters(host):
         assert host.connection.execute("SELECT which(?), square(?)", [value, 1.5]).fetchall() == [(overload, 2.25)]
 
 
+@pytest.mark.parametrize("place", clauses_check.places(V1).values(), ids=lambda place: place.name)
+def test_case_of_the_clause_matrix(host, place):
+    if IS_OLD and place.kind.startswith("Aggregates") and not host.declared(place.name, ""):
+        with pytest.raises(QueryFailed, match=NEEDS_2):
+            place.rows(host, list(place.functions), is_twin=False)
+    else:
+        assert clauses_check.faults(host, place) == []
+
+
+def test_case_of_named_arguments_to_a_variadic_function(host):
+    assert host.execute(f"SELECT sum_all({', '.join(map(str, range(20)))})") == [(190,)]
+    if not IS_OLD:
+        with pytest.raises(QueryFailed, match='No function matches.*"separator" := '):
+            host.execute("SELECT joined('a', 'b', separator := '-')")
+
+
+def test_case_of_collations(host):
+    """This interface cannot turn DuckDB's rules off."""
+    assert host.execute("SELECT same_text('a' COLLATE nocase) = 'A'") == [(True,)]
+    with pytest.raises(QueryFailed, match="different collation"):
+        host.execute("SELECT joined('-', 'a' COLLATE nocase, 'b' COLLATE noaccent)")
+    both = "('a' COLLATE nocase) COLLATE \"binary\", ('b' COLLATE noaccent) COLLATE \"binary\""
+    assert host.execute(f"SELECT joined('-', {both})") == [("a-b",)]
+
+
+def in_release(release, dist, *arguments):
+    environment = {**os.environ, "PYTHONPATH": f"{Path(sys.prefix)}/duckdb-{release}", "UDF_TEST_DIST": str(dist)}
+
+    def run(*arguments):
+        return subprocess.run(
+            [sys.executable, *arguments], env=environment, capture_output=True, text=True, check=False
+        )
+
+    assert run("-c", "import duckdb; print(duckdb.__version__)").stdout.strip() == release
+    return run(*arguments)
+
+
 def test_the_same_in_the_oldest_release(dist):
-    environment = {**os.environ, "PYTHONPATH": str(OLDEST), "UDF_TEST_DIST": str(dist)}
-    version = subprocess.check_output(
-        [sys.executable, "-c", "import duckdb; print(duckdb.__version__)"], env=environment
-    )
-    assert version.strip() == b"1.5.6"
-    subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "--tb=short", __file__, "-k", "test_case"], env=environment, check=True
-    )
+    done = in_release("1.5.6", dist, "-m", "pytest", "-q", "--tb=short", __file__, "-k", "test_case")
+    assert done.returncode == 0, done.stdout
+
+
+def test_an_older_release_is_told_which_is_needed(dist):
+    program = "import duckdb, sys; duckdb.connect(config={'allow_unsigned_extensions': True}).execute(sys.argv[1])"
+    assert "suite needs DuckDB v1.5.6 or later" in in_release("1.5.5", dist, "-c", program, load(dist / V1.file)).stderr

@@ -17,6 +17,7 @@ import pytest
 import spark_cluster
 import wheels
 from pyspark.errors import AnalysisException
+from spark_cluster import rows
 
 
 @pytest.fixture(scope="module")
@@ -49,10 +50,6 @@ def probed(spark, probes_crate):
     return spark
 
 
-def rows(spark, sql):
-    return [tuple(row) for row in spark.sql(sql).collect()]
-
-
 def plan(spark, sql):
     return spark.sql(sql)._jdf.queryExecution().executedPlan().toString()
 
@@ -78,7 +75,10 @@ def test_shuffled_bytes_grow_with_the_groups_and_not_the_rows(spark):
 
 
 def test_scalars_stay_in_generated_code(spark):
-    sql = "SELECT suite.add(id, 1), suite.upper(string(id)), suite.bag_sum(array(id)) FROM range(3)"
+    sql = "SELECT suite.add(id, 1), suite.upper(string(id)), suite.bag_sum(array(id)), "
+    sql += (
+        "suite_negative_or_zero(nullif(id, 1)), suite_count_arguments(id, NULL, 1.5, 'a', array(1), true) FROM range(3)"
+    )
     assert plan(spark, sql).startswith("*(1) Project")
 
 
@@ -171,6 +171,19 @@ def test_two_libraries_share_each_jvm(probed):
             probed.sql(f"SELECT {call}")
 
 
+def test_the_wheel_adds_names_to_this_session_and_to_new_ones(probed):
+    sql = "SELECT native_add(id, 2), native.add(id, 3), suite_add(id, 4) FROM range(1)"
+    for session in (probed, probed.newSession()):
+        assert rows(session, sql) == [("0 and 2", "0 and 3", 4)]
+
+
+def test_a_name_that_is_taken_is_not_replaced(probed):
+    assert rows(probed, "SELECT array_max(array(1, 2)), native.array_max()") == [(2, -1)]
+    assert rows(probed, "SELECT suite.suite_lambda_(), native.suite_lambda_()") == [(1, -1)]
+    with pytest.raises(AnalysisException, match="udf.suite.Catalog and udf.native_.Catalog both have suite_lambda_"):
+        probed.sql("SELECT suite_lambda_()")
+
+
 def test_a_name_in_two_namespaces_needs_one(probed):
     assert rows(probed, "SELECT native.left.side(), native.right_side()") == [(-1, 1)]
     with pytest.raises(AnalysisException, match="call left_side or right_side"):
@@ -219,16 +232,13 @@ def test_no_native_memory_is_left_behind(probed):
 
 
 def test_a_jar_for_another_platform_is_refused_by_name(spark, dist, tmp_path):
-    foreign = tmp_path / "suite.jar"
-    with zipfile.ZipFile(dist / "suite.jar") as jar, zipfile.ZipFile(foreign, "w") as copy:
-        for name in jar.namelist():
-            copy.writestr(name, b"macos-riscv64" if name.endswith("native/platform") else jar.read(name))
-    jvm = spark._jvm
-    urls = spark.sparkContext._gateway.new_array(jvm.java.net.URL, 1)
-    urls[0] = jvm.java.net.URL(foreign.as_uri())
-    loader = jvm.java.net.URLClassLoader(urls, jvm.ClassLoader.getSystemClassLoader())
-    with pytest.raises(Exception, match="udf.suite was built for macos-riscv64, but this JVM runs on linux-"):
-        loader.loadClass("udf.suite.Catalog").newInstance().initialize("foreign", None)
+    def foreign(name, contents):
+        return b"macos-riscv64" if name.endswith("native/platform") else contents
+
+    spark.conf.set("spark.sql.catalog.foreign", "udf.suite.Catalog")
+    refusal = pytest.raises(Exception, match="udf.suite was built for macos-riscv64, but this JVM runs on linux-")
+    with spark_cluster.altered_jar(spark, dist, tmp_path, foreign), refusal:
+        spark._jsparkSession.sessionState().catalogManager().catalog("foreign")
 
 
 def test_without_spark_or_a_jdk_the_rest_is_built(udf, probes_crate, tmp_path):

@@ -124,9 +124,6 @@ struct ArrowArray {
 // For UdfOverload.flags: null is among its results, so a host that cannot bind an aggregate of no rows may give null.
 #define UDF_OPTIONAL 4
 
-// For UdfOverload.flags: its body returns no error for any row.
-#define UDF_INFALLIBLE 8
-
 // What every call that can fail returns. A value that is not listed here counts as UDF_FAILED.
 typedef int32_t UdfStatus;
 

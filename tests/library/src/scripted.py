@@ -1,5 +1,6 @@
 """The script functions that the conformance suite calls in every host."""
 
+import time
 from collections.abc import Iterator
 
 from pig_util import outputSchema
@@ -11,6 +12,11 @@ def shout(text: str) -> str:
 
 def inverse(x: float) -> float:
     return 1 / x
+
+
+def pause(seconds: float) -> float:
+    time.sleep(seconds)
+    return seconds
 
 
 @outputSchema("length:long")

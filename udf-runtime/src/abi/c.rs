@@ -364,8 +364,6 @@ pub const UDF_VOLATILE: u64 = 1;
 pub const UDF_EXACT: u64 = 2;
 /// For UdfOverload.flags: null is among its results, so a host that cannot bind an aggregate of no rows may give null.
 pub const UDF_OPTIONAL: u64 = 4;
-/// For UdfOverload.flags: its body returns no error for any row.
-pub const UDF_INFALLIBLE: u64 = 8;
 
 /// What a function makes of its rows. A host passes over a function of a kind that it does not know.
 pub type UdfKind = u32;

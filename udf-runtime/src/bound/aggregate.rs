@@ -107,8 +107,7 @@ impl Aggregate {
     /// Every group number that they are given is the exposed address of that many bytes, aligned for a word, which hold
     /// a state unless they are being `reset`. No other thread uses a state that is being changed. States may be copied
     /// and forgotten.
-    #[doc(hidden)]
-    pub unsafe fn placed(&self) -> Option<(usize, GroupStates)> {
+    pub(crate) unsafe fn placed(&self) -> Option<(usize, GroupStates)> {
         let Placement { bytes, states } = Arc::clone(&self.0.kernel).placed()?;
         Some((bytes, GroupStates { aggregate: self.clone(), states: Contained::new(states), groups: 0 }))
     }

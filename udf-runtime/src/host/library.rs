@@ -31,11 +31,6 @@ pub fn is_optional(overload: &Overload) -> bool {
     overload.is_optional
 }
 
-/// Whether the overload's body is known to return no error. It may still panic, and a cast around it may still fail.
-pub fn is_infallible(overload: &Overload) -> bool {
-    overload.is_infallible
-}
-
 /// The destructor of a `Box<T>` that was handed to an engine. No query is left to fail, so a panic is only reported.
 ///
 /// # Safety

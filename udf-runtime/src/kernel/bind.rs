@@ -19,13 +19,12 @@ pub struct Body {
     pub(crate) result: Shape,
     pub(crate) storage: Storage,
     pub(crate) state: Option<Shape>,
-    pub(crate) is_infallible: bool,
 }
 
 impl Body {
     /// For a factory written by hand, of which only the signature is known.
     pub const fn of_factory(parameters: Shapes) -> Self {
-        Self { parameters, result: Shape::ANY, storage: Storage::Appended, state: None, is_infallible: false }
+        Self { parameters, result: Shape::ANY, storage: Storage::Appended, state: None }
     }
 }
 
@@ -38,7 +37,6 @@ pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(
         result: R::SHAPE,
         storage: R::STORAGE,
         state: None,
-        is_infallible: size_of::<Option<E>>() == 0,
     }
 }
 
@@ -51,7 +49,6 @@ pub const fn describe_table<'a, C: 'a, A: Args, I: Iterator<Item: Returned>>(
         result: <I::Item as Returned>::Value::SHAPE,
         storage: Storage::Appended,
         state: None,
-        is_infallible: false,
     }
 }
 
@@ -66,7 +63,6 @@ pub const fn describe_aggregate<'a, C: 'a, S: 'a, A: Args, R: Output, E: Display
         result: R::SHAPE,
         storage: R::STORAGE,
         state: Some(codec.shape),
-        is_infallible: false,
     }
 }
 

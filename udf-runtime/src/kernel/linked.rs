@@ -125,7 +125,6 @@ fn overload(entry: &Entry, key: &Key, definition: &'static Definition, signature
         overload = overload.with_partial(state_schema(state.to_type().into()));
     }
     overload.is_optional = definition.body.result.takes_null();
-    overload.is_infallible = definition.body.is_infallible;
     Ok(overload.with_planner(move |contract| planned_schemas(contract, definition)))
 }
 

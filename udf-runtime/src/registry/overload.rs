@@ -69,8 +69,6 @@ pub struct Overload {
     is_exact: bool,
     /// Whether its Rust result is an `Option`.
     pub(crate) is_optional: bool,
-    /// Whether it is known to return no error. It may still panic.
-    pub(crate) is_infallible: bool,
     pub(crate) factory: Arc<Contained<Box<Factory>>>,
     planner: Option<Arc<Planner>>,
 }
@@ -96,7 +94,6 @@ impl Overload {
             is_volatile: false,
             is_exact: false,
             is_optional: false,
-            is_infallible: false,
             factory: Arc::new(Contained::new(Box::new(factory))),
             planner: None,
         }

@@ -82,8 +82,7 @@ fn overload(arena: &mut Arena, function: &Function, position: usize) -> Result<U
     Ok(UdfOverload {
         flags: flag(UDF_VOLATILE, overload.is_volatile())
             | flag(UDF_EXACT, overload.is_exact())
-            | flag(UDF_OPTIONAL, overload.is_optional)
-            | flag(UDF_INFALLIBLE, overload.is_infallible),
+            | flag(UDF_OPTIONAL, overload.is_optional),
         signature: arena.grammar(Some(overload.signature()))?,
         parameters: arena.list(parameters),
         parameter_count,

@@ -70,7 +70,6 @@ unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload,
             .with_volatile(listed.flags & UDF_VOLATILE != 0)
             .with_exact(listed.flags & UDF_EXACT != 0);
         overload.is_optional = listed.flags & UDF_OPTIONAL != 0;
-        overload.is_infallible = listed.flags & UDF_INFALLIBLE != 0;
         if let Some(output) = parsed::<Schema>(listed.output, "UdfOverload.output")? {
             overload = overload.with_output(output);
         }

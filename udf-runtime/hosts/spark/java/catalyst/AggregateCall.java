@@ -105,12 +105,14 @@ public final class AggregateCall extends TypedImperativeAggregate<Log> implement
   /** Spark asks while it plans, whether or not any group will be empty, so a failure here must not fail the query. */
   @Override
   public Option<Literal> defaultResult() {
+    Object result;
     try {
-      Object result = eval(createAggregationBuffer());
-      return Option.apply(result == null ? null : Corrections.resultOverNoRows(result, dataType()));
+      result = eval(createAggregationBuffer());
     } catch (RuntimeException failure) {
       return Option.empty();
     }
+    Class<?> asker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass();
+    return result == null ? Option.empty() : EmptyResults.offer(this, new Literal(result, dataType()), asker);
   }
 
   @Override

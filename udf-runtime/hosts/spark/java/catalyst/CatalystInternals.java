@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.plans.Inner$;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
@@ -31,7 +32,7 @@ final class CatalystInternals implements Internals {
   CatalystInternals() {
     DataType type = DataTypes.LongType;
     Call call = new Call(new Call.Planned("", "", new DataType[] {type}, 1, new boolean[1], type, false, true), "", 0);
-    List<Expression> arguments = List.of(Corrections.resultOverNoRows(1L, type));
+    List<Expression> arguments = List.of(new Literal(1L, type));
     Constants.of(arguments.get(0));
     ScalarCall scalar = new ScalarCall(call, Seqs.of(arguments));
     TableCall table = new TableCall(call, Seqs.of(arguments), new StructType());
