@@ -7,7 +7,7 @@ import duckdb
 import pyarrow as pa
 from conformance.cases import CASES
 from conformance.clauses import PLACES
-from conformance.host import Delegation, Lack, QueryFailed, Refusal
+from conformance.host import Delegation, Difference, Lack, QueryFailed, Refusal
 from conformance.query import Lateral
 from conformance.sql import Dialect, SqlHost
 
@@ -36,13 +36,21 @@ def with_durations(column):
 
 
 def streaming(place, call):
-    """The functions of a place, over more rows than could ever be read."""
-    sql = f"SELECT [[{call}]] FROM range(1, 1000000000000000) AS endless(n) LIMIT 3"
+    """The first results of a place's functions, and whether they came before the input had all been read."""
+    sql = (
+        f"CREATE SEQUENCE fresh; CREATE TABLE fresh_rows AS SELECT [[{call} AS r#]] "
+        "FROM (SELECT nextval('fresh') AS n FROM range(100000)) LIMIT 3; "
+        "SELECT *, currval('fresh') < 100000 FROM fresh_rows"
+    )
     return replace(PLACES[place], name=f"streaming-{place}", title="streaming", sql=sql)
 
 
 NAMED = ("named", "aggregate-named", "table-named")
 IN_BOTH_FILES = (
+    Difference(
+        ("streaming-running",),
+        "The rows are the same, but DuckDB reads all the input first, as for its own `median`.",
+    ),
     Lack(("within-group", "ignore-nulls", "window-ignore-nulls", "window-ignore-nulls-inside", "window-respect-nulls")),
     Refusal(
         ("table-lateral", "table-correlated"),

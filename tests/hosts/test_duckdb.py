@@ -220,7 +220,7 @@ def test_every_zone_that_duckdb_lists_has_its_rules(dist, file):
         connection.execute("CREATE TABLE z AS SELECT (unnest(?) || ' 07:30:00+00')::TIMESTAMPTZ AS z", [days])
         names = [name for (name,) in connection.sql("SELECT name FROM pg_timezone_names()").fetchall()]
         assert {"PST", "America/Vancouver", "SystemV/AST4"} < set(names)
-        for name in [*names, "europe/berlin", "UTC-5", "GMT+3"]:
+        for name in [*names, "europe/berlin", "UTC-5", "GMT+3", "gmt-330", "GMT+03:30", "GMT-0945", "GMT+03:30:15"]:
             connection.execute("SET TimeZone = ?", [name])
             assert connection.sql(f"SELECT z::VARCHAR FROM z WHERE {wrong}").fetchall() == [], name
 
@@ -411,8 +411,8 @@ def test_a_second_library_takes_no_name_from_the_first(dist, other, first, secon
         connection.execute(other[second])
         assert connection.sql("SELECT seven(), suite_seven(), other_seven()").fetchall() == [(7, 7, "seven")]
         notes = dict(connection.sql("SELECT function, note FROM other_functions()").fetchall())
-        assert notes["Other.seven"] == "DuckDB already has a function `seven`"
-        assert all(name.startswith("Other.") for name in notes)
+        assert notes["other.seven"] == "DuckDB already has a function `seven`"
+        assert all(name.startswith("other.") for name in notes)
 
 
 def test_a_file_for_another_release_is_refused_by_name(dist, tmp_path):

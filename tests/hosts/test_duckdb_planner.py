@@ -159,3 +159,12 @@ def test_an_interrupt_stops_a_scripts_batch(dist, call):
             done.set()
             thread.join()
         assert one(connection, "SELECT pause(0)") == 0
+
+
+def test_a_prepared_statement_runs_a_volatile_factory_again_only_if_it_reads_a_table(dist, tmp_path):
+    (file := tmp_path / "stamp").write_text("one")
+    with connect(dist / FILES["v2"]) as connection:
+        connection.execute(f"CREATE TABLE t AS SELECT 1 AS i; PREPARE bare AS SELECT file_stamp(1, '{file}')")
+        connection.execute(f"PREPARE reading AS SELECT file_stamp(i, '{file}') FROM t")
+        file.write_text("two")
+        assert [one(connection, f"EXECUTE {name}")[:3] for name in ("bare", "reading")] == ["one", "two"]

@@ -11,13 +11,26 @@ from adapter_duckdb import IN_BOTH_FILES, NAMED, Adapter, load
 from conformance import clauses_check
 from conformance.cases import CASES
 from conformance.clauses import TABLES
-from conformance.host import QueryFailed, Refusal
+from conformance.host import Lack, QueryFailed, Refusal
 from conformance.query import Grouped, Windowed
 from duckdb_clients import FILES
 
 IS_OLD = duckdb.__version__.startswith("1.")
 
 NEEDS_2 = "needs DuckDB 2.0 or later"
+NO_ROWS = "has no result for no rows"
+EMPTY_GROUPS = (
+    "no-rows",
+    "no-rows-planned",
+    "correlated",
+    "correlated-filter",
+    "lateral",
+    "pivot",
+    "filter",
+    "empty-frame",
+)
+# DuckDB 1.5 drops the names of arguments, and runs equal scans once, without telling an extension.
+UNSEEN_IN_1 = ("named", "table-volatile")
 
 # Their results' types depend on the call.
 LEFT_OUT = {"day_later", "decimal_sum", "decimal_total", "greater", "hour_later", "round_to", "same_decimal"}
@@ -28,7 +41,10 @@ class V1(Adapter):
     file = FILES["v1"]
     clauses = (
         *IN_BOTH_FILES,
-        Refusal(NAMED, "Arguments go by position.", 'No function matches.*"(b|weight)" := |named parameter'),
+        Refusal(
+            NAMED, "Arguments go by position.", 'No function matches.*"(b|weight)" := |named parameter|count_to\(ANY'
+        ),
+        Refusal(tuple(f"{place}:top" for place in EMPTY_GROUPS), "Constants come only with a row.", NO_ROWS),
     )
 
 
@@ -58,8 +74,7 @@ def test_case(host, name):
         assert NEEDS_2 in note(host.connection, query.calls[0].function)
         message = NEEDS_2
     elif name == "aggregate-constant-no-rows":
-        assert host.run(query).column(0).to_pylist() == [None]
-        return
+        message = NO_ROWS
     elif name == "table-overload":
         assert "only calls with 1 argument" in note(host.connection, "count_to")
     else:
@@ -76,7 +91,9 @@ def test_case_of_parameters(host):
 
 @pytest.mark.parametrize("place", clauses_check.places(V1).values(), ids=lambda place: place.name)
 def test_case_of_the_clause_matrix(host, place):
-    if IS_OLD and place.kind.startswith("Aggregates") and not host.declared(place.name, ""):
+    if IS_OLD and place.name in UNSEEN_IN_1:
+        assert clauses_check.faults(host, place), "docs/duckdb.md says that this differs"
+    elif IS_OLD and place.kind.startswith("Aggregates") and not isinstance(host.declared(place.name, ""), Lack):
         with pytest.raises(QueryFailed, match=NEEDS_2):
             place.rows(host, list(place.functions), is_twin=False)
     else:
@@ -88,6 +105,16 @@ def test_case_of_named_arguments_to_a_variadic_function(host):
     if not IS_OLD:
         with pytest.raises(QueryFailed, match='No function matches.*"separator" := '):
             host.execute("SELECT joined('a', 'b', separator := '-')")
+
+
+def test_case_of_what_the_oldest_release_hides(host):
+    scans = "SELECT n FROM ticks(2) GROUP BY n UNION ALL SELECT n FROM ticks(2) GROUP BY n"
+    if IS_OLD:
+        assert host.execute("SELECT suite_divide(b := 2, a := 10)") == [(0,)]
+        assert host.execute(f"SELECT count(DISTINCT n) FROM ({scans})") == [(2,)]
+    host.execute("SET disabled_optimizers = 'common_subplan'")
+    assert host.execute(f"SELECT count(DISTINCT n) FROM ({scans})") == [(4,)]
+    host.execute("RESET disabled_optimizers")
 
 
 def test_case_of_collations(host):

@@ -540,3 +540,9 @@ def test_a_limit_gives_its_error_in_little_memory(suite, call, message):
     assert finished.returncode == 0, finished.stderr
     assert message in finished.stdout
     assert finished.stdout.endswith("\n7\n")
+
+
+def test_a_zone_has_our_rules_and_not_those_of_polars(suite):
+    noon = pl.DataFrame({"at": [4_118_126_400_000_000]}).cast(pl.Datetime("us", "Europe/Berlin"))
+    midnights = noon.select(suite.start_of_day("at").dt.epoch("s"), own=pl.col("at").dt.truncate("1d").dt.epoch("s"))
+    assert midnights.row(0) == (4_118_076_000, 4_118_079_600)

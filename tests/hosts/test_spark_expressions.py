@@ -75,6 +75,18 @@ def test_beside_distinct_aggregates_no_rows_and_a_null_result_differ(spark):
     assert rows(spark, f"SELECT (SELECT {total} FROM {SOURCE} WHERE k = id) FROM range(2) ORDER BY id") == [(2,), (70,)]
 
 
+@pytest.mark.parametrize("condition", ["k > 5", "k > 5 AND rand() >= 0", "k + rand() > 5"])
+def test_beside_distinct_aggregates_no_rows_give_the_result_even_if_planning_knows(spark, condition):
+    calls = "suite_count(DISTINCT k), suite_count(DISTINCT x), suite_count(x), suite_top(x, 2), suite_sum(x)"
+    assert rows(spark, f"SELECT {calls} FROM {SOURCE} WHERE {condition}") == [(0, 0, 0, [], None)]
+
+
+def test_a_zone_has_our_rules_whatever_the_jvm_has(spark):
+    with spark_cluster.settings(spark, {"session.timeZone": "America/Vancouver"}):
+        midnight = "unix_seconds(suite_start_of_day(timestamp_seconds(1798273800)))"
+        assert rows(spark, f"SELECT {midnight}") == [(1798268400,)]
+
+
 @both_names
 @pytest.mark.parametrize(
     ("call", "why"),
@@ -167,7 +179,7 @@ def test_an_aggregate_with_a_constant_has_a_result_over_no_rows(spark, suite):
 
 def test_over_no_rows_a_column_brings_no_constant(spark):
     assert rows(spark, "SELECT suite_least_above(id, id) FROM range(0)") == [(None,)]
-    with pytest.raises(Exception, match="suite.top failed: it has no result over no rows"):
+    with pytest.raises(Exception, match="suite.top has no result for no rows"):
         rows(spark, "SELECT suite_top(id, id) FROM range(0)")
 
 

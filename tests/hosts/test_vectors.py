@@ -13,15 +13,15 @@ NEEDS = {
     "avx512": {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl", "bmi1", "bmi2", "abm", "popcnt"},
 }
 # These would take their time over a large number.
-EXAMPLES = ["blanks(70)", "zeros(70)", "empty_bags(70)", "count_to(70)", "count_to(3, 70)"]
+EXAMPLES = ["blanks(70)", "zeros(70)", "empty_bags(70)", "count_to(70)", "count_to(3, 70)", "pause(0.0)"]
 # These break the tester's laws on purpose.
-UNLAWFUL = {"flip", "listed", "panic_after", "preparation", "unchecked_time"}
+UNLAWFUL = {"flip", "listed", "panic_after", "panic_at", "preparation", "unchecked_time"}
 
 
 def output(udf, dist, level, command, *arguments):
     line = [udf, command, "--lib", dist / "libsuite.so", *arguments]
     return subprocess.run(
-        line, env={**os.environ, "UDF_SIMD": level}, check=False, capture_output=True, text=True
+        line, env={**os.environ, "UDF_SIMD": level, "RUST_BACKTRACE": "0"}, check=False, capture_output=True, text=True
     ).stdout
 
 

@@ -86,8 +86,8 @@ pub mod __private {
         Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, OutputRule, Supplied, Target, supplied_value,
     };
     pub use crate::kernel::{
-        Body, Methods, aggregate, check, constant, construct, default_state, describe,
-        describe_aggregate, describe_new, describe_table, native, same_arguments, saved, scalar, table,
+        Body, Methods, aggregate, check, constant, construct, default_state, describe, describe_aggregate,
+        describe_new, describe_table, native, same_arguments, saved, scalar, table,
     };
     pub use crate::typed::{Fields, Mapped, Named, OutputType, Record, arg, done, returned, rows, writer, written};
     pub use crate::types::{Kind, Shape, Shapes};

@@ -161,6 +161,7 @@ place(
     "SELECT count(DISTINCT v) FROM (SELECT max({f()}) AS v FROM t UNION ALL SELECT max({f()}) FROM t) AS s",
 )
 place("volatile-subquery", "a scalar subquery", "SELECT count(DISTINCT (SELECT {f()})) FROM t")
+place("volatile-subqueries", "a scalar subquery", "SELECT (SELECT {f()}) = (SELECT {f()})")
 place("volatile-lambda", "a lambda", "SELECT count(DISTINCT list_transform([1, 2], v -> {f()})) FROM t")
 place("volatile-view", "a view", "CREATE VIEW fresh AS SELECT {f()} AS v FROM t; SELECT count(DISTINCT v) FROM fresh")
 

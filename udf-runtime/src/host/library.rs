@@ -26,9 +26,18 @@ pub fn with_type_names(function: &Function, type_name: TypeName) -> Function {
     function
 }
 
-/// Whether the overload returns an `Option`, so that null is a result that its author expects.
-pub fn is_optional(overload: &Overload) -> bool {
-    overload.is_optional
+/// For an aggregate of no rows, in an engine that passes constants only with a row. The result is then null.
+///
+/// # Errors
+/// `finish` returns no `Option`, so null is a result that its author does not expect.
+pub fn allow_null_for_no_rows(function: &Function, overload: &Overload) -> Result<(), Error> {
+    overload.is_optional.then_some(()).ok_or_else(|| {
+        Error::planning(format!(
+            "{function} has no result for no rows, since its constant arguments come only with a row; \
+             give each group or frame a row, which may be NULL: in place of FILTER or WHERE, \
+             pass CASE WHEN condition THEN x END"
+        ))
+    })
 }
 
 /// The destructor of a `Box<T>` that was handed to an engine. No query is left to fail, so a panic is only reported.

@@ -18,7 +18,7 @@ mod types;
 pub use calls::Calls;
 pub use codec::Layout;
 pub use deferred::Deferred;
-pub use library::{drop_box, is_optional, linked, with_type_names};
+pub use library::{allow_null_for_no_rows, drop_box, linked, with_type_names};
 pub use named::order_of;
 pub use placed::Placed;
 pub use planned::{Planned, call_reading};

@@ -32,24 +32,14 @@ impl Body {
 pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(
     _: impl Fn(&'a C, A, &mut Builder) -> Result<R, E> + Copy,
 ) -> Body {
-    Body {
-        parameters: A::SHAPES,
-        result: R::SHAPE,
-        storage: R::STORAGE,
-        state: None,
-    }
+    Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: None }
 }
 
 /// Reads the types off a table function's body.
 pub const fn describe_table<'a, C: 'a, A: Args, I: Iterator<Item: Returned>>(
     _: impl Fn(&'a C, A) -> Result<Option<I>, Error> + Copy,
 ) -> Body {
-    Body {
-        parameters: A::SHAPES,
-        result: <I::Item as Returned>::Value::SHAPE,
-        storage: Storage::Appended,
-        state: None,
-    }
+    Body { parameters: A::SHAPES, result: <I::Item as Returned>::Value::SHAPE, storage: Storage::Appended, state: None }
 }
 
 /// Reads the types off an aggregate's methods.
@@ -58,12 +48,7 @@ pub const fn describe_aggregate<'a, C: 'a, S: 'a, A: Args, R: Output, E: Display
     _finish: impl Fn(&'a C, &'a S, &mut Builder) -> Result<R, E> + Copy,
     codec: super::Codec<C, S>,
 ) -> Body {
-    Body {
-        parameters: A::SHAPES,
-        result: R::SHAPE,
-        storage: R::STORAGE,
-        state: Some(codec.shape),
-    }
+    Body { parameters: A::SHAPES, result: R::SHAPE, storage: R::STORAGE, state: Some(codec.shape) }
 }
 
 /// The types of the state and the arguments that `update` or `retract` takes.

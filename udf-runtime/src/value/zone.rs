@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use arrow_array::timezone::Tz;
-use chrono::{FixedOffset, Offset, TimeZone as _};
+use chrono::{FixedOffset, NaiveTime, Timelike};
 use jiff::tz::{AmbiguousOffset, TimeZone};
 
 use crate::error::Error;
@@ -108,10 +108,21 @@ impl Rules {
             let exceptions = vec![(in_1974, summer("M1.1.0,M11.5.0")?), (in_1975, summer("M2.5.0,M10.5.0")?)];
             return Some(Self { exceptions, ..plain(&format!("SystemV/{zone}"), summer("M4.5.0,M10.5.0")?) });
         }
-        let fixed: Tz = name.parse().ok().filter(|_| name.starts_with(['+', '-']))?;
-        let seconds = fixed.offset_from_utc_datetime(&Default::default()).fix().local_minus_utc();
-        Some(plain(&fixed.to_string(), TimeZone::fixed(jiff::tz::Offset::from_seconds(seconds).ok()?)))
+        let seconds = fixed_offset(name)?;
+        let rules = TimeZone::fixed(jiff::tz::Offset::from_seconds(seconds).ok()?);
+        Some(plain(&FixedOffset::east_opt(seconds)?.to_string(), rules))
     }
+}
+
+/// The seconds in Arrow's `+03:30` or `+0330`, or in ICU's `GMT+3` or `GMT+3:30:15`.
+fn fixed_offset(name: &str) -> Option<i32> {
+    let name =
+        name.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("GMT")).map_or(name, |cut| cut.1);
+    let digits = name.strip_prefix(['+', '-'])?.replace(':', "");
+    // Only the hours may have one digit.
+    let padded = format!("{:0<6}", format!("{}{digits}", "0".repeat(digits.len() % 2)));
+    let time = NaiveTime::parse_from_str(&padded, "%H%M%S").ok().filter(|_| !digits.is_empty())?;
+    Some(time.num_seconds_from_midnight() as i32 * if name.starts_with('-') { -1 } else { 1 })
 }
 
 /// ICU's zones with the summer time that System V had built in.

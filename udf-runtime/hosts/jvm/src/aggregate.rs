@@ -4,7 +4,7 @@
 //! heap, which `Log.java` keeps. An entry is the byte 0, a row's arguments and the constants that planning did not know;
 //! or the byte 1 and a saved state. Each step here folds a log into a new state and drops that again.
 
-use udf_runtime::host::{Deferred, GroupState, StateForm, is_optional};
+use udf_runtime::host::{Deferred, GroupState, StateForm, allow_null_for_no_rows};
 use udf_runtime::{Error, Input, Value};
 
 use crate::call::{Output, Plan};
@@ -40,11 +40,8 @@ impl AggregateCall {
     pub(crate) fn finish(&mut self, log: &[u8], output: &mut Output) -> Result<(), Error> {
         let result = match self.fold(log)? {
             Some(state) => state.finish()?,
-            None if is_optional(self.plan.planned.call().overload()) => Value::Null,
-            None => {
-                let why = "it has no result over no rows, since no row has brought its constant arguments";
-                return Err(Error::execution(why).in_function(self.plan.function()));
-            }
+            None => allow_null_for_no_rows(self.plan.function(), self.plan.planned.call().overload())
+                .map(|()| Value::Null)?,
         };
         output.put_result(&self.plan, &result)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use udf_runtime::arrow::array::{ArrayRef, new_null_array};
-use udf_runtime::host::{Calls, Planned, declared, drop_box};
+use udf_runtime::host::{Calls, Planned, allow_null_for_no_rows, declared, drop_box};
 use udf_runtime::{Argument, Error, Groups, Input, Type, Value, from_arrow, to_arrow};
 
 use super::Loader;
@@ -102,12 +102,13 @@ impl Aggregate {
         })
     }
 
-    /// The result of no rows. Constants come only with rows, so an aggregate that needs them gives null.
+    /// The result of no rows, which bring no constants.
     fn empty(&self) -> Result<ArrayRef> {
         let types = self.overload.parameters.iter().map(|plain| plain.map_or(Ok(Type::Null), logical));
         let types = types.collect::<Result<Vec<_>>>()?;
         let call = self.overload.function.resolve(&Vec::from_iter(types.iter().cloned().map(Argument::column)))?;
         if call.missing_constant().is_some() {
+            allow_null_for_no_rows(call.function(), call.overload())?;
             return Ok(new_null_array(&to_arrow(&call.planned_output()?.ty)?, 1));
         }
         self.bound((types, Vec::new()))?.aggregate.states(1)?.finish(Groups::One(0))

@@ -1,8 +1,10 @@
 package udf.library;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
@@ -29,6 +31,8 @@ import scala.runtime.BoxedUnit;
  */
 final class EmptyResults {
   private static final TreeNodeTag<Literal> WITHHELD = new TreeNodeTag<>("result_over_no_rows");
+  /** The calls whose results were withheld from the plan that this thread is optimising. */
+  private static final ThreadLocal<List<AggregateCall>> PENDING = ThreadLocal.withInitial(ArrayList::new);
 
   private EmptyResults() {}
 
@@ -38,37 +42,51 @@ final class EmptyResults {
       return Option.apply(result);
     }
     call.setTagValue(WITHHELD, result);
+    PENDING.get().add(call);
     return Option.empty();
   }
 
   static LogicalPlan restore(LogicalPlan plan) {
-    Map<ExprId, Expression> calls = new HashMap<>();
+    List<AggregateCall> pending = PENDING.get();
+    // The optimiser repeats its rules until the plan stays the same.
+    PENDING.remove();
+    if (pending.isEmpty()) {
+      return plan;
+    }
+    Map<ExprId, Option<Literal>> results = new HashMap<>();
     plan.foreach(step -> {
       for (Expression column : Seqs.list(step.expressions())) {
-        if (column instanceof Alias alias && alias.child() instanceof AggregateExpression aggregate
-            && aggregate.aggregateFunction().getTagValue(WITHHELD).isDefined()) {
-          calls.put(alias.exprId(), aggregate.aggregateFunction());
+        if (column instanceof Alias alias && alias.child() instanceof AggregateExpression aggregate) {
+          results.put(alias.exprId(), aggregate.aggregateFunction().getTagValue(WITHHELD));
         }
       }
       return BoxedUnit.UNIT;
     });
-    if (calls.isEmpty()) {
-      return plan;
-    }
-    PartialFunction<Expression, Expression> restore = PartialFunction.fromFunction(each -> restored(each, calls));
-    LogicalPlan after = plan.transformUp(
+    PartialFunction<Expression, Expression> restore = PartialFunction.fromFunction(each -> restored(each,
+        column -> results.computeIfAbsent(column.exprId(), id -> byName(column, pending))));
+    return plan.transformUp(
         PartialFunction.<LogicalPlan, LogicalPlan>fromFunction(step -> step.transformExpressionsUp(restore)));
-    // The optimiser repeats its rules until the plan stays the same.
-    calls.values().forEach(call -> call.unsetTagValue(WITHHELD));
-    return after;
   }
 
-  private static Expression restored(Expression expression, Map<ExprId, Expression> calls) {
+  /** Spark drops the first aggregation if it can tell that there are no rows, and keeps only its columns' names. */
+  private static Option<Literal> byName(AttributeReference column, List<AggregateCall> pending) {
+    List<Literal> results = pending.stream()
+        .filter(call -> column.name().startsWith(call.prettyName() + "(") && column.dataType().equals(call.dataType()))
+        .map(call -> call.getTagValue(WITHHELD).get()).distinct().toList();
+    if (results.size() > 1) {
+      throw new UnsupportedOperationException(column.name() + " has no result for no rows beside several DISTINCT "
+          + "aggregates and another call of that function; compute it in a query of its own");
+    }
+    return Option.apply(results.isEmpty() ? null : results.get(0));
+  }
+
+  private static Expression restored(Expression expression, Function<AttributeReference, Option<Literal>> resultOf) {
     if (expression instanceof AggregateExpression picked && picked.aggregateFunction() instanceof First first
-        && first.child() instanceof AttributeReference column && calls.containsKey(column.exprId())) {
+        && picked.filter().isDefined() && first.child() instanceof AttributeReference column
+        && resultOf.apply(column).isDefined()) {
       Literal zero = new Literal(0L, DataTypes.LongType);
       Expression rows = new Count(Seqs.of(List.of(zero))).toAggregateExpression(false, picked.filter());
-      return new If(new EqualTo(rows, zero), calls.get(column.exprId()).getTagValue(WITHHELD).get(), picked);
+      return new If(new EqualTo(rows, zero), resultOf.apply(column).get(), picked);
     }
     return expression;
   }

@@ -73,11 +73,12 @@ pub fn write(built: &Built) -> Result<Vec<String>> {
 
 /// What follows when the first `groups` groups do not compile.
 fn advice(groups: usize, errors: &str) -> String {
-    match groups {
-        1 => format!("; it takes JDK 17 and Spark 4:\n  {errors}"),
-        2 => " for expressions, so the jar has only the plain catalog; Spark 4.3 takes all of it".into(),
-        _ => " for expressions in the catalog, so only `namespace_name` has them; Spark 4.3 takes all of it".into(),
-    }
+    let outcome = match groups {
+        1 => "; it takes JDK 17 and Spark 4",
+        2 => " for expressions, so the jar has only the plain catalog; Spark 4.3 takes all of it",
+        _ => " for expressions in the catalog, so only `namespace_name` has them; Spark 4.3 takes all of it",
+    };
+    format!("{outcome}:\n  {errors}")
 }
 
 /// A jar from an earlier build would hold an older library.

@@ -1,7 +1,7 @@
 //! One group, from before its overload is known.
 
+use udf_runtime::host::allow_null_for_no_rows;
 use udf_runtime::host::dynamic::{Cell, is_skipped};
-use udf_runtime::host::is_optional;
 use udf_runtime::{Error, Function, Type, Value};
 
 use super::frame::Frame;
@@ -98,21 +98,14 @@ fn says_nothing(function: &Function, cells: &[Cell<&[u8]>]) -> bool {
 /// SQLite shows an aggregate its arguments only with a row. With constants there is no frame, and the result is null.
 fn of_no_rows(shared: &Shared) -> Result<Option<Frame>, Error> {
     let function = &shared.registration.function;
-    let refuse = |why: &str| Error::planning(format!("{function} {why}"));
     let variadic = function.overloads().iter().find(|overload| overload.signature().rest().is_some());
     // Counts that are near a signature's have registrations of their own.
     let count = shared.registration.count.or(variadic.map(|overload| overload.signature().fixed().len() + 1));
-    let count = count.ok_or_else(|| refuse("has no overload with that number of arguments"))?;
+    let count =
+        count.ok_or_else(|| Error::planning(format!("{function} has no overload with that number of arguments")))?;
     let overloads = || function.overloads().iter().filter(|overload| overload.signature().takes(count));
     if overloads().all(|overload| overload.constant_count() == 0) {
         return Frame::new(shared.bind_for_no_rows(count)?).map(Some);
     }
-    if overloads().all(is_optional) {
-        return Ok(None);
-    }
-    Err(refuse(
-        "has no result for no rows, since SQLite passes constant arguments only with a row; \
-         give each group or frame a row, which may be NULL: in place of FILTER or WHERE, \
-         pass CASE WHEN condition THEN x END",
-    ))
+    overloads().try_for_each(|overload| allow_null_for_no_rows(function, overload)).map(|()| None)
 }
