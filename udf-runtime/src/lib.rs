@@ -33,6 +33,7 @@ mod kernel;
 mod registry;
 mod resolve;
 pub mod tester;
+pub mod text;
 mod typed;
 mod types;
 mod value;
@@ -54,7 +55,7 @@ pub use typed::{
 pub use types::{from_arrow, to_arrow};
 pub use udf_macros::{Record, udf};
 pub use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type};
-pub use value::{Decimal, Rounding, Timestamp, Value};
+pub use value::{Date, Decimal, Rounding, Timestamp, Value};
 
 /// The Arrow crates that this one is built on, so that a library needs no dependency of its own on them.
 pub mod arrow {

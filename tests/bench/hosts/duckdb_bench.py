@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 from duckdb.func import PythonUDFType
+from engines import connect
 
 ROWS, ROUNDS, TARGET = 10_000_000, 7, 1.5
 
@@ -24,7 +25,8 @@ SELECT a, b, CASE WHEN b % 10 > 0 THEN a END AS gappy, a / 1e9 AS x, (b % 100000
 FROM (SELECT (hash(i) >> 34)::BIGINT AS a, (hash(-1 - i) >> 34)::BIGINT AS b FROM range({ROWS}) AS numbers(i))
 """
 
-NUMBER, TEXT = "SELECT sum({}) FROM t", "SELECT sum(strlen({})) FROM t"
+# The sum of hashes compares the texts themselves.
+NUMBER, TEXT = "SELECT sum({}) FROM t", "SELECT sum(hash({}) >> 32) FROM t"
 GROUPED = "SELECT sum(m) FROM (SELECT {{}} AS m FROM t GROUP BY {})"
 
 # The race, its query, then the call of DuckDB's function, ours and Python's. Python has no aggregates.
@@ -36,7 +38,7 @@ RACES = [
     ("square root", NUMBER, "sqrt(x)", "race_root(x)", "py_root(x)"),
     ("count characters", NUMBER, "length(s)", "race_characters(s)", "py_characters(s)"),
     ("starts with", NUMBER, "starts_with(s, '10')::INT", "race_starts_with(s, '10')::INT", "py_begins(s, '10')::INT"),
-    ("trim", TEXT, "trim(s)", "race_trim_spaces(s)", "py_trimmed(s)"),
+    ("trim", TEXT, "trim(s)", "race_trim(s)", "py_trimmed(s)"),
     ("upper case", TEXT, "upper(s)", "race_upper(s)", "py_shout(s)"),
     ("concatenate", TEXT, "s || r", "race_concat(s, r)", "py_glue(s, r)"),
     ("mean, no groups", "SELECT {} FROM t", "avg(x)", "race_mean(x)", None),
@@ -51,29 +53,17 @@ PYTHON: dict[str, tuple[Any, list[Any], Any]] = {
     "root": (lambda x: pc.sqrt(x), ["DOUBLE"], "DOUBLE"),
     "characters": (lambda s: pc.utf8_length(s), ["VARCHAR"], "BIGINT"),
     "begins": (lambda s, start: pc.starts_with(s, start[0].as_py()), ["VARCHAR", "VARCHAR"], "BOOLEAN"),
-    "trimmed": (lambda s: pc.utf8_trim(s, " "), ["VARCHAR"], "VARCHAR"),
+    "trimmed": (lambda s: pc.utf8_trim_whitespace(s), ["VARCHAR"], "VARCHAR"),
     "shout": (lambda s: pc.utf8_upper(s), ["VARCHAR"], "VARCHAR"),
     "glue": (lambda a, b: pc.binary_join_element_wise(a, b, ""), ["VARCHAR", "VARCHAR"], "VARCHAR"),
 }
-
-
-def connect(dist: Path) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(
-        config={
-            "allow_unsigned_extensions": True,
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-        }
-    )
-    connection.execute("LOAD '" + str(dist.resolve() / "race.duckdb_extension").replace("'", "''") + "'")
-    return connection
 
 
 def milliseconds(connection: duckdb.DuckDBPyConnection, sql: str, answer: float) -> float:
     start = time.perf_counter()
     [(result,)] = connection.execute(sql).fetchall()
     elapsed = time.perf_counter() - start
-    if not math.isclose(result, answer, rel_tol=1e-9):
+    if result != answer and not (isinstance(answer, float) and math.isclose(result, answer, rel_tol=1e-9)):
         sys.exit(f"{sql} gave {result}, not {answer}")
     return elapsed * 1000
 

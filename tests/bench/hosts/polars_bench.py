@@ -1,19 +1,17 @@
 """Rust functions against Polars' own expressions: `polars_bench.py DIST [WORD]`. WORD picks races by name."""
 
-import importlib
 import statistics
 import sys
-import tempfile
 import time
-import zipfile
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 import polars as pl
+from engines import wheel
 from polars.testing import assert_frame_equal
 
-NUMBER_ROWS, TEXT_ROWS, ROUNDS, TARGET = 10_000_000, 2_000_000, 11, 1.2
+NUMBER_ROWS, TEXT_ROWS, ROUNDS = 10_000_000, 2_000_000, 11
 
 Race = tuple[str, pl.LazyFrame, pl.LazyFrame]
 
@@ -59,31 +57,26 @@ def milliseconds(query: pl.LazyFrame, is_streaming: bool) -> float:
     return elapsed * 1000
 
 
-def report(race: Race, has_target: bool) -> None:
+def report(race: Race, is_scalar: bool) -> None:
     name, builtin, udf = race
     if "".join(sys.argv[2:]) not in name:
         return
-    assert_frame_equal(builtin.collect(), udf.collect(), check_row_order=has_target)
+    assert_frame_equal(builtin.collect(), udf.collect(), check_row_order=is_scalar)
     for is_streaming in (False, True):
         rounds = [(milliseconds(builtin, is_streaming), milliseconds(udf, is_streaming)) for _ in range(ROUNDS)]
         theirs, ours = (statistics.median(side) for side in zip(*rounds, strict=True))
-        verdict = ("met" if ours <= TARGET * theirs else "MISSED") if has_target else "none"
         engine = "streaming" if is_streaming else "in-memory"
-        print(f"{name:<26}{engine:<11}{theirs:>12.1f}{ours:>9.1f}{ours / theirs:>7.2f}  {verdict}", flush=True)
+        print(f"{name:<26}{engine:<11}{theirs:>12.1f}{ours:>9.1f}{ours / theirs:>7.2f}", flush=True)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        with zipfile.ZipFile(next(Path(sys.argv[1]).glob("*.whl"))) as wheel:
-            wheel.extractall(Path(folder) / "site")
-        sys.path.insert(0, str(Path(folder) / "site"))
-        ours = importlib.import_module("race")
+    with wheel(Path(sys.argv[1])) as ours:
         print(f"Polars {pl.__version__}, {pl.thread_pool_size()} threads; the median of {ROUNDS} alternating runs")
-        print(f"{'':<26}{'engine':<11}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}  target {TARGET}")
+        print(f"{'':<26}{'engine':<11}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}")
         for race in scalars(ours):
-            report(race, has_target=True)
+            report(race, is_scalar=True)
         for race in aggregates(ours):
-            report(race, has_target=False)
+            report(race, is_scalar=False)
 
 
 if __name__ == "__main__":

@@ -21,15 +21,15 @@ import spark_cluster
 ROWS, ROUNDS = 10_000_000, 5
 MEANS = ("avg(x)", "ours.mean(x)", "py_mean(x)")
 
-# A name, a query, its built-in, Rust and Python expression, and how many times as fast as Python ours should be.
+# A name, a query, its built-in, Rust and Python expression, and the most that ours should take over the built-in.
 SCALAR, GROUPED = "SELECT sum({}) FROM t", "SELECT sum(m) FROM (SELECT {{}} AS m FROM t GROUP BY a % {})"
 RACES = [
-    ("scalar: long + long", SCALAR, ("a + b", "ours.checked_add(a, b)", "py_add(a, b)"), 2),
-    ("scalar: hypot", SCALAR, ("hypot(x, x)", "ours.hypot(x, x)", "py_hypot(x, x)"), 2),
+    ("scalar: long + long", SCALAR, ("a + b", "ours.checked_add(a, b)", "py_add(a, b)"), 1.5),
+    ("scalar: hypot", SCALAR, ("hypot(x, x)", "ours.hypot(x, x)", "py_hypot(x, x)"), 1.5),
     ("scalar: count characters", SCALAR, ("length(s)", "ours.characters(s)", "py_characters(s)"), 2),
-    ("scalar: upper case", "SELECT max({}) FROM t", ("upper(s)", "ours.upper(s)", "py_upper(s)"), 2),
-    ("mean of 100 groups", GROUPED.format(100), MEANS, 4),
-    ("mean of 10,000 groups", GROUPED.format(10_000), MEANS, 4),
+    ("scalar: upper case", "SELECT sum(hash({})) FROM t", ("upper(s)", "ours.upper(s)", "py_upper(s)"), 2),
+    ("mean of 100 groups", GROUPED.format(100), MEANS, 1.3),
+    ("mean of 10,000 groups", GROUPED.format(10_000), MEANS, 1.3),
 ]
 
 
@@ -68,19 +68,21 @@ def seconds(spark: SparkSession, sql: str) -> float:
     return time.perf_counter() - start
 
 
-def report(spark: SparkSession, name: str, queries: list[str], lead: int) -> None:
+def report(spark: SparkSession, name: str, queries: list[str], target: float) -> None:
     # This also warms up the JVM and Python's workers.
     first, *others = (spark.sql(sql).collect()[0][0] for sql in queries)
     if not all(other == first or math.isclose(other, first) for other in others):
         raise SystemExit(f"{name}: the answers differ: {first} and {others}")
     rounds = [[seconds(spark, sql) for sql in queries] for _ in range(ROUNDS)]
     builtin, ours, python = (statistics.median(side) for side in zip(*rounds, strict=True))
-    near, ahead = ("met" if is_met else "MISSED" for is_met in (ours <= 2 * builtin, python >= lead * ours))
-    ratios = f"{ours / builtin:>9.2f} <= 2 {near:<7}{python / ours:>7.2f} >= {lead} {ahead}"
+    verdict = "met" if ours <= target * builtin else "MISSED"
+    ratios = f"{ours / builtin:>9.2f} <= {target:<4}{verdict:<7}{python / ours:>12.2f}"
     print(f"{name:<26}{builtin:>9.2f}{ours:>7.2f}{python:>8.2f}{ratios}", flush=True)
 
 
 def report_shuffle(spark: SparkSession) -> None:
+    # An adaptive plan hides its exchange.
+    spark.conf.set("spark.sql.adaptive.enabled", "false")
     for rows, groups in ((100_000, 100), (10_000_000, 100), (100_000, 10_000)):
         frame = spark.sql(f"SELECT ours.mean(id) FROM range(0, {rows}, 1, 2) GROUP BY id % {groups}")
         print(f"shuffled for {rows:,} rows in {groups:,} groups: {spark_cluster.shuffled_bytes(frame):,} bytes")
@@ -92,19 +94,15 @@ def main() -> None:
             "spark.jars": str(Path(sys.argv[1]).resolve() / "race.jar"),
             "spark.sql.catalog.ours": "udf.race.Catalog",
             "spark.driver.memory": "2g",
-            "spark.sql.shuffle.partitions": "2",
-            "spark.sql.adaptive.enabled": "false",
-            # As docs/spark.md advises. Past this many groups Spark sorts the rows.
-            "spark.sql.objectHashAggregate.sortBased.fallbackThreshold": "20000",
         }
         spark = spark_cluster.start("local[2]", settings)
         register_python(spark)
         write_table(spark, Path(folder) / "table")
         print(f"Spark {spark.version}, local[2], {ROWS:,} rows of Parquet; the median of {ROUNDS} alternating runs")
         print(f"{'seconds':<26}{'built-in':>9}{'udf':>7}{'Python':>8}{'udf / built-in':>18}{'Python / udf':>19}")
-        for name, query, expressions, lead in RACES:
+        for name, query, expressions, target in RACES:
             if "".join(sys.argv[2:]) in name:
-                report(spark, name, [query.format(expression) for expression in expressions], lead)
+                report(spark, name, [query.format(expression) for expression in expressions], target)
         report_shuffle(spark)
 
 

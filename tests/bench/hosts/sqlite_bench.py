@@ -21,7 +21,7 @@ CAPITALS = ("race_ascii_upper(s)", "direct_capitals(s)", "upper(s)", "python_cap
 MEAN = ("race_mean(x)", "direct_mean(x)", "avg(x)", "python_mean(x)")
 BENCHMARKS = {
     "numeric scalar": ("SELECT sum({}) FROM t", ADD),
-    "text scalar": ("SELECT count({}) FROM t", CAPITALS),
+    "text scalar": ("SELECT sum({} > 'ROW NUMBER 5') FROM t", CAPITALS),
     "aggregate": ("SELECT {} FROM t", MEAN),
     "100,000 groups": ("SELECT sum(m) FROM (SELECT {} AS m FROM t GROUP BY g)", MEAN),
 }
@@ -66,8 +66,11 @@ def timed(connection: apsw.Connection, sql: str) -> tuple[float, float]:
 
 def main() -> None:
     connection = connect(str(Path(sys.argv[1]) / "librace"))
-    print(f"SQLite {apsw.sqlite_lib_version()}, {ROWS:,} rows, ns a row; the target is 1.2 times rusqlite")
+    print(f"SQLite {apsw.sqlite_lib_version()}, {ROWS:,} rows, ns a row; the target is 1.15 times rusqlite")
     print(f"{'':16}{'udf':>10}{'rusqlite':>10}{'built-in':>10}{'Python':>10}{'udf/rusqlite':>14}")
+    for first, *others in (ADD, CAPITALS):
+        differs = " OR ".join(f"{first} IS NOT {other}" for other in others[:2])
+        assert connection.execute(f"SELECT count(*) FROM t WHERE {differs}").get == 0, "the values differ"
     for name, (query, (*native, python)) in BENCHMARKS.items():
         rounds = [[timed(connection, query.format(call)) for call in native] for _ in range(ROUNDS)]
         best = [*map(min, zip(*rounds, strict=True)), timed(connection, query.format(python))]

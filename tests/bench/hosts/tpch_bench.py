@@ -3,19 +3,16 @@
 Each run plans the query, reads the Parquet file and fetches the result.
 """
 
-import json
 import math
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
-from duckdb_bench import connect
+import engines
+from engines import Engine, quoted
 
-ROUNDS, TARGET = 15, 1.1
+ROUNDS = 15
 
 QUERY = """
 SELECT {sum}(l_quantity), {sum}(l_extendedprice), {sum}({discounted}), {sum}({charged}),
@@ -36,12 +33,11 @@ OURS = {
 }
 MONEY = ("l_quantity", "l_extendedprice", "l_discount", "l_tax")
 
-# Runs a query, and gives its seconds and the numbers of its result.
-Engine = Callable[[str], tuple[float, list[float]]]
-
-
-def quoted(path: Path) -> str:
-    return "'" + str(path).replace("'", "''") + "'"
+# The same columns, filter and groups, with next to no work on them.
+SCAN = """
+SELECT count(*) FROM {table} WHERE l_shipdate <= DATE '1998-09-02' GROUP BY l_returnflag, l_linestatus
+HAVING first_value(l_quantity) + first_value(l_extendedprice) + first_value(l_discount) + first_value(l_tax) > 0
+"""
 
 
 def race(title: str, engine: Engine, file: Path) -> None:
@@ -50,38 +46,22 @@ def race(title: str, engine: Engine, file: Path) -> None:
     # DataFusion cuts the mean of decimals to six places.
     if not right or not all(math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-6) for a, b in zip(right, given, strict=True)):
         sys.exit(f"{title}: the answers differ: {right} and {given}")
-    rounds = [[engine(sql)[0] for sql in queries] for _ in range(ROUNDS)]
-    theirs, ours = (statistics.median(side) * 1000 for side in zip(*rounds, strict=True))
-    verdict = "met" if ours <= TARGET * theirs else "MISSED"
-    print(f"{title:<24}{theirs:>12.0f}{ours:>9.0f}{ours / theirs:>7.2f}  {verdict}", flush=True)
+    scan = SCAN.format(table=quoted(file)).replace("first_value", "first" if "DuckDB" in title else "first_value")
+    rounds = [[engine(sql)[0] for sql in (scan, *queries)] for _ in range(ROUNDS)]
+    reading, theirs, ours = (statistics.median(side) * 1000 for side in zip(*rounds, strict=True))
+    print(f"{title:<24}{reading:>9.0f}{theirs:>12.0f}{ours:>9.0f}{ours / theirs:>7.2f}", flush=True)
 
 
 def main() -> None:
     dist, decimals, runner = map(Path, sys.argv[1:])
-    connection = connect(dist)
-
-    def duckdb(sql: str) -> tuple[float, list[float]]:
-        start = time.perf_counter()
-        rows = connection.execute(sql).fetchall()
-        return time.perf_counter() - start, [float(value) for row in rows for value in row]
-
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([runner], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process,
-    ):
-
-        def datafusion(sql: str) -> tuple[float, list[float]]:
-            assert process.stdin and process.stdout
-            print(json.dumps(sql), file=process.stdin, flush=True)
-            seconds, numbers = json.loads(process.stdout.readline())
-            return seconds, numbers
-
+    connection = engines.connect(dist)
+    with tempfile.TemporaryDirectory() as folder, engines.datafusion(runner) as datafusion:
         doubles = Path(folder) / "lineitem.parquet"
         casts = ", ".join(f"{column}::DOUBLE AS {column}" for column in MONEY)
         connection.execute(f"COPY (SELECT * REPLACE ({casts}) FROM {quoted(decimals)}) TO {quoted(doubles)}")
         print(f"TPC-H query 1 over Parquet; the median of {ROUNDS} alternating runs")
-        print(f"{'':<24}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}  target {TARGET}")
-        for name, engine in (("DataFusion", datafusion), ("DuckDB", duckdb)):
+        print(f"{'':<24}{'scan ms':>9}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}")
+        for name, engine in (("DataFusion", datafusion), ("DuckDB", engines.timed(connection))):
             race(f"{name}, decimals", engine, decimals)
             race(f"{name}, doubles", engine, doubles)
 

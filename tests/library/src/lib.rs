@@ -20,3 +20,7 @@ udf_spark::export!(suite);
 udf_sqlite::export!(suite);
 
 udf_scripts::embed!("scripted.py");
+
+// As in the crate that `udf new` writes, so that every test of a host, a fork or a limit runs with it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

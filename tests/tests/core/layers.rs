@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom. Each module uses only those before it.
-const LAYERS: [&str; 13] = [
-    "error", "types", "value", "column", "typed", "contract", "registry", "resolve", "kernel", "bound", "host", "abi",
-    "tester",
+const LAYERS: [&str; 14] = [
+    "error", "types", "value", "column", "typed", "text", "contract", "registry", "resolve", "kernel", "bound", "host",
+    "abi", "tester",
 ];
 
 fn runtime() -> PathBuf {

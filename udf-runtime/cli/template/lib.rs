@@ -9,6 +9,10 @@ udf_sqlite::export!(CRATE_NAME);
 udf_polars::export!();
 udf_spark::export!(CRATE_NAME);
 
+// It speeds up functions that allocate, such as `shout`. It serves only this library, and not the engine.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The text in capitals, with an exclamation mark.
 #[udf]
 fn shout(text: &str) -> String {

@@ -16,7 +16,7 @@ use crate::contract::{AggregateKernel, Batch, Groups, Input, Placement, Row, Sta
 use crate::error::{Contained, Error, Result, guard};
 use crate::resolve::Call;
 use crate::types::{alike, closed, from_arrow, same, to_arrow};
-use crate::value::Value;
+use crate::value::{Cell, Value};
 
 /// A bound aggregate call. It is cheap to clone, and many threads may use it at once.
 #[derive(Clone)]
@@ -317,6 +317,25 @@ impl GroupStates {
     /// The bytes of memory that the states use.
     pub fn size(&self) -> Result<usize, Error> {
         self.read(|states| states.size())
+    }
+}
+
+/// As [`call_cells`](super::call_cells), for [`GroupStates::update_row`]. It says whether it took the row.
+///
+/// # Errors
+/// As for `update_row`.
+#[inline(always)]
+pub fn update_cells(states: &mut GroupStates, cells: &[Cell<&[u8]>], group: usize) -> Result<bool, Error> {
+    let (site, mut is_taken) = (&states.aggregate.0.site, false);
+    if site.has_conversion {
+        return Ok(false);
+    }
+    match guard(
+        #[inline(always)]
+        || Ok(states.states.update_cells(cells, group, &mut is_taken)),
+    ) {
+        Ok(Ok(())) => Ok(is_taken),
+        Ok(Err(error)) | Err(error) => Err(site.blame(error, Some(&site.values_of(cells)))),
     }
 }
 

@@ -13,10 +13,10 @@ mod site;
 mod table;
 mod window;
 
-pub use aggregate::{Aggregate, GroupStates};
+pub use aggregate::{Aggregate, GroupStates, update_cells};
 pub(crate) use bad_rows::around_bad_rows;
 pub use bad_rows::catches;
 pub(crate) use convert::conform;
-pub use scalar::Scalar;
+pub use scalar::{Scalar, call_cells};
 pub use table::{Table, TableRows};
-pub use window::Window;
+pub use window::{Window, add_cells};

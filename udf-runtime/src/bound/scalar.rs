@@ -16,7 +16,7 @@ use crate::contract::{Input, RowBuffer, ScalarKernel};
 use crate::error::{Contained, Error, guard};
 use crate::resolve::Call;
 use crate::types::to_arrow;
-use crate::value::Value;
+use crate::value::{Cell, Value};
 
 /// A bound scalar call. Many threads may use it at once.
 pub struct Scalar {
@@ -164,6 +164,32 @@ impl Scalar {
     #[cold]
     fn row_failed(&self, error: Error, values: &[Value<'_>]) -> Result<(), Error> {
         if catches(self.resolved().function(), &error) { Ok(()) } else { Err(self.site.blame(error, Some(values))) }
+    }
+}
+
+/// The quickest way to call a scalar on one row: the cells go straight into the body.
+///
+/// That takes a `#[udf]` function of booleans, signed integers, doubles, text and bytes, and cells of just those types.
+/// For any other row it does nothing and gives `None`; use [`Scalar::call_row`] then.
+///
+/// # Errors
+/// As for [`Scalar::call`].
+#[inline(always)]
+pub fn call_cells<'a>(
+    scalar: &'a Scalar,
+    cells: &[Cell<&'a [u8]>],
+    buffer: &'a mut RowBuffer,
+) -> Result<Option<Cell<&'a [u8]>>, Error> {
+    let (Some(kernel), false) = (&scalar.kernel, scalar.site.has_conversion) else { return Ok(None) };
+    let mut out = None;
+    match guard(
+        #[inline(always)]
+        || Ok(kernel.call_cells(cells, buffer, &mut out)),
+    ) {
+        Ok(Ok(())) => Ok(out),
+        Ok(Err(error)) | Err(error) => {
+            scalar.row_failed(error, &scalar.site.values_of(cells)).map(|()| Some(Cell::Null))
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::column::{BLOCK, layout};
 use crate::contract::{Batch, Input, Row};
 use crate::error::{Error, ErrorKind, Result, guard};
 use crate::resolve::{Call, listed};
-use crate::value::{Value, abridged, widen};
+use crate::value::{self, Value, abridged, widen};
 
 /// One place in a query where a function is called.
 pub(super) struct Site {
@@ -20,7 +20,7 @@ pub(super) struct Site {
     parameters: Vec<Parameter>,
     is_try: bool,
     pub(super) is_generated: bool,
-    has_conversion: bool,
+    pub(super) has_conversion: bool,
 }
 
 struct Parameter {
@@ -179,6 +179,16 @@ impl Site {
             *slot = cast(position)?;
         }
         work(Row { values: &few[..values.len()], types })
+    }
+
+    /// The row arguments that cells stood for, to name in a message.
+    #[cold]
+    pub(super) fn values_of<'a>(&self, cells: &[value::Cell<&'a [u8]>]) -> Vec<Value<'a>> {
+        let value = |(cell, ty): (&value::Cell<&'a [u8]>, &Type)| match (cell, ty) {
+            (value::Cell::Integer(whole), Type::Boolean) => Value::Boolean(*whole == 1),
+            _ => cell.sample(),
+        };
+        cells.iter().zip(self.types()).map(value).collect()
     }
 
     /// Names the function and the arguments of the row that the error blames.

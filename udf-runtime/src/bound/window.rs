@@ -1,9 +1,9 @@
 //! Sliding frames: by `retract` where the aggregate has it, and otherwise by `merge` alone.
 
-use super::{Aggregate, GroupStates};
+use super::{Aggregate, GroupStates, update_cells};
 use crate::contract::{Groups, Input};
 use crate::error::Error;
-use crate::value::Value;
+use crate::value::{Cell, Value};
 
 /// The rows of a sliding frame, at an amortised constant cost a row. Rows leave in the order that they entered.
 ///
@@ -94,6 +94,16 @@ impl Window {
             Frame::Merging(stacks) => Ok(stacks.front.size()? + stacks.back.size()? + stacks.sums.size()?),
         }
     }
+}
+
+/// As [`update_cells`], for [`Window::add_row`].
+///
+/// # Errors
+/// As for `add_row`.
+#[inline(always)]
+pub fn add_cells(window: &mut Window, cells: &[Cell<&[u8]>]) -> Result<bool, Error> {
+    let Frame::Retracting { state, live_rows } = &mut window.0 else { return Ok(false) };
+    update_cells(state, cells, 0).inspect(|is_taken| *live_rows += usize::from(*is_taken))
 }
 
 /// A queue as two stacks. The front is cut into about √n chunks, so that states which grow with their rows, such as a

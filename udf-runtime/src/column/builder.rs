@@ -17,7 +17,7 @@ use super::layout::map_array;
 use super::views::Views;
 use crate::error::Error;
 use crate::types::{Kind, to_arrow};
-use crate::value::{Decimal, Timestamp, Value, Zone, temporal};
+use crate::value::{Date, Decimal, Timestamp, Value, Zone, temporal};
 
 /// Appends rows of one type. A row that fails half way is taken back with `truncate`.
 ///
@@ -155,6 +155,11 @@ impl Builder {
             None if column.is_some() => Err(self.misfit(&decimal.into())),
             None => self.push_converted(decimal.into()),
         }
+    }
+
+    #[inline]
+    pub(crate) fn push_date(&mut self, date: Date) -> Result<(), Error> {
+        if self.kind == Kind::Date { self.push_fixed(date.0) } else { self.push_converted(date.into()) }
     }
 
     #[inline]
@@ -297,7 +302,7 @@ impl Builder {
             (Value::BigDecimal(decimal), _) => self.push_decimal(*decimal),
             (Value::CharArray(text), _) => self.push_text(text),
             (Value::ByteArray(bytes), _) => self.push_bytes(bytes),
-            (Value::Date(date), Type::Date) => self.push_fixed(date.to_epoch_days()),
+            (Value::Date(date), Type::Date) => self.push_fixed(Date::from(*date).0),
             (Value::Time(time), Type::Time(Some(unit))) => match temporal::time_ticks(*time, *unit) {
                 ticks if *unit < TimeUnit::Microsecond => self.push_fixed(ticks as i32),
                 ticks => self.push_fixed(ticks),

@@ -1,5 +1,7 @@
 //! Appends short runs of bytes.
 
+use std::mem::MaybeUninit;
+
 use super::budget::{LIMIT, too_large};
 
 /// `extend_from_slice`, with one branch on the length where `memcpy` has several. The lengths of real text vary, so
@@ -8,6 +10,12 @@ use super::budget::{LIMIT, too_large};
 /// It raises an error if the vector would grow past the limit, or memory runs out.
 #[inline(always)]
 pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8]) {
+    append_mapped(all, bytes, |byte| byte);
+}
+
+/// As [`append`], with each byte changed on the way. `map` may see a byte more than once.
+#[inline(always)]
+pub(crate) fn append_mapped(all: &mut Vec<u8>, bytes: &[u8], map: impl Fn(u8) -> u8 + Copy) {
     let len = bytes.len();
     if all.capacity() - all.len() < len {
         grow(all, len);
@@ -16,13 +24,18 @@ pub(crate) fn append(all: &mut Vec<u8>, bytes: &[u8]) {
     unsafe {
         let (from, to) = (bytes.as_ptr(), all.as_mut_ptr().add(all.len()));
         match len {
-            16..=64 => in_four_pieces::<16>(from, to, len),
-            4..16 => in_four_pieces::<4>(from, to, len),
-            1..4 => in_four_pieces::<1>(from, to, len),
-            _ => to.copy_from_nonoverlapping(from, len),
+            16..=64 => in_four_pieces::<16>(from, to, len, map),
+            4..16 => in_four_pieces::<4>(from, to, len, map),
+            1..4 => in_four_pieces::<1>(from, to, len, map),
+            _ => one_by_one(bytes, &mut all.spare_capacity_mut()[..len], map),
         }
         all.set_len(all.len() + len);
     }
+}
+
+#[inline(never)]
+fn one_by_one(from: &[u8], to: &mut [MaybeUninit<u8>], map: impl Fn(u8) -> u8) {
+    to.iter_mut().zip(from).for_each(|(slot, byte)| _ = slot.write(map(*byte)));
 }
 
 #[cold]
@@ -38,11 +51,21 @@ fn grow(all: &mut Vec<u8>, more: usize) {
 /// # Safety
 /// As for `copy_nonoverlapping`, and `len` is one to four times `PIECE`. Pieces overlap where it is less.
 #[inline(always)]
-unsafe fn in_four_pieces<const PIECE: usize>(from: *const u8, to: *mut u8, len: usize) {
+unsafe fn in_four_pieces<const PIECE: usize>(from: *const u8, to: *mut u8, len: usize, map: impl Fn(u8) -> u8) {
     let last = len - PIECE;
-    for start in [0, PIECE.min(last), (2 * PIECE).min(last), last] {
-        // SAFETY: the caller's promise, and no piece starts after the last.
-        unsafe { to.add(start).copy_from_nonoverlapping(from.add(start), PIECE) };
+    let starts = [0, PIECE.min(last), (2 * PIECE).min(last), last];
+    let mut pieces = [[0; PIECE]; 4];
+    // SAFETY: both have `len` bytes, and no piece starts after the last.
+    unsafe {
+        for place in 0..4 {
+            pieces[place] = from.add(starts[place]).cast::<[u8; PIECE]>().read();
+        }
+        for byte in pieces.as_flattened_mut() {
+            *byte = map(*byte);
+        }
+        for place in 0..4 {
+            to.add(starts[place]).cast::<[u8; PIECE]>().write(pieces[place]);
+        }
     }
 }
 

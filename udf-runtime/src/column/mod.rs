@@ -12,6 +12,7 @@ pub use budget::Budget;
 pub(crate) use budget::check_coming;
 pub use builder::Builder;
 use copy::append;
+pub(crate) use copy::append_mapped;
 pub use read::Column;
 
 /// Row loops work on blocks of this many rows: one word of validity. A constant is a column of one block.

@@ -10,14 +10,13 @@ use arrow_array::types::{BinaryType, BinaryViewType, ByteArrayType, ByteViewType
 use arrow_array::{Array, ArrayRef, downcast_primitive_array, new_null_array};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
-use chrono::NaiveDate;
 use udf_schema::TimeUnit;
 
 use super::BLOCK;
 use super::layout::{elements, plain, reached};
 use crate::error::Error;
 use crate::types::{Kind, Shape, logical_unit};
-use crate::value::{Decimal, Timestamp, Value, Zone, temporal};
+use crate::value::{Date, Decimal, Timestamp, Value, Zone, temporal};
 
 /// Raw pointers into an array that was checked against a [`Shape`].
 ///
@@ -39,6 +38,8 @@ pub struct Column {
     len: usize,
     /// The rows that are null, or hold a null where the Rust type has no room for one.
     pub(crate) nulls: Option<NullBuffer>,
+    /// For an `Option` argument: a word of bits for each block, set where it is not null.
+    valid_words: Vec<u64>,
     pub(crate) children: Vec<Column>,
     /// Keeps the pointers alive.
     array: ArrayRef,
@@ -65,6 +66,7 @@ impl Column {
             zone: None,
             len: array.len(),
             nulls: array.logical_nulls().filter(|nulls| nulls.null_count() > 0),
+            valid_words: Vec::new(),
             children: Vec::new(),
             array,
         }
@@ -110,6 +112,14 @@ impl Column {
             return Err(Error::execution("a constant is shorter than a block"));
         }
         Ok(Self { row_mask: BLOCK - 1, ..self })
+    }
+
+    /// Prepares for [`is_valid_in`](Self::is_valid_in).
+    pub(crate) fn list_valid_words(&mut self) {
+        self.valid_words = match &self.nulls {
+            Some(nulls) => nulls.inner().bit_chunks().iter_padded().collect(),
+            None => vec![u64::MAX; self.len.div_ceil(BLOCK)],
+        };
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -240,6 +250,13 @@ impl Column {
         self.nulls.as_ref().is_some_and(|nulls| unsafe { !nulls.inner().value_unchecked(row) })
     }
 
+    /// The opposite of `is_null` for row `start + offset`, in a form that vectorises. `start` begins a block.
+    #[inline(always)]
+    pub(crate) unsafe fn is_valid_in(&self, start: usize, offset: usize) -> bool {
+        // SAFETY: the words were listed, and there is one for each block.
+        unsafe { self.valid_words.get_unchecked(start / BLOCK) >> offset & 1 == 1 }
+    }
+
     #[inline(always)]
     pub(crate) unsafe fn child(&self, position: usize) -> &Column {
         // SAFETY: a column has the children of the shape that it was opened for.
@@ -333,25 +350,31 @@ impl Column {
         rows.len() + self.children.iter().map(|child| child.values_in(inside.clone())).sum::<usize>()
     }
 
-    /// The rows that chrono's types can hold, if some cannot. Reading one of the others unwinds, which is slow.
+    /// The rows that are null or within the calendar's range, if some are not.
     pub(crate) fn within_calendar(&self, shape: &Shape) -> Option<NullBuffer> {
-        let (first, last) = (NaiveDate::MIN.to_epoch_days(), NaiveDate::MAX.to_epoch_days());
-        // SAFETY: the rows are below the length, and each arm reads the native type of its kind.
+        let (first, last) = (Date::MIN.0, Date::MAX.0);
+        // SAFETY: each arm reads the native type of its kind.
         let fitting = unsafe {
             match (shape.bare(), self.kind) {
-                (Shape::Plain(Kind::Date), Kind::Date) => {
-                    BooleanBuffer::collect_bool(self.len, |row| (first..=last).contains(&self.fixed(row)))
-                }
+                (Shape::Plain(Kind::Date), Kind::Date) => self.within(first, last)?,
                 (Shape::WallClock | Shape::Utc, Kind::DateTime) => {
                     let start_of = |day: i32| (i64::from(day) * 86_400).saturating_mul(self.unit.per_second());
-                    let ticks = start_of(first)..=start_of(last + 1);
-                    BooleanBuffer::collect_bool(self.len, |row| ticks.contains(&self.fixed(row)))
+                    self.within(start_of(first), start_of(last + 1))?
                 }
                 _ => return None,
             }
         };
         let fitting = self.nulls.as_ref().map_or_else(|| fitting.clone(), |nulls| &fitting | &!nulls.inner());
         Some(NullBuffer::new(fitting)).filter(|fitting| fitting.null_count() > 0)
+    }
+
+    /// The rows whose values lie from `least` to `most`, if some do not. `T` must be the column's native type.
+    unsafe fn within<T: Copy + Ord>(&self, least: T, most: T) -> Option<BooleanBuffer> {
+        // SAFETY: the column has that many values of that type.
+        let values = unsafe { std::slice::from_raw_parts(self.values.cast::<T>(), self.len) };
+        let is_outside = |value: T| (value < least) | (value > most);
+        let has_outlier = values.iter().fold(0, |found, value| found | u32::from(is_outside(*value))) != 0;
+        has_outlier.then(|| BooleanBuffer::collect_bool(self.len, |row| !is_outside(values[row])))
     }
 
     /// Any row as a value.

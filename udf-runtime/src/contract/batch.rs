@@ -128,10 +128,12 @@ pub struct RowBuffer {
     pub(crate) builder: Builder,
     /// A loaded library only lends its result.
     pub(crate) text: String,
+    /// The text or bytes that a function returned, while a cell borrows them.
+    pub(crate) returned: Vec<u8>,
 }
 
 impl Default for RowBuffer {
     fn default() -> Self {
-        Self { builder: Builder::unused(), text: String::new() }
+        Self { builder: Builder::unused(), text: String::new(), returned: Vec::new() }
     }
 }

@@ -10,7 +10,7 @@ use arrow_array::ArrayRef;
 
 use super::{Batch, Row, RowBuffer};
 use crate::error::{Error, Result};
-use crate::value::Value;
+use crate::value::{Cell, Value};
 
 /// A scalar function, bound to one call. Many threads may use it at once.
 pub trait ScalarKernel: Send + Sync + 'static {
@@ -26,6 +26,17 @@ pub trait ScalarKernel: Send + Sync + 'static {
     #[doc(hidden)]
     fn call_row_into<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer, out: &mut Value<'a>) -> Result<()> {
         *out = self.call_row(row, buffer)?;
+        Ok(())
+    }
+
+    /// As `call_row`, with no values between. It leaves `out` empty, having done nothing, if it cannot take these cells.
+    #[doc(hidden)]
+    fn call_cells<'a>(
+        &'a self,
+        _: &[Cell<&'a [u8]>],
+        _: &'a mut RowBuffer,
+        _out: &mut Option<Cell<&'a [u8]>>,
+    ) -> Result<(), Error> {
         Ok(())
     }
 }
@@ -126,6 +137,12 @@ pub trait States: Send + std::any::Any {
     /// Adds one row. By default this pays for a batch of one.
     fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
         row.as_batch(|batch| self.update(batch, Groups::One(group)))
+    }
+
+    /// As `update_row`, with no values between. It leaves `is_taken` false, having done nothing, if it cannot take these.
+    #[doc(hidden)]
+    fn update_cells(&mut self, _: &[Cell<&[u8]>], _group: usize, _is_taken: &mut bool) -> Result<(), Error> {
+        Ok(())
     }
 
     /// Takes back one row. By default this pays for a batch of one.

@@ -1,10 +1,11 @@
 //! Values to bytes and back.
 
-use chrono::{NaiveDate, NaiveTime, TimeDelta, Timelike};
+use chrono::{NaiveTime, TimeDelta, Timelike};
 use udf_schema::{TimeUnit, Type};
 
 use crate::error::Error;
-use crate::value::{Decimal, Rounding, Timestamp, Value, Zone};
+use crate::value::temporal::out_of_range;
+use crate::value::{Cell, Date, Decimal, Rounding, Timestamp, Value, Zone, naive_date, utf8};
 
 const NANOS: i64 = 1_000_000_000;
 
@@ -148,8 +149,43 @@ impl Layout {
         Ok(())
     }
 
+    /// Takes one value from the front of `bytes` as a cell for [`call_cells`](super::call_cells), if it is of such a type.
+    #[inline(always)]
+    pub fn read_cell<'a>(&self, bytes: &mut &'a [u8]) -> Option<Cell<&'a [u8]>> {
+        if *bytes.split_off_first()? == 0 {
+            return Some(Cell::Null);
+        }
+        let word = i64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?);
+        Some(match self.0 {
+            Form::Boolean | Form::TinyInt | Form::SmallInt | Form::Int | Form::Long => Cell::Integer(word),
+            Form::Double => Cell::Real(word as u64),
+            Form::WholeAsDouble => Cell::Real((word as f64).to_bits()),
+            Form::Text => Cell::Text(bytes.split_off(..word as usize)?),
+            Form::Bytes => Cell::Blob(bytes.split_off(..word as usize)?),
+            _ => return None,
+        })
+    }
+
+    /// Appends a result of [`call_cells`](super::call_cells), whose bytes are the same in any layout that holds it.
+    ///
+    /// # Errors
+    /// Those of `allow`, which is as for [`write_within`](Self::write_within).
+    #[inline(always)]
+    pub fn write_cell(
+        cell: Cell<&[u8]>,
+        out: &mut Vec<u8>,
+        allow: &impl Fn(usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        match cell {
+            Cell::Null => out.push(0),
+            Cell::Integer(whole) => put_word(1, whole, out),
+            Cell::Real(bits) => put_word(1, bits as i64, out),
+            Cell::Text(bytes) | Cell::Blob(bytes) => put_bytes(1, bytes, out, allow)?,
+        }
+        Ok(())
+    }
+
     fn read_rarer<'a>(&self, tag: u8, bytes: &mut &'a [u8]) -> Result<Value<'a>, Error> {
-        let out_of_range = |what: &str| Error::bad_row(format!("the {what} is out of range"));
         Ok(match &self.0 {
             Form::Boolean => Value::Boolean(word(bytes)? != 0),
             Form::TinyInt => Value::TinyInt(word(bytes)? as i8),
@@ -167,7 +203,7 @@ impl Layout {
             Form::Text => Value::CharArray(text(bytes)?.into()),
             Form::Bytes => counted_bytes(bytes)?.into(),
             Form::Tagged if tag == 4 => counted_bytes(bytes)?.into(),
-            Form::Date => NaiveDate::from_epoch_days(word(bytes)? as i32).ok_or_else(|| out_of_range("date"))?.into(),
+            Form::Date => naive_date(word(bytes)? as i32).ok_or_else(|| out_of_range("date"))?.into(),
             Form::Time => (NaiveTime::MIN + TimeDelta::nanoseconds(word(bytes)?)).into(),
             Form::DateTime(unit, zone) => Timestamp::in_zone(word(bytes)?, *unit, *zone).into(),
             Form::Duration(unit) => {
@@ -234,7 +270,7 @@ impl Layout {
             (Value::Float(x), F::Float) => put_word(1, f64::from(*x).to_bits() as i64, out),
             (Value::ByteArray(bytes), F::Bytes) => put_bytes(1, bytes, out, allow)?,
             (Value::ByteArray(bytes), F::Tagged) => put_bytes(4, bytes, out, allow)?,
-            (Value::Date(date), F::Date) => put_word(1, date.to_epoch_days().into(), out),
+            (Value::Date(date), F::Date) => put_word(1, Date::from(*date).0.into(), out),
             (Value::Time(time), F::Time) => {
                 let nanos = i64::from(time.nanosecond()).min(NANOS - 1);
                 put_word(1, i64::from(time.num_seconds_from_midnight()) * NANOS + nanos, out);
@@ -313,11 +349,7 @@ fn counted_bytes<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], Error> {
 #[inline(always)]
 fn text<'a>(bytes: &mut &'a [u8]) -> Result<&'a str, Error> {
     let bytes = counted_bytes(bytes)?;
-    if bytes.is_ascii() {
-        // SAFETY: ASCII is UTF-8.
-        return Ok(unsafe { str::from_utf8_unchecked(bytes) });
-    }
-    str::from_utf8(bytes).map_err(|_| {
+    utf8(bytes).ok_or_else(|| {
         let start: String = String::from_utf8_lossy(&bytes[..bytes.len().min(160)]).chars().take(40).collect();
         Error::bad_row(format!("the text {start:?} is not UTF-8; mend it, or cast it to bytes"))
     })
@@ -337,6 +369,7 @@ fn counted<'a, T>(bytes: &mut &'a [u8], read: impl Fn(&mut &'a [u8]) -> Result<T
 
 #[inline(always)]
 fn put_word(tag: u8, word: i64, out: &mut Vec<u8>) {
+    out.reserve(9);
     out.push(tag);
     out.extend_from_slice(&word.to_le_bytes());
 }

@@ -2,7 +2,6 @@
 //!
 //! With no static types and no sight of constants, a call is resolved and bound as its rows come.
 
-mod cell;
 mod choose;
 mod unsigned;
 
@@ -10,8 +9,6 @@ use std::rc::Rc;
 
 use udf_schema::Type;
 
-pub use self::cell::Cell;
-use self::cell::Class;
 use self::choose::Chooser;
 pub use self::unsigned::as_unsigned;
 use super::calls::Calls;
@@ -19,7 +16,8 @@ use super::types::{is_closed, type_of};
 use crate::error::Error;
 use crate::registry::{Function, FunctionKind, Overload};
 use crate::resolve::{Argument, Call, listed};
-use crate::value::Value;
+pub use crate::value::{Cell, utf8};
+use crate::value::{Class, Value};
 
 /// How a host reads cells for one parameter. It settles which forms stand for the types that the engine lacks.
 pub trait Reading: Clone {

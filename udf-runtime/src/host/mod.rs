@@ -20,12 +20,12 @@ pub use codec::Layout;
 pub use deferred::Deferred;
 pub use library::{allow_null_for_no_rows, drop_box, linked, with_type_names};
 pub use named::order_of;
-pub use placed::Placed;
+pub use placed::{Placed, Portable};
 pub use planned::{Planned, call_reading};
 pub use state::{GroupState, StateForm};
 pub use types::{common_type, duration_of, is_closed, type_of, zone_name};
 
-pub use crate::bound::catches;
+pub use crate::bound::{add_cells, call_cells, catches, update_cells};
 pub use crate::column::Budget;
 pub use crate::kernel::allocate_results_with;
 pub use crate::registry::TypeName;

@@ -1,13 +1,17 @@
 //! Small, plain states that lie in an engine's own rows, where it counts, copies and spills them as its own.
 
+use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 
 use arrow_array::ArrayRef;
 
-use crate::bound::{Aggregate, GroupStates};
+use udf_schema::{Schema, Type};
+
+use crate::bound::{Aggregate, GroupStates, update_cells};
 use crate::contract::{Groups, Input};
 use crate::error::Error;
+use crate::value::{Cell, Value};
 
 /// An aggregate whose states the engine keeps. A state may be copied, and needs no destructor.
 ///
@@ -84,5 +88,61 @@ impl Placed {
         let outcome = work(&mut handle);
         idle().push(handle);
         outcome
+    }
+}
+
+/// Two placed states on one thread, for an engine that keeps each group's words itself and may send them to another
+/// process of the same library. It copies a group's words in before each step, and out after it.
+#[derive(Debug)]
+pub struct Portable {
+    handle: GroupStates,
+    /// The state that steps work on, and then the one that is merged into it.
+    words: Box<[UnsafeCell<MaybeUninit<u64>>]>,
+}
+
+impl Portable {
+    /// Both states are at their start. `None` unless they can be [`Placed`] and hold no address, as a time zone is.
+    pub fn new(aggregate: &Aggregate) -> Option<Self> {
+        fn has_zone(schema: &Schema) -> bool {
+            schema.fields().iter().any(|field| match &field.ty {
+                Type::Tuple(inside) => has_zone(inside),
+                other => matches!(other, Type::DateTime(_)),
+            })
+        }
+        let Placed { start, idle, .. } = Placed::new(aggregate).filter(|_| !has_zone(aggregate.partial()))?;
+        let words = start.repeat(2).into_iter().map(UnsafeCell::new).collect();
+        Some(Self { handle: idle.into_inner().ok()?.pop()?, words })
+    }
+
+    /// The words of both states. Only the words of a state of this same call may be written there, between steps.
+    pub fn words(&self) -> *mut [u64] {
+        std::ptr::slice_from_raw_parts_mut(self.words.as_ptr().cast_mut().cast(), self.words.len())
+    }
+
+    #[inline(always)]
+    fn first(&self) -> usize {
+        self.words.as_ptr().expose_provenance()
+    }
+
+    /// As [`update_cells`], on the first state.
+    #[inline(always)]
+    pub fn update_cells(&mut self, cells: &[Cell<&[u8]>]) -> Result<bool, Error> {
+        let first = self.first();
+        update_cells(&mut self.handle, cells, first)
+    }
+
+    /// Adds a row to the first state.
+    pub fn update_row(&mut self, values: &[Value<'_>]) -> Result<(), Error> {
+        self.handle.update_row(values, self.first())
+    }
+
+    /// Merges the second state into the first.
+    pub fn merge(&mut self) -> Result<(), Error> {
+        self.handle.combine(self.first(), None, self.first() + size_of_val(&*self.words) / 2)
+    }
+
+    /// The result of the first state.
+    pub fn finish(&self) -> Result<Value<'static>, Error> {
+        self.handle.finish_row(self.first())
     }
 }

@@ -12,13 +12,13 @@ use super::bind::{complete_field, output_field};
 use super::definition::Definition;
 use super::fold::{Fold, FoldJob, Input};
 use super::placed::{Placed, is_placeable};
-use super::scalar::produce;
+use super::row_entry::produce;
 use crate::column::{Builder, Column};
 use crate::contract::{AggregateKernel, Batch, Completed, Contract, Groups, Placement, Row, States};
 use crate::error::{Error, ErrorKind, Result, guard};
 use crate::typed::{Output, State};
 use crate::types::{Kind, Shape, Shapes};
-use crate::value::Value;
+use crate::value::{self, Value};
 
 type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, S>) -> Result<(), Error>;
 type SizeEntry<C, S> = fn(&C, &S) -> Result<usize, Error>;
@@ -164,7 +164,7 @@ impl<C, S> Generated<C, S> {
     }
 
     #[inline]
-    fn result(&self, state: &S) -> Result<Value<'static>, Error> {
+    pub(super) fn result(&self, state: &S) -> Result<Value<'static>, Error> {
         let mut value = Value::Null;
         let job = FinishJob { builder: &mut Builder::unused(), value: Some((&mut value, &self.output)) };
         (self.methods.finish)(&self.context, state, job)?;
@@ -302,6 +302,12 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
 
     fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
         self.fold_row(self.kernel.methods.update, row, group)
+    }
+
+    fn update_cells(&mut self, cells: &[value::Cell<&[u8]>], group: usize, is_taken: &mut bool) -> Result<(), Error> {
+        self.added += size_of_val(cells);
+        let Generated { context, methods, .. } = &*self.kernel;
+        (methods.update)(context, FoldJob(Fold::Cells(cells, &mut self.states[group], is_taken)))
     }
 
     fn retract_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {

@@ -5,19 +5,21 @@ use std::marker::PhantomData;
 
 use super::inputs::{Live, Opened, at_row};
 use super::placed::{at, is_placeable};
-use super::scalar::wrong_values;
+use super::row_entry::wrong_values;
 use super::simd::{Loop, baseline, dispatch};
 use crate::column::{BLOCK, Column, ROWS_AHEAD};
 use crate::contract::Batch;
 use crate::error::Error;
 use crate::typed::{AllBorrow, Args, Unfit};
-use crate::value::Value;
+use crate::value::{self, Value};
 
 /// Rows to add to states, or to take back from them.
 pub struct FoldJob<'a, S>(pub(super) Fold<'a, S>);
 
 pub(super) enum Fold<'a, S> {
     Row(&'a [Value<'a>], &'a mut S),
+    /// With a flag to set if the parameters can take them.
+    Cells(&'a [value::Cell<&'a [u8]>], &'a mut S, &'a mut bool),
     Single(Input<'a>, &'a mut S),
     /// With the group of each row.
     Grouped(Input<'a>, &'a [usize], &'a mut [S]),
@@ -34,6 +36,19 @@ impl<'a, S> FoldJob<'a, S> {
     /// Runs the row loop.
     #[inline]
     pub fn run<A: Args + AllBorrow<'a>>(self, body: impl Fn(&mut S, A) -> Result<(), Error>) -> Result<(), Error> {
+        let Fold::Cells(cells, state, is_taken) = self.0 else { return self.run_otherwise(body) };
+        // SAFETY: the cells' bytes live for `'a`.
+        let Some(arguments) = (unsafe { A::from_cells(cells) }) else { return Ok(()) };
+        *is_taken = true;
+        body(state, arguments)
+    }
+
+    /// Apart, so that a row of cells does not pay for this function's frame.
+    #[inline(never)]
+    fn run_otherwise<A: Args + AllBorrow<'a>>(
+        self,
+        body: impl Fn(&mut S, A) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         // SAFETY: the values and the columns live for `'a`, and the columns were opened for the body's parameters.
         unsafe {
             match self.0 {
@@ -68,7 +83,9 @@ impl<'a, S> FoldJob<'a, S> {
                     )?;
                     baseline(rows, columns, &mut ())
                 }
-                Fold::Placed(..) => unreachable!("such a state is never placed"),
+                Fold::Placed(..) | Fold::Cells(..) => {
+                    unreachable!("such a state is never placed, and cells never come here")
+                }
             }
         }
     }

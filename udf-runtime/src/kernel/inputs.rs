@@ -7,7 +7,8 @@ use arrow_buffer::NullBuffer;
 use crate::column::{BLOCK, Column};
 use crate::contract::{Batch, Input};
 use crate::error::Error;
-use crate::types::{Shape, Shapes};
+use crate::types::{Kind, Shape, Shapes};
+use crate::value::temporal::out_of_range;
 
 /// A column for each parameter, and the rows at which all of them can be read.
 pub(super) struct Opened {
@@ -75,8 +76,9 @@ impl Opened {
         if let Some(mask) = &batch.live {
             live.exclude(mask, false);
         }
+        let mut far_dates = Vec::new();
         let mut open = |input: &Input, shape: &Shape| {
-            let (column, is_constant) = match input {
+            let (mut column, is_constant) = match input {
                 Input::Column(array) => (Column::new(array, shape)?, false),
                 Input::Constant(array) => (Column::new(array, shape)?.repeating(batch.rows)?, true),
             };
@@ -89,8 +91,14 @@ impl Opened {
             if let Some(nulls) = column.nulls.as_ref().filter(|nulls| !shape.takes_null() && !is_excluded(nulls)) {
                 live.exclude(nulls, is_constant);
             }
-            if let Some(fitting) = batch.is_try.then(|| column.within_calendar(shape)).flatten() {
-                live.exclude(&fitting, is_constant);
+            if shape.takes_null() {
+                column.list_valid_words();
+            }
+            // The loop does not check a date. It does check a datetime, but by unwinding, which is too slow for `try_`.
+            if (batch.is_try || shape.kind() == Kind::Date)
+                && let Some(fitting) = column.within_calendar(shape)
+            {
+                if batch.is_try { live.exclude(&fitting, is_constant) } else { far_dates.push((fitting, is_constant)) }
             }
             Ok(column)
         };
@@ -103,6 +111,14 @@ impl Opened {
                 }
                 _ => open(inputs.next().ok_or_else(|| Error::execution("the batch has too few columns"))?, shape)?,
             });
+        }
+        let is_far = |row: usize| {
+            far_dates.iter().any(|(fitting, is_constant)| fitting.is_null(if *is_constant { 0 } else { row }))
+        };
+        if !far_dates.is_empty()
+            && let Some(row) = (0..batch.rows).find(|row| live.has(*row) && is_far(*row))
+        {
+            return Err(out_of_range("date").at_row(row));
         }
         Ok(Self { columns, live })
     }

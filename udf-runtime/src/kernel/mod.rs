@@ -13,6 +13,7 @@ mod inputs;
 mod linked;
 mod placed;
 mod reserved;
+mod row_entry;
 mod row_loop;
 mod scalar;
 mod simd;

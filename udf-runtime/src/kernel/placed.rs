@@ -9,8 +9,9 @@ use arrow_array::ArrayRef;
 
 use super::aggregate::Generated;
 use super::fold::{Fold, FoldJob, Input};
-use crate::contract::{Batch, Groups, States};
+use crate::contract::{Batch, Groups, Row, States};
 use crate::error::{Error, Result};
+use crate::value::{Cell, Value};
 
 /// Whether a state needs no destructor, and fits a row that is aligned for words.
 pub(super) const fn is_placeable<S>() -> bool {
@@ -50,6 +51,21 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Placed<C, S> {
             Groups::Each(groups) => Ok(entry(context, FoldJob(Fold::Placed(input, groups)))?),
             Groups::Range(_) => unsupported(),
         }
+    }
+
+    fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
+        // SAFETY: the host has a state there for this thread.
+        Ok((self.0.methods.update)(&self.0.context, FoldJob(Fold::Row(row.values, unsafe { &mut *at(group) })))?)
+    }
+
+    fn update_cells(&mut self, cells: &[Cell<&[u8]>], group: usize, is_taken: &mut bool) -> Result<(), Error> {
+        // SAFETY: the host has a state there for this thread.
+        (self.0.methods.update)(&self.0.context, FoldJob(Fold::Cells(cells, unsafe { &mut *at(group) }, is_taken)))
+    }
+
+    fn finish_row(&self, group: usize) -> Result<Value<'static>> {
+        // SAFETY: the host has a state there.
+        Ok(self.0.result(unsafe { &*at(group) })?)
     }
 
     fn combine(&mut self, into: usize, _: Option<&dyn States>, from: usize) -> Result<()> {

@@ -5,9 +5,11 @@ use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::{Arc, OnceLock};
 
-use arrow_array::{ArrayRef, BooleanArray, PrimitiveArray, downcast_primitive};
+use arrow_array::{ArrayRef, BooleanArray, PrimitiveArray, StructArray, downcast_primitive};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::DataType;
+
+use crate::column::BLOCK;
 
 const CACHE_LINE: usize = 64;
 /// The system's allocator gives blocks from this size back to the kernel, and must fault the next one in afresh.
@@ -93,6 +95,16 @@ impl Reserved {
 pub(super) fn fixed_array(data_type: &DataType, values: Buffer, validity: Vec<u64>, rows: usize) -> ArrayRef {
     let nulls =
         (!validity.is_empty()).then(|| NullBuffer::new(BooleanBuffer::new(Buffer::from_vec(validity), 0, rows)));
+    let DataType::Struct(fields) = data_type else { return column(data_type, values, nulls, rows) };
+    let (mut start, mut columns) = (0, Vec::new());
+    for field in fields {
+        columns.push(column(field.data_type(), values.slice(start), nulls.clone(), rows));
+        start += field.data_type().primitive_width().unwrap_or(0) * rows.next_multiple_of(BLOCK);
+    }
+    Arc::new(StructArray::new(fields.clone(), columns, nulls))
+}
+
+fn column(data_type: &DataType, values: Buffer, nulls: Option<NullBuffer>, rows: usize) -> ArrayRef {
     macro_rules! numbers {
         ($arrow:ty) => {
             Arc::new(PrimitiveArray::<$arrow>::new(ScalarBuffer::new(values, 0, rows), nulls))

@@ -9,16 +9,10 @@ use super::inputs::{Live, at_row};
 use super::simd::Loop;
 use crate::column::{BLOCK, Builder, Column, ROWS_AHEAD};
 use crate::error::{Error, ErrorKind};
-use crate::typed::{Args, Output};
+use crate::typed::{Args, Output, Slot};
 
 /// In a block. With more, visiting only the live rows is faster.
 const FEW_NULLS: u32 = 16;
-
-/// Whether a block with nulls can run as masked vector code. An error would keep the loop from vectorising, and the
-/// fields of `self` would be read by slow gathers.
-const fn is_maskable<A: Args, E, F>() -> bool {
-    A::ARE_NUMBERS && size_of::<Option<E>>() == 0 && size_of::<F>() == 0
-}
 
 /// What both loops need. Each must be given columns that were opened for `A`, and their live rows.
 pub(super) struct Rows<'j, A, F> {
@@ -67,54 +61,56 @@ where
         for block in self.first_block..blocks {
             let (start, wanted) = (block * BLOCK, if block < whole_blocks { u64::MAX } else { live.word(block) });
             let (mut nulls, mut trues, mut has_failed) = (0u64, 0u64, false);
+            let slot = |offset: usize| Slot { column: output, row: start + offset, rows: blocks * BLOCK };
             macro_rules! step {
-                ($offset:expr, $is_live:expr) => {{
+                ($offset:expr, $source:expr, $arguments:expr) => {{
                     let offset: usize = $offset;
-                    let row = start + offset;
                     let stored = at_row(
-                        row,
+                        start + $source,
                         unwound_at,
                         #[inline(always)]
-                        // SAFETY: the row is live or is of numbers, and the output has room for its block.
+                        // SAFETY: the arguments are of a live row, and the output has room for the block.
                         || unsafe {
-                            let arguments = A::read(columns, start, offset);
-                            let result = if $is_live { body(arguments, &mut unused).map(Some) } else { Ok(None) };
-                            match result {
+                            match body($arguments, &mut unused) {
                                 Err(error) if CAREFUL && !is_try => Err(Error::bad_row(error)),
                                 result => {
                                     has_failed |= result.is_err();
-                                    Ok(result.ok().flatten().store(output.add(row * width)))
+                                    Ok(result.ok().store(slot(offset)))
                                 }
                             }
                         },
                     );
-                    let (is_valid, is_true) = stored.map_err(|error| Stop::Failed(error.at_row(row)))?;
+                    let (is_valid, is_true) = stored.map_err(|error| Stop::Failed(error.at_row(start + offset)))?;
                     nulls |= u64::from(has_nulls && !is_valid) << offset;
                     trues |= u64::from(is_true) << offset;
                 }};
             }
             if wanted == u64::MAX {
                 for offset in 0..BLOCK {
-                    step!(offset, true);
+                    step!(offset, offset, A::read(columns, start, offset));
                 }
             } else {
-                // This also loads the columns' addresses outside the masked loop, where they would become slow gathers.
                 // SAFETY: the columns were opened for `A`.
                 unsafe { A::prefetch(columns, start + ROWS_AHEAD) };
-                if const { !CAREFUL && is_maskable::<A, E, F>() }
-                    && start + BLOCK <= live.rows
-                    && wanted.count_zeros() <= FEW_NULLS
+                if const { !CAREFUL && A::ARE_PLAIN } && start + BLOCK <= live.rows && wanted.count_zeros() <= FEW_NULLS
                 {
-                    // A cheap body loses the branch, and a costly one hardly notices it.
+                    // A live row stands in for each null, so the loop has no branch and the body sees only real rows.
+                    let stand_in = wanted.trailing_zeros() as usize;
                     for offset in 0..BLOCK {
-                        step!(offset, wanted >> offset & 1 == 1);
+                        let is_live = wanted >> offset & 1 == 1;
+                        step!(
+                            offset,
+                            if is_live { offset } else { stand_in },
+                            A::select(is_live, A::read(columns, start, offset), A::read(columns, start, stand_in))
+                        );
                     }
                 } else {
                     // SAFETY: the output has room for the block.
-                    unsafe { output.add(start * width).write_bytes(0, BLOCK * width) };
+                    (0..BLOCK).for_each(|offset| unsafe { R::store_zero(slot(offset)) });
                     let mut left = wanted;
                     while left != 0 {
-                        step!(left.trailing_zeros() as usize, true);
+                        let offset = left.trailing_zeros() as usize;
+                        step!(offset, offset, A::read(columns, start, offset));
                         left &= left - 1;
                     }
                 }
@@ -124,7 +120,7 @@ where
             }
             if width == 0 {
                 // SAFETY: booleans have a word for each block.
-                unsafe { output.cast::<u64>().add(block).write(trues.to_le()) };
+                unsafe { output.cast::<u64>().add(block).write((trues & wanted).to_le()) };
             }
             if nulls != 0 || !is_all {
                 if self.validity.is_empty() {

@@ -11,14 +11,15 @@ use super::bind::output_field;
 use super::definition::Definition;
 use super::inputs::Opened;
 use super::reserved::{Reserved, fixed_array};
+use super::row_entry::{RowForm, RowJob};
 use super::row_loop::{Appended, Fixed, Rows, Stop};
 use super::simd::{baseline, dispatch};
 use crate::column::{BLOCK, Builder};
 use crate::contract::{Batch, Completed, Contract, Row, RowBuffer, ScalarKernel};
 use crate::error::{Error, Result};
-use crate::typed::{AllBorrow, Args, Output, Storage, Unfit};
-use crate::types::{Kind, Shape, to_arrow};
-use crate::value::Value;
+use crate::typed::{AllBorrow, Args, Output, Storage};
+use crate::types::to_arrow;
+use crate::value::{Cell, Value};
 
 type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Error>;
 type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a, '_>) -> Result<(), Error>;
@@ -66,8 +67,17 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
 
     #[inline]
     fn call_row_into<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer, out: &mut Value<'a>) -> Result<()> {
-        let job = RowJob { values: row.values, builder: &mut buffer.builder, ty: &self.plan.ty, out };
-        Ok((self.row)(&self.context, job)?)
+        Ok((self.row)(&self.context, RowJob { row: RowForm::Values(row.values, out), buffer, ty: &self.plan.ty })?)
+    }
+
+    #[inline]
+    fn call_cells<'a>(
+        &'a self,
+        cells: &[Cell<&'a [u8]>],
+        buffer: &'a mut RowBuffer,
+        out: &mut Option<Cell<&'a [u8]>>,
+    ) -> Result<(), Error> {
+        (self.row)(&self.context, RowJob { row: RowForm::Cells(cells, out), buffer, ty: &self.plan.ty })
     }
 }
 
@@ -159,88 +169,4 @@ fn builder(opened: &Opened, plan: &Plan, storage: Storage) -> Result<Builder, Er
         builder.bytes.reserve(opened.columns.iter().map(|column| column.text_bytes(rows)).sum());
     }
     Ok(builder)
-}
-
-/// One row to run a function's body on.
-pub struct RowJob<'a, 'out> {
-    /// It holds a null.
-    out: &'out mut Value<'a>,
-    values: &'a [Value<'a>],
-    builder: &'a mut Builder,
-    ty: &'a Type,
-}
-
-impl<'a> RowJob<'a, '_> {
-    /// Calls the body once.
-    #[inline]
-    pub fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
-    where
-        A: Args + AllBorrow<'a>,
-        R: Output + 'a,
-        E: Display,
-    {
-        // SAFETY: the values live for `'a`.
-        let arguments = match unsafe { A::from_values(self.values) } {
-            Ok(arguments) => arguments,
-            Err(Unfit::Null) => return Ok(()),
-            Err(Unfit::Type) => return Err(wrong_values()),
-        };
-        // Dropping the null would be a call.
-        let mut set = |value| std::mem::forget(std::mem::replace(self.out, value));
-        if const { !matches!(R::STORAGE, Storage::Written) && is_exact(&R::SHAPE) } {
-            set(body(arguments, self.builder).map_err(Error::bad_row)?.into_value());
-            return Ok(());
-        }
-        produce(
-            self.builder,
-            self.ty,
-            #[inline(always)]
-            |builder| body(arguments, builder),
-        )
-        .map(set)
-    }
-}
-
-#[cold]
-pub(super) fn wrong_values() -> Error {
-    Error::execution("the values are not of the types that the call was bound to")
-}
-
-/// The value of one result, which a writer leaves in the builder.
-#[inline(always)]
-pub(super) fn produce<'a, R: Output + 'a, E: Display>(
-    builder: &'a mut Builder,
-    ty: &Type,
-    body: impl FnOnce(&mut Builder) -> Result<R, E>,
-) -> Result<Value<'a>, Error> {
-    if const { !matches!(R::STORAGE, Storage::Written) } {
-        let value = body(builder).map_err(Error::bad_row)?.into_value();
-        return if const { is_exact(&R::SHAPE) } { Ok(value) } else { value.cast(ty) };
-    }
-    if builder.kind() == Kind::of(ty) && !ty.is_container() {
-        builder.truncate(0);
-    } else {
-        *builder = Builder::new(ty, 1)?;
-    }
-    if body(builder).map_err(Error::bad_row)?.into_value().is_null() { Ok(Value::Null) } else { take_written(builder) }
-}
-
-/// Whether a value of this shape always fits its output type.
-const fn is_exact(shape: &Shape) -> bool {
-    (shape.kind() as u8) < Kind::BigInteger as u8
-        || matches!(shape.kind(), Kind::CharArray | Kind::ByteArray | Kind::Date)
-}
-
-#[inline]
-fn take_written(builder: &mut Builder) -> Result<Value<'_>, Error> {
-    Ok(match builder.kind() {
-        // SAFETY: a text builder is given only whole `&str`s.
-        Kind::CharArray => unsafe { std::str::from_utf8_unchecked(builder.open_bytes()) }.into(),
-        Kind::ByteArray => builder.open_bytes().into(),
-        _ => {
-            builder.close_container()?;
-            let array = std::mem::replace(builder, Builder::unused()).finish()?;
-            Value::from_array(&array)?.pop().unwrap_or_default()
-        }
-    })
 }

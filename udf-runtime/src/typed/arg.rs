@@ -1,14 +1,15 @@
 //! Rust types as arguments.
 
 use std::borrow::Cow;
+use std::mem::ManuallyDrop;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
 use super::{Bag, Gate};
 use crate::column::Column;
-use crate::types::{Kind, Shape, Shapes};
+use crate::types::{Kind, Shape};
 use crate::value::temporal::{self, in_range};
-use crate::value::{Decimal, Timestamp, Value};
+use crate::value::{Cell, Date, Decimal, Timestamp, Value, utf8};
 
 /// A type that a function can take. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`FromArg`].
 ///
@@ -25,17 +26,38 @@ pub trait Arg: Sized {
     /// The shape of `Vec<Self>`, which for bytes is not a bag.
     #[doc(hidden)]
     const VEC_SHAPE: Shape = Shape::Bag(&Self::SHAPE);
-    /// Whether `read` is only a load, which is harmless under a null.
+    /// Its bytes in a column, if `read_argument` is only a load, which is harmless under a null. Otherwise zero.
     #[doc(hidden)]
-    const IS_NUMBER: bool = false;
+    const PLAIN_WIDTH: usize = 0;
     #[doc(hidden)]
     type Gate: Gate;
 
     /// # Safety
     /// The column was opened for `SHAPE` and outlives all that `Self` borrows. The row is in it, and is not null unless
-    /// the shape holds nulls or this is a number.
+    /// the shape holds nulls.
     #[doc(hidden)]
     unsafe fn read(column: &Column, row: usize) -> Self;
+
+    /// Reads row `start + offset` of a whole argument, where `start` begins a block.
+    ///
+    /// # Safety
+    /// As for `read`, on a column that a row loop opened. A type with a plain width may be read under a null.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn read_argument(column: &Column, start: usize, offset: usize) -> Self {
+        // SAFETY: only the plain types, which are loads, are read under a null.
+        unsafe { Self::read(column, start + offset) }
+    }
+
+    /// `None` unless the cell is of just this type.
+    ///
+    /// # Safety
+    /// The cell's bytes outlive all that `Self` borrows.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn from_cell(_: Cell<&[u8]>) -> Option<Self> {
+        None
+    }
 
     /// # Safety
     /// The value outlives all that `Self` borrows.
@@ -107,7 +129,7 @@ macro_rules! scalars {
         #[allow(clippy::extra_unused_lifetimes, reason = "some of the types borrow")]
         impl<'a> Arg for $rust {
             const SHAPE: Shape = $shape;
-            const IS_NUMBER: bool = Self::SHAPE.kind().is_number();
+            const PLAIN_WIDTH: usize = plain_width::<Self>(Self::SHAPE.kind());
             type Gate = ();
 
             #[inline(always)]
@@ -125,9 +147,39 @@ macro_rules! scalars {
                 }
             }
 
+            #[inline(always)]
+            unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
+                // SAFETY: the value borrows only the cell's bytes, which outlive `Self`.
+                unsafe { Self::from_value(&ManuallyDrop::new(value_in(cell, const { Self::SHAPE.kind() })?)) }.ok()
+            }
+
             $($($more)*)?
         }
     )*};
+}
+
+const fn plain_width<T>(kind: Kind) -> usize {
+    match kind {
+        Kind::BigDecimal => size_of::<i128>(),
+        _ if kind.is_number() => size_of::<T>(),
+        _ => 0,
+    }
+}
+
+/// A cell of just this kind, or an integer that it holds. Once this is inlined, no value is ever made.
+#[inline(always)]
+fn value_in(cell: Cell<&[u8]>, kind: Kind) -> Option<Value<'_>> {
+    Some(match (kind, cell) {
+        (Kind::Boolean, Cell::Integer(whole @ (0 | 1))) => Value::Boolean(whole == 1),
+        (Kind::TinyInt, Cell::Integer(whole)) => Value::TinyInt(whole.try_into().ok()?),
+        (Kind::SmallInt, Cell::Integer(whole)) => Value::SmallInt(whole.try_into().ok()?),
+        (Kind::Int, Cell::Integer(whole)) => Value::Int(whole.try_into().ok()?),
+        (Kind::Long, Cell::Integer(whole)) => Value::Long(whole),
+        (Kind::Double, Cell::Real(bits)) => Value::Double(f64::from_bits(bits)),
+        (Kind::CharArray, Cell::Text(bytes)) => utf8(bytes)?.into(),
+        (Kind::ByteArray, Cell::Blob(bytes)) => bytes.into(),
+        _ => return None,
+    })
 }
 
 /// # Safety
@@ -183,6 +235,34 @@ scalars! {
         Value::DateTime(v) => in_range(v.utc().ok(), "datetime");
 }
 
+// SAFETY: it borrows nothing.
+unsafe impl Borrows<'_> for Date {}
+
+impl Arg for Date {
+    const SHAPE: Shape = Shape::Plain(Kind::Date);
+    const PLAIN_WIDTH: usize = size_of::<Self>();
+    type Gate = ();
+
+    #[inline(always)]
+    unsafe fn read(column: &Column, row: usize) -> Self {
+        // SAFETY: dates are opened as days in 32 bits.
+        in_range(Date::from_epoch_days(unsafe { column.fixed(row) }), "date")
+    }
+
+    /// The range of every live row was checked when the column was opened.
+    #[inline(always)]
+    unsafe fn read_argument(column: &Column, start: usize, offset: usize) -> Self {
+        // SAFETY: dates are opened as days in 32 bits.
+        Date(unsafe { column.fixed(start + offset) })
+    }
+
+    #[inline(always)]
+    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        // SAFETY: a date borrows nothing.
+        unsafe { NaiveDate::from_value(value) }.map(Date::from)
+    }
+}
+
 // SAFETY: it is owned.
 unsafe impl Borrows<'_> for Value<'static> {}
 
@@ -204,12 +284,35 @@ unsafe impl<'a, T: Borrows<'a>> Borrows<'a> for Option<T> {}
 
 impl<T: Arg> Arg for Option<T> {
     const SHAPE: Shape = Shape::Nullable(&T::SHAPE);
+    const PLAIN_WIDTH: usize = T::PLAIN_WIDTH;
     type Gate = T::Gate;
 
     #[inline(always)]
     unsafe fn read(column: &Column, row: usize) -> Self {
         // SAFETY: the caller's promise, and the row is not null.
         unsafe { if column.is_null(row) { None } else { Some(T::read(column, row)) } }
+    }
+
+    #[inline(always)]
+    unsafe fn read_argument(column: &Column, start: usize, offset: usize) -> Self {
+        // SAFETY: a row loop lists the words of an `Option`'s column. Only a plain type is read under a null.
+        unsafe {
+            let is_valid = column.is_valid_in(start, offset);
+            if const { T::PLAIN_WIDTH > 0 } {
+                is_valid.then_some(T::read_argument(column, start, offset))
+            } else {
+                is_valid.then(
+                    #[inline(always)]
+                    || T::read_argument(column, start, offset),
+                )
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
+        // SAFETY: it borrows what `T` does.
+        if matches!(cell, Cell::Null) { Some(None) } else { unsafe { T::from_cell(cell) }.map(Some) }
     }
 
     #[inline(always)]
@@ -286,6 +389,12 @@ impl<T: FromArg> Arg for Converted<T> {
     }
 
     #[inline(always)]
+    unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
+        // SAFETY: as for `read`.
+        Some(Self(T::from_arg(unsafe { Arg::from_cell(cell) }?)))
+    }
+
+    #[inline(always)]
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
         // SAFETY: as for `read`.
         Ok(Self(T::from_arg(unsafe { Arg::from_value(value) }?)))
@@ -332,6 +441,12 @@ impl<T: Mapped<Source: Arg>> Arg for T {
     }
 
     #[inline(always)]
+    unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
+        // SAFETY: `Self` borrows only what its source does, which the cell's bytes outlive.
+        unsafe { Arg::from_cell(cell) }.map(T::from_source)
+    }
+
+    #[inline(always)]
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
         // SAFETY: the caller's promise.
         unsafe { Arg::from_value(value) }.map(T::from_source)
@@ -341,93 +456,5 @@ impl<T: Mapped<Source: Arg>> Arg for T {
     unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
         // SAFETY: `Self` borrows only what its source does, which the values outlive.
         unsafe { Arg::from_values(values) }.map(T::from_source)
-    }
-}
-
-/// The arguments of a call, or the fields of a record, as nested pairs: `(A, (B, ()))`.
-pub trait Args: Sized {
-    /// One shape each.
-    const SHAPES: Shapes;
-    /// Whether each is a plain number.
-    const ARE_NUMBERS: bool;
-    /// Known if each one's is.
-    type Gate: Gate;
-
-    /// Asks for the numbers of the block at `start`, which need not exist, to be brought into the cache.
-    ///
-    /// # Safety
-    /// There is a column for each shape.
-    unsafe fn prefetch(columns: &[Column], start: usize);
-
-    /// Reads row `start + offset`, where `start` begins a block.
-    ///
-    /// # Safety
-    /// As for [`Arg::read`], with a column for each shape.
-    unsafe fn read(columns: &[Column], start: usize, offset: usize) -> Self;
-
-    /// # Safety
-    /// As for [`Arg::from_value`].
-    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit>;
-}
-
-/// [`Borrows`] for each of [`Args`].
-///
-/// # Safety
-/// As for [`Borrows`].
-pub unsafe trait AllBorrow<'a> {}
-
-// SAFETY: it borrows nothing.
-unsafe impl AllBorrow<'_> for () {}
-// SAFETY: each part borrows for `'a`.
-unsafe impl<'a, H: Borrows<'a>, T: AllBorrow<'a>> AllBorrow<'a> for (H, T) {}
-
-impl Args for () {
-    const SHAPES: Shapes = Shapes::NONE;
-    const ARE_NUMBERS: bool = true;
-    type Gate = ();
-
-    #[inline(always)]
-    unsafe fn prefetch(_: &[Column], _: usize) {}
-
-    #[inline(always)]
-    unsafe fn read(_: &[Column], _: usize, _: usize) {}
-
-    #[inline(always)]
-    unsafe fn from_values(_: &[Value<'_>]) -> Result<(), Unfit> {
-        Ok(())
-    }
-}
-
-impl<H: Arg, T: Args> Args for (H, T) {
-    const SHAPES: Shapes = Shapes(Some((&H::SHAPE, &T::SHAPES)));
-    const ARE_NUMBERS: bool = H::IS_NUMBER && T::ARE_NUMBERS;
-    type Gate = <H::Gate as Gate>::And<T::Gate>;
-
-    #[inline(always)]
-    unsafe fn prefetch(columns: &[Column], start: usize) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let column = columns.get_unchecked(0);
-            if H::IS_NUMBER {
-                column.prefetch(start & column.row_mask, size_of::<H>().min(16));
-            }
-            T::prefetch(columns.get_unchecked(1..), start);
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn read(columns: &[Column], start: usize, offset: usize) -> Self {
-        // SAFETY: the caller's promise. A constant's mask keeps the row within its one block.
-        unsafe {
-            let column = columns.get_unchecked(0);
-            let head = H::read(column, (start & column.row_mask) + offset);
-            (head, T::read(columns.get_unchecked(1..), start, offset))
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
-        unsafe { Ok((H::from_values(values)?, T::from_values(values.get(1..).unwrap_or_default())?)) }
     }
 }

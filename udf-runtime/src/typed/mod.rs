@@ -2,6 +2,7 @@
 
 mod any;
 mod arg;
+mod args;
 mod bag;
 mod gate;
 mod map;
@@ -13,12 +14,13 @@ mod state;
 mod writer;
 
 pub use any::{Any, Tuple};
-pub use arg::{AllBorrow, Arg, Args, Borrows, FromArg, Mapped, Unfit, arg};
+pub use arg::{Arg, Borrows, FromArg, Mapped, Unfit, arg};
+pub use args::{AllBorrow, Args};
 pub use bag::{Bag, BagIter, Rest};
 pub use gate::Gate;
 pub use map::Map;
 pub use number::Number;
-pub use output::{BagOf, IntoOutput, Output, Storage};
+pub use output::{BagOf, IntoOutput, Output, Slot, Storage};
 pub use record::{Fields, Named, Record};
 pub use returned::{OutputType, Returned, done, returned, rows, written};
 pub use state::State;

@@ -9,7 +9,7 @@ use super::{Any, Arg, Bag, Map, Tuple};
 use crate::column::{Budget, Builder, check_coming};
 use crate::error::Error;
 use crate::types::{Kind, Shape};
-use crate::value::{Decimal, Timestamp, Value};
+use crate::value::{Date, Decimal, Timestamp, Value};
 
 /// A type that a function can return. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`IntoOutput`].
 ///
@@ -41,11 +41,28 @@ pub trait Output: Sized {
     /// Writes a fixed-width result, zero for a null. Gives whether it is valid, and its value if it is a boolean.
     ///
     /// # Safety
-    /// `slot` is aligned and has room for the width in `STORAGE`.
+    /// The slot lies in memory that has room for its rows at the width in `STORAGE`.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn store(self, _slot: *mut u8) -> (bool, bool) {
+    unsafe fn store(self, _: Slot) -> (bool, bool) {
         unreachable!("only fixed-width results are stored")
+    }
+
+    /// # Safety
+    /// As for `store`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn store_zero(slot: Slot) {
+        // SAFETY: the slot has room for this width. A typed store can be blended with another branch's in vector code.
+        unsafe {
+            match Self::STORAGE.width() {
+                0 => {}
+                1 => slot.write(0u8),
+                2 => slot.write(0u16),
+                4 => slot.write(0u32),
+                _ => slot.write(0u64),
+            }
+        }
     }
 
     #[doc(hidden)]
@@ -59,6 +76,30 @@ pub trait Output: Sized {
         Self: 'a,
     {
         BagOf(elements).into_value()
+    }
+}
+
+/// One row in the reserved memory of fixed-width results. A record's fields lie there one whole column after another.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub(crate) column: *mut u8,
+    pub(crate) row: usize,
+    /// The rows that each column has room for: whole blocks.
+    pub(crate) rows: usize,
+}
+
+impl Slot {
+    /// The column must be of `T`.
+    #[inline(always)]
+    unsafe fn write<T>(self, value: T) {
+        // SAFETY: the column starts on a cache line, and has room for the row.
+        unsafe { self.column.cast::<T>().add(self.row).write(value) }
+    }
+
+    /// The same row in the next column, if this one's values are that wide.
+    #[inline(always)]
+    pub(super) fn after(self, width: usize) -> Self {
+        Self { column: self.column.wrapping_add(width * self.rows), ..self }
     }
 }
 
@@ -101,9 +142,9 @@ macro_rules! numbers {
             }
 
             #[inline(always)]
-            unsafe fn store(self, slot: *mut u8) -> (bool, bool) {
-                // SAFETY: the caller's promise.
-                unsafe { slot.cast::<Self>().write(self) };
+            unsafe fn store(self, slot: Slot) -> (bool, bool) {
+                // SAFETY: the slot has room for this width.
+                unsafe { slot.write(self) };
                 (true, false)
             }
 
@@ -156,7 +197,7 @@ scalars! {
         const STORAGE: Storage = Storage::Fixed(0);
 
         #[inline(always)]
-        unsafe fn store(self, _: *mut u8) -> (bool, bool) {
+        unsafe fn store(self, _: Slot) -> (bool, bool) {
             (true, self)
         }
     };
@@ -171,7 +212,24 @@ scalars! {
     String, Shape::Plain(Kind::CharArray), |text, builder| builder.push_text(&text);
     &[u8], Shape::Plain(Kind::ByteArray), |bytes, builder| builder.push_bytes(bytes);
     Cow<'_, [u8]>, Shape::Plain(Kind::ByteArray), |bytes, builder| builder.push_bytes(&bytes);
-    NaiveDate, Shape::Plain(Kind::Date), |date, builder| builder.push_value(&date.into());
+    Date, Shape::Plain(Kind::Date), |date, builder| builder.push_date(date), {
+        const STORAGE: Storage = i32::STORAGE;
+
+        #[inline(always)]
+        unsafe fn store(self, slot: Slot) -> (bool, bool) {
+            // SAFETY: it is as wide.
+            unsafe { self.0.store(slot) }
+        }
+    };
+    NaiveDate, Shape::Plain(Kind::Date), |date, builder| builder.push_date(date.into()), {
+        const STORAGE: Storage = Date::STORAGE;
+
+        #[inline(always)]
+        unsafe fn store(self, slot: Slot) -> (bool, bool) {
+            // SAFETY: it is as wide.
+            unsafe { Date::from(self).store(slot) }
+        }
+    };
     NaiveTime, Shape::Plain(Kind::Time), |time, builder| builder.push_value(&time.into());
     TimeDelta, Shape::Plain(Kind::Duration), |span, builder| builder.push_value(&span.into());
     Timestamp, Shape::Plain(Kind::DateTime), |at, builder| builder.push_timestamp(at);
@@ -219,22 +277,21 @@ impl<T: Output> Output for Option<T> {
     }
 
     #[inline(always)]
-    unsafe fn store(self, slot: *mut u8) -> (bool, bool) {
-        // SAFETY: the caller's promise.
+    unsafe fn store(self, slot: Slot) -> (bool, bool) {
+        // SAFETY: it is stored as `T` is.
         unsafe {
             let Some(value) = self else {
-                // A typed store, which the vectoriser can blend with the other branch's.
-                match T::STORAGE.width() {
-                    1 => slot.write(0),
-                    2 => slot.cast::<u16>().write(0),
-                    4 => slot.cast::<u32>().write(0),
-                    8 => slot.cast::<u64>().write(0),
-                    width => slot.write_bytes(0, width),
-                }
+                T::store_zero(slot);
                 return (false, false);
             };
             value.store(slot)
         }
+    }
+
+    #[inline(always)]
+    unsafe fn store_zero(slot: Slot) {
+        // SAFETY: it is stored as `T` is.
+        unsafe { T::store_zero(slot) }
     }
 }
 
@@ -437,8 +494,14 @@ impl<T: IntoOutput<Output: Output>> Output for T {
     }
 
     #[inline(always)]
-    unsafe fn store(self, slot: *mut u8) -> (bool, bool) {
-        // SAFETY: the caller's promise.
+    unsafe fn store(self, slot: Slot) -> (bool, bool) {
+        // SAFETY: it is stored as its output is.
         unsafe { self.into_output().store(slot) }
+    }
+
+    #[inline(always)]
+    unsafe fn store_zero(slot: Slot) {
+        // SAFETY: it is stored as its output is.
+        unsafe { <T::Output>::store_zero(slot) }
     }
 }

@@ -1,7 +1,7 @@
 //! Tuples and derived records, as arguments, results and states.
 
-use super::arg::{AllBorrow, unbounded};
-use super::{Arg, Args, Borrows, IntoOutput, Mapped, Output, State, Unfit};
+use super::arg::unbounded;
+use super::{AllBorrow, Arg, Args, Borrows, IntoOutput, Mapped, Output, Slot, State, Storage, Unfit};
 use crate::column::{Builder, Column};
 use crate::error::Error;
 use crate::types::{Kind, Shape, Shapes};
@@ -57,7 +57,7 @@ impl<R: Record<Fields: Args>> Arg for Named<R> {
     #[inline(always)]
     unsafe fn read(column: &Column, row: usize) -> Self {
         // SAFETY: a tuple has a child for each field, and counts as null when one cannot be read.
-        Self(R::from_fields(unsafe { Args::read(&column.children, 0, row) }))
+        Self(R::from_fields(unsafe { Args::read_fields(&column.children, row) }))
     }
 
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
@@ -75,10 +75,15 @@ impl<R: Record<Fields: Args>> Arg for Named<R> {
 }
 
 /// [`Output`] for each field.
-pub trait Outputs {
+pub trait Outputs: Sized {
     /// One shape each.
     const SHAPES: Shapes;
+    /// The bytes of them all, if each is a number or a date that cannot be null.
+    const WIDTH: Option<usize>;
 
+    /// # Safety
+    /// As for [`Output::store`], with `WIDTH`. `None` stores zeros.
+    unsafe fn store(fields: Option<Self>, slot: Slot);
     /// Appends each field to its builder.
     fn append(self, builders: &mut [Builder]) -> Result<(), Error>;
     /// Pushes each field.
@@ -89,6 +94,10 @@ pub trait Outputs {
 
 impl Outputs for () {
     const SHAPES: Shapes = Shapes::NONE;
+    const WIDTH: Option<usize> = Some(0);
+
+    #[inline(always)]
+    unsafe fn store(_: Option<()>, _: Slot) {}
 
     #[inline]
     fn append(self, _: &mut [Builder]) -> Result<(), Error> {
@@ -104,6 +113,20 @@ impl Outputs for () {
 
 impl<H: Output, T: Outputs> Outputs for (H, T) {
     const SHAPES: Shapes = Shapes(Some((&H::SHAPE, &T::SHAPES)));
+    const WIDTH: Option<usize> = match (H::SHAPE, H::STORAGE, T::WIDTH) {
+        (Shape::Plain(_), Storage::Fixed(first @ 1..), Some(later)) => Some(first + later),
+        _ => None,
+    };
+
+    #[inline(always)]
+    unsafe fn store(fields: Option<Self>, slot: Slot) {
+        let (first, later) = fields.unzip();
+        // SAFETY: each field has a column of its width.
+        unsafe {
+            first.store(slot);
+            T::store(later, slot.after(H::STORAGE.width()));
+        }
+    }
 
     #[inline]
     fn append(self, builders: &mut [Builder]) -> Result<(), Error> {
@@ -136,6 +159,24 @@ fn append_tuple(
 
 impl<R: Record<Fields: Outputs>> Output for Named<R> {
     const SHAPE: Shape = Shape::Tuple(R::NAMES, <R::Fields as Outputs>::SHAPES);
+    // A single field may stand for its record.
+    const STORAGE: Storage = match <R::Fields>::WIDTH {
+        Some(width) if <R::Fields as Outputs>::SHAPES.slots() > 1 => Storage::Fixed(width),
+        _ => Storage::Appended,
+    };
+
+    #[inline(always)]
+    unsafe fn store(self, slot: Slot) -> (bool, bool) {
+        // SAFETY: its width is that of its fields.
+        unsafe { Outputs::store(Some(self.0.into_fields()), slot) };
+        (true, false)
+    }
+
+    #[inline(always)]
+    unsafe fn store_zero(slot: Slot) {
+        // SAFETY: its width is that of its fields.
+        unsafe { <R::Fields>::store(None, slot) }
+    }
 
     #[inline]
     fn append(self, builder: &mut Builder) -> Result<(), Error> {

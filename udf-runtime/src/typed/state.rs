@@ -9,7 +9,7 @@ use super::output::{append_bag, append_map};
 use super::{Arg, Borrows, Gate, Output};
 use crate::column::Builder;
 use crate::error::Error;
-use crate::value::{Decimal, Timestamp, Value};
+use crate::value::{Date, Decimal, Timestamp, Value};
 
 /// An owned type that can be an aggregate's state as it is. Any other `Send` type can be one through `save` and `load`.
 ///
@@ -60,7 +60,7 @@ macro_rules! copied {
 
 copied! {
     bool, i8, i16, i32, i64, i128, u16, u32, u64, f32, f64, Decimal,
-    NaiveDate, NaiveTime, TimeDelta, Timestamp, NaiveDateTime, DateTime<Utc>,
+    Date, NaiveDate, NaiveTime, TimeDelta, Timestamp, NaiveDateTime, DateTime<Utc>,
     u8 {
         fn write_all(bytes: &[u8], builder: &mut Builder) -> Result<(), Error> {
             builder.push_bytes(bytes)

@@ -7,7 +7,7 @@ use udf_schema::Type;
 
 use super::gate::{Decoy, Never};
 use super::{Output, Storage};
-use crate::column::Builder;
+use crate::column::{Builder, append_mapped};
 use crate::error::Error;
 use crate::types::{Kind, Shape, closed};
 use crate::value::Value;
@@ -108,6 +108,12 @@ impl StrWriter {
     #[inline]
     pub fn push(&mut self, c: char) {
         if c.is_ascii() { self.0.write(&[c as u8]) } else { self.push_str(c.encode_utf8(&mut [0; 4])) }
+    }
+
+    /// Appends ASCII text with each byte changed by `map`. Whatever it is given, what it writes is ASCII.
+    #[inline(always)]
+    pub(crate) fn push_ascii(&mut self, text: &str, map: impl Fn(u8) -> u8 + Copy) {
+        append_mapped(&mut self.0.bytes, text.as_bytes(), move |byte| map(byte) & 0x7f);
     }
 
     /// Takes back this row's text.

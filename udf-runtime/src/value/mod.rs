@@ -1,6 +1,9 @@
 //! Single values: what the row entry takes and returns, and what constants are.
 
+mod ascii;
 mod cast;
+mod cell;
+mod date;
 mod decimal;
 mod display;
 mod order;
@@ -10,8 +13,14 @@ mod zone;
 
 use std::borrow::Cow;
 
+pub(crate) use ascii::is_ascii;
+pub use ascii::utf8;
 pub(crate) use cast::widen;
+pub use cell::Cell;
+pub(crate) use cell::Class;
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
+pub use date::Date;
+pub(crate) use date::naive_date;
 pub use decimal::{Decimal, Rounding};
 pub(crate) use display::abridged;
 pub use temporal::Timestamp;
@@ -225,7 +234,7 @@ value_from! {
     i128 => BigInteger, Decimal => BigDecimal,
     &'a str => CharArray, String => CharArray, Cow<'a, str> => CharArray,
     &'a [u8] => ByteArray, Vec<u8> => ByteArray, Cow<'a, [u8]> => ByteArray,
-    NaiveDate => Date, NaiveTime => Time, TimeDelta => Duration,
+    NaiveDate => Date, Date => Date, NaiveTime => Time, TimeDelta => Duration,
     Timestamp => DateTime, chrono::NaiveDateTime => DateTime, chrono::DateTime<chrono::Utc> => DateTime,
 }
 

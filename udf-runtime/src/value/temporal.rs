@@ -5,15 +5,24 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use arrow_array::timezone::Tz;
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, Timelike, Utc};
+use chrono::{
+    DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, Timelike, Utc,
+    Weekday,
+};
 use udf_schema::TimeUnit;
 
 use super::Zone;
+use super::date::{Date, FIRST_USUAL_DAY, naive_date, usual_date};
 use crate::error::{Error, Overflow};
+
+const DAY: u64 = 86_400;
 
 /// A `datetime` that remembers its column's unit and zone.
 ///
 /// With a zone it is an instant; without one it is a wall-clock reading. Timestamps compare by their time since 1970.
+///
+/// [`date`](Self::date), [`year`](Self::year), [`hour`](Self::hour) and their like read the zone's clock. Beyond the range
+/// of [`Date`] they fail the row, as a `NaiveDateTime` argument does; outside a function that is a panic.
 #[derive(Clone, Copy)]
 pub struct Timestamp {
     seconds: i64,
@@ -29,7 +38,7 @@ impl Timestamp {
         Self::in_zone(ticks, unit, zone.map(Zone::from_arrow))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_zone(ticks: i64, unit: TimeUnit, zone: Option<Zone>) -> Self {
         let (seconds, nanos) = split(ticks, unit);
         Self { seconds, nanos, unit, zone }
@@ -61,16 +70,97 @@ impl Timestamp {
     }
 
     /// The instant. A wall-clock reading is taken as UTC. Fails beyond the year 262,000.
-    #[inline]
+    #[inline(always)]
     pub fn utc(self) -> Result<DateTime<Utc>, Overflow> {
-        DateTime::from_timestamp(self.seconds, self.nanos).ok_or(Overflow)
+        self.reading(0).map(|utc| utc.and_utc())
     }
 
     /// What a clock in the zone reads.
-    #[inline]
+    #[inline(always)]
     pub fn local(self) -> Result<NaiveDateTime, Overflow> {
-        let utc = self.utc()?.naive_utc();
-        self.offset().map_or(Ok(utc), |offset| utc.checked_add_offset(offset).ok_or(Overflow))
+        self.reading(self.seconds_ahead())
+    }
+
+    #[inline(always)]
+    fn seconds_ahead(self) -> i32 {
+        self.zone.map_or(0, |zone| zone.offset_at(self.seconds))
+    }
+
+    /// The seconds from the start of `day` on a clock that is `ahead` of UTC. An earlier time gives a huge number.
+    #[inline(always)]
+    fn seconds_from(self, day: i32, ahead: i32) -> u64 {
+        self.seconds.wrapping_add(i64::from(ahead) - i64::from(day) * DAY as i64) as u64
+    }
+
+    #[inline(always)]
+    fn reading(self, ahead: i32) -> Result<NaiveDateTime, Overflow> {
+        let seconds = self.seconds_from(FIRST_USUAL_DAY, ahead);
+        let time = NaiveTime::from_num_seconds_from_midnight_opt((seconds % DAY) as u32, self.nanos.min(999_999_999));
+        match (usual_date(seconds / DAY), time) {
+            (Some(date), Some(time)) => Ok(date.and_time(time)),
+            _ => unusual_reading(self.seconds, self.nanos, ahead).ok_or(Overflow),
+        }
+    }
+
+    /// The zone's clock, as the seconds from the start of [`Date::MIN`].
+    #[inline(always)]
+    fn clock(self) -> u64 {
+        const END: u64 = (Date::MAX.0 - Date::MIN.0 + 1) as u64 * DAY;
+        in_range(Some(self.seconds_from(Date::MIN.0, self.seconds_ahead())).filter(|clock| *clock < END), "datetime")
+    }
+
+    /// The date.
+    #[inline(always)]
+    pub fn date(self) -> Date {
+        Date((self.clock() / DAY) as i32 + Date::MIN.0)
+    }
+
+    /// The year.
+    #[inline(always)]
+    pub fn year(self) -> i32 {
+        self.naive_date().year()
+    }
+
+    /// The month, from 1 to 12.
+    #[inline(always)]
+    pub fn month(self) -> u32 {
+        self.naive_date().month()
+    }
+
+    /// The day of the month, from 1.
+    #[inline(always)]
+    pub fn day(self) -> u32 {
+        self.naive_date().day()
+    }
+
+    /// Ticks are divided one row at a time, and there a lookup is quicker than the arithmetic of [`Date`].
+    #[inline(always)]
+    fn naive_date(self) -> NaiveDate {
+        in_range(self.local().ok(), "datetime").date()
+    }
+
+    /// The day of the week.
+    #[inline(always)]
+    pub fn weekday(self) -> Weekday {
+        self.date().weekday()
+    }
+
+    /// The hour, from 0 to 23.
+    #[inline(always)]
+    pub fn hour(self) -> u32 {
+        (self.clock() % DAY) as u32 / 3600
+    }
+
+    /// The minute, from 0 to 59.
+    #[inline(always)]
+    pub fn minute(self) -> u32 {
+        (self.clock() % 3600) as u32 / 60
+    }
+
+    /// The whole second, from 0 to 59.
+    #[inline(always)]
+    pub fn second(self) -> u32 {
+        (self.clock() % 60) as u32
     }
 
     /// When a clock in this zone reads `local`, in this unit.
@@ -105,14 +195,22 @@ impl Timestamp {
     }
 }
 
+#[cold]
+fn unusual_reading(seconds: i64, nanos: u32, ahead: i32) -> Option<NaiveDateTime> {
+    DateTime::from_timestamp(seconds, nanos)?.naive_utc().checked_add_offset(FixedOffset::east_opt(ahead)?)
+}
+
 impl From<NaiveDateTime> for Timestamp {
+    #[inline]
     fn from(local: NaiveDateTime) -> Self {
-        let (seconds, nanos) = (local.and_utc().timestamp(), local.nanosecond().min(999_999_999));
+        let seconds = i64::from(Date::from(local.date()).0) * DAY as i64 + i64::from(local.num_seconds_from_midnight());
+        let nanos = local.nanosecond().min(999_999_999);
         Self { seconds, nanos, unit: unit_for(nanos as i32), zone: None }
     }
 }
 
 impl From<DateTime<Utc>> for Timestamp {
+    #[inline]
     fn from(instant: DateTime<Utc>) -> Self {
         static UTC: std::sync::LazyLock<Option<Zone>> = std::sync::LazyLock::new(|| Zone::named("UTC").ok());
         Self { zone: *UTC, ..instant.naive_utc().into() }
@@ -164,11 +262,12 @@ impl fmt::Debug for Timestamp {
 }
 
 /// Microseconds, unless that would lose digits.
+#[inline]
 pub(crate) fn unit_for(nanos: i32) -> TimeUnit {
     if nanos % 1000 == 0 { TimeUnit::Microsecond } else { TimeUnit::Nanosecond }
 }
 
-#[inline]
+#[inline(always)]
 fn split(ticks: i64, unit: TimeUnit) -> (i64, u32) {
     // One arm a unit, so that each divides by a constant.
     let by = |per_second: i64| {
@@ -184,19 +283,33 @@ fn split(ticks: i64, unit: TimeUnit) -> (i64, u32) {
 
 #[inline]
 fn join(seconds: i64, nanos: u32, unit: TimeUnit) -> Result<i64, Overflow> {
-    let fraction = nanos / (1_000_000_000 / unit.per_second()) as u32;
-    (i128::from(seconds) * i128::from(unit.per_second()) + i128::from(fraction)).try_into().map_err(|_| Overflow)
+    // One arm a unit, as in `split`.
+    let by = |per_second: u32| {
+        i128::from(seconds) * i128::from(per_second) + i128::from(nanos / (1_000_000_000 / per_second))
+    };
+    let ticks = match unit {
+        TimeUnit::Second => by(1),
+        TimeUnit::Millisecond => by(1_000),
+        TimeUnit::Microsecond => by(1_000_000),
+        TimeUnit::Nanosecond => by(1_000_000_000),
+    };
+    ticks.try_into().map_err(|_| Overflow)
 }
 
 /// Gives up the row when chrono cannot hold what a column does.
-#[inline]
+#[inline(always)]
 pub(crate) fn in_range<T>(value: Option<T>, what: &str) -> T {
-    value.unwrap_or_else(|| Error::bad_row(format!("the {what} is out of range")).raise())
+    value.unwrap_or_else(|| out_of_range(what).raise())
 }
 
-#[inline]
+#[cold]
+pub(crate) fn out_of_range(what: &str) -> Error {
+    Error::bad_row(format!("the {what} is out of range"))
+}
+
+#[inline(always)]
 pub(crate) fn date(days: i32) -> NaiveDate {
-    in_range(NaiveDate::from_epoch_days(days), "date")
+    in_range(naive_date(days), "date")
 }
 
 #[inline]

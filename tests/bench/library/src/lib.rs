@@ -1,6 +1,7 @@
 //! The functions that the benchmarks race against each host's own.
 
 mod direct;
+mod everyday;
 mod mean;
 mod scalars;
 mod tpch;
@@ -10,3 +11,7 @@ udf_duckdb::export!(race);
 udf_polars::export!();
 udf_spark::export!(race);
 udf_sqlite::export!(race);
+
+// As in the crate that `udf new` writes.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

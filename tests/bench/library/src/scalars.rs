@@ -53,11 +53,6 @@ fn trim(text: &str) -> &str {
 }
 
 #[udf]
-fn trim_spaces(text: &str) -> &str {
-    text.trim_matches(' ')
-}
-
-#[udf]
 fn upper(text: &str) -> String {
     text.to_uppercase()
 }

@@ -13,6 +13,7 @@ import java.lang.ref.Reference;
 public class NativeCall extends Writer {
   /** The steps of {@code call.rs}. */
   static final int EVALUATE = 0, COMPACT = 1, MORE_ROWS = 2;
+  static final int START_WORDS = 3, UPDATE_WORDS = 4, MERGE_WORDS = 5, FINISH_WORDS = 6;
 
   private static final Cleaner CLEANER = Cleaner.create();
   private static final int FIRST_BYTES = 256;

@@ -13,7 +13,7 @@ const ROW: u8 = 0;
 const STATE: u8 = 1;
 
 pub(crate) struct AggregateCall {
-    plan: Plan,
+    pub(crate) plan: Plan,
     bound: Deferred<StateForm>,
 }
 

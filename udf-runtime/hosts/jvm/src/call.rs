@@ -1,11 +1,13 @@
 //! One call in a query, as one thread runs it.
 
+use udf_runtime::host::dynamic::Cell;
 use udf_runtime::host::{Deferred, Layout, Planned};
 use udf_runtime::{Argument, Error, Function, FunctionKind, Type, Value};
 
 use crate::aggregate::AggregateCall;
 use crate::scalar::ScalarCall;
 use crate::table::TableCall;
+use crate::words::WordsCall;
 
 /// A call keeps no more memory than this from one result to the next.
 const KEPT_BYTES: usize = 1 << 20;
@@ -14,9 +16,13 @@ const KEPT_BYTES: usize = 1 << 20;
 const EVALUATE: i32 = 0;
 const COMPACT: i32 = 1;
 const MORE_ROWS: i32 = 2;
+const START_WORDS: i32 = 3;
+const UPDATE_WORDS: i32 = 4;
+const MERGE_WORDS: i32 = 5;
+const FINISH_WORDS: i32 = 6;
 
 /// A planned call, and the layouts in which its values cross JNI.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     /// The call.
     pub planned: Planned,
@@ -48,6 +54,21 @@ impl Plan {
         let rows = rows.iter().map(|(argument, _)| argument.clone()).collect();
         Deferred::new(self.planned.clone(), rows, constants.iter().map(constant).collect())
     }
+}
+
+/// Runs `work` on the cells of a short row, if they are all that `input` holds.
+#[inline(always)]
+pub(crate) fn with_cells<'a, T>(
+    layouts: &[(Argument, Layout)],
+    mut input: &'a [u8],
+    work: impl FnOnce(&[Cell<&'a [u8]>]) -> T,
+) -> Option<T> {
+    let mut room = [Cell::Null; 4];
+    let cells = room.get_mut(..layouts.len())?;
+    for (cell, (_, layout)) in cells.iter_mut().zip(layouts) {
+        *cell = layout.read_cell(&mut input)?;
+    }
+    if input.is_empty() { Some(work(cells)) } else { None }
 }
 
 /// The bytes that Java reads after a step.
@@ -83,6 +104,7 @@ pub(crate) struct NativeCall {
 enum Kind {
     Scalar(ScalarCall),
     Aggregate(AggregateCall),
+    Words(WordsCall),
     Table(TableCall),
 }
 
@@ -106,6 +128,13 @@ impl NativeCall {
             (Kind::Scalar(call), _) => call.evaluate(input, output),
             (Kind::Aggregate(call), EVALUATE) => call.finish(input, output),
             (Kind::Aggregate(call), COMPACT) => call.compact(input, output),
+            (Kind::Aggregate(call), START_WORDS) => {
+                let words = WordsCall::new(&call.plan, output);
+                words.map(|words| words.into_iter().for_each(|words| self.kind = Kind::Words(words)))
+            }
+            (Kind::Words(call), UPDATE_WORDS) => call.update(input),
+            (Kind::Words(call), MERGE_WORDS) => call.state.merge(),
+            (Kind::Words(call), FINISH_WORDS) => output.put_result(&call.plan, &call.state.finish()?),
             (Kind::Table(call), EVALUATE) => call.first_rows(input, output),
             (Kind::Table(call), MORE_ROWS) => call.more_rows(input, output),
             _ => Err(Error::execution(format!("this kind of function has no step {step}"))),

@@ -11,6 +11,7 @@ mod natives;
 pub mod package;
 mod scalar;
 mod table;
+mod words;
 
 pub use call::Plan;
 pub use linkme;

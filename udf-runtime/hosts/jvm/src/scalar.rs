@@ -1,9 +1,9 @@
 //! Runs a scalar function, or a table function's bag form, a row at a time.
 
-use udf_runtime::host::{Deferred, Layout, Planned, catches};
+use udf_runtime::host::{Deferred, Layout, Planned, call_cells, catches};
 use udf_runtime::{Error, RowBuffer, Value};
 
-use crate::call::{Output, Plan};
+use crate::call::{Output, Plan, with_cells};
 
 pub(crate) struct ScalarCall {
     plan: Plan,
@@ -21,6 +21,24 @@ impl ScalarCall {
     /// `input` is the row's arguments, and then the constants that planning did not know.
     #[inline(always)]
     pub(crate) fn evaluate(&mut self, input: &[u8], output: &mut Output) -> Result<(), Error> {
+        let layouts = &self.plan.arguments[..self.rows.len()];
+        let is_done = with_cells(
+            layouts,
+            input,
+            #[inline(always)]
+            |cells| {
+                let Some(result) = call_cells(self.plan.planned.scalar()?, cells, &mut self.buffer)? else {
+                    return Ok(false);
+                };
+                let written = Layout::write_cell(result, &mut output.bytes, &|length| output.limit.allow(length));
+                written.map(|()| true).map_err(|error| error.in_function(self.plan.function()))
+            },
+        );
+        if is_done.unwrap_or(Ok(false))? { Ok(()) } else { self.evaluate_values(input, output) }
+    }
+
+    #[inline(never)]
+    fn evaluate_values(&mut self, input: &[u8], output: &mut Output) -> Result<(), Error> {
         // Short rows stay on the stack.
         match self.rows.len() {
             1 => self.run(&mut [const { Value::Null }; 1], input, output),

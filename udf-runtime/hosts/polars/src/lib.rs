@@ -3,6 +3,7 @@
 //! [`export!`] is all there is. The wheel that `udf build` writes holds the Python side.
 
 mod allocator;
+mod batches;
 mod calls;
 mod entry;
 #[cfg(feature = "package")]

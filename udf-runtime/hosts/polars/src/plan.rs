@@ -1,13 +1,15 @@
 //! One call, bound to the types of its columns and the values of its constants.
 
+use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
-use udf_runtime::arrow::array::{ArrayRef, new_empty_array};
+use udf_runtime::arrow::array::{Array, ArrayRef, new_empty_array};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
 use udf_runtime::host::{Planned, linked, with_type_names};
 use udf_runtime::{Argument, Error, FunctionKind, Groups, Input, Value, from_arrow};
 
-use crate::request::Request;
+use crate::batches::each_batch;
+use crate::request::{MALFORMED, Request};
 use crate::{series, types};
 
 pub(crate) struct Plan {
@@ -22,11 +24,21 @@ pub(crate) struct Plan {
 /// column's afresh, and the page faults then cost several times what a simple function does.
 const BATCH_ROWS: usize = 1 << 17;
 
+/// The most groups whose states are kept at once.
+const BATCH_GROUPS: usize = 1 << 10;
+
 impl Plan {
     pub(crate) fn new(request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
         let function = with_type_names(linked()?.function(&request.function)?, types::cast_target);
         let refuse = |error: Error| Error::planning(error).in_function(&function);
-        let mut columns = data_types.iter();
+        let is_aggregate = function.kind() == FunctionKind::Aggregate;
+        let of_rows = |data_type: &DataType| match data_type {
+            DataType::LargeList(item) if is_aggregate && request.is_imploded => Ok(item.data_type().clone()),
+            _ if is_aggregate => Err(refuse(Error::planning(MALFORMED))),
+            _ => Ok(data_type.clone()),
+        };
+        let row_types = data_types.iter().map(of_rows).collect::<Result<Vec<_>, _>>()?;
+        let mut columns = row_types.iter();
         let mut arguments = Vec::new();
         for constant in &request.arguments {
             arguments.push(match constant {
@@ -39,11 +51,7 @@ impl Plan {
         }
         let planned = Planned::new(&function, &arguments)?;
         // Polars has no parameters, so a constant that is missing now will never come.
-        if function.kind() == FunctionKind::Aggregate {
-            planned.aggregate().map(drop)
-        } else {
-            planned.scalar().map(drop)
-        }?;
+        if is_aggregate { planned.aggregate().map(drop) } else { planned.scalar().map(drop) }?;
         types::check_output(planned.result()).map_err(refuse)?;
         let array = |argument: &Argument| {
             argument.value().map(|value| Value::to_array(std::slice::from_ref(value), argument.ty())).transpose()
@@ -64,74 +72,58 @@ impl Plan {
             chunks.into_iter().filter(|chunk| !chunk.is_empty()).map(|chunk| series::import(chunk, data_type)).collect()
         };
         let columns = inputs.into_iter().zip(&self.data_types).map(column).collect::<Result<Vec<_>, _>>()?;
-        if self.planned.call().function().kind() == FunctionKind::Aggregate {
-            let mut states = self.planned.aggregate()?.states(1)?;
-            self.each_batch(&columns, |inputs, rows| states.update(inputs, rows, Groups::One(0), None))?;
-            return Ok(vec![states.finish(Groups::One(0))?]);
-        }
-        let (scalar, mut chunks) = (self.planned.scalar()?, Vec::new());
-        self.each_batch(&columns, |inputs, rows| scalar.call(inputs, rows).map(|chunk| chunks.push(chunk)))?;
-        Ok(if chunks.is_empty() { vec![new_empty_array(scalar.data_type())] } else { chunks })
+        let (function, mut chunks) = (self.planned.call().function(), Vec::new());
+        let is_aggregate = function.kind() == FunctionKind::Aggregate;
+        each_batch(function, &columns, if is_aggregate { BATCH_GROUPS } else { BATCH_ROWS }, |series, rows| {
+            chunks.push(if is_aggregate {
+                self.aggregate(&series, rows)?
+            } else {
+                self.planned.scalar()?.call(&self.with_constants(series), rows)?
+            });
+            Ok(())
+        })?;
+        Ok(if chunks.is_empty() { vec![new_empty_array(self.planned.data_type())] } else { chunks })
     }
 
-    /// Cuts the columns wherever one of them starts a chunk. A column of one row stands for every row.
-    fn each_batch(
-        &self,
-        columns: &[Vec<ArrayRef>],
-        mut work: impl FnMut(&[Input], usize) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let mut left = self.rows(columns)?;
-        let mut cursors: Vec<Cursor<'_>> = columns.iter().map(|chunks| Cursor::new(chunks, left)).collect();
-        while left > 0 {
-            let rows = cursors.iter().map(Cursor::in_chunk).fold(left.min(BATCH_ROWS), usize::min);
-            let mut next = cursors.iter_mut().map(|cursor| cursor.take(rows));
-            let input = |constant: &Option<ArrayRef>| constant.clone().map(Input::Constant).or_else(|| next.next());
-            let inputs: Vec<Input> = self.constants.iter().filter_map(input).collect();
-            next.for_each(drop);
-            work(&inputs, rows)?;
-            left -= rows;
-        }
-        Ok(())
+    fn with_constants(&self, series: Vec<Input>) -> Vec<Input> {
+        let mut series = series.into_iter();
+        let input = |constant: &Option<ArrayRef>| constant.clone().map(Input::Constant).or_else(|| series.next());
+        self.constants.iter().filter_map(input).collect()
     }
 
-    fn rows(&self, columns: &[Vec<ArrayRef>]) -> Result<usize, Error> {
-        let lengths = columns.iter().map(|chunks| chunks.iter().map(|chunk| chunk.len()).sum::<usize>());
-        let mut lengths = lengths.filter(|length| *length != 1);
-        let rows = lengths.next().unwrap_or(1);
-        match lengths.find(|length| *length != rows) {
-            None => Ok(rows),
-            Some(other) => Err(Error::execution(format!("its arguments have different lengths: {rows} and {other}"))
-                .in_function(self.planned.call().function())),
+    /// The result for each of the groups, from series that have a list of each one's rows.
+    fn aggregate(&self, series: &[Input], groups: usize) -> Result<ArrayRef, Error> {
+        let mut states = self.planned.aggregate()?.states(groups)?;
+        if let Some((columns, numbers)) = together(series, groups) {
+            states.update(&self.with_constants(columns), numbers.len(), Groups::Each(&numbers), None)?;
+            return states.finish(Groups::Range(0..groups));
         }
+        for group in 0..groups {
+            let rows = |lists: &Input| {
+                let list =
+                    lists.array().as_list::<i64>().value(if matches!(lists, Input::Column(_)) { group } else { 0 });
+                Vec::from_iter((!list.is_empty()).then_some(list))
+            };
+            each_batch(
+                self.planned.call().function(),
+                &Vec::from_iter(series.iter().map(rows)),
+                BATCH_ROWS,
+                |columns, rows| states.update(&self.with_constants(columns), rows, Groups::One(group), None),
+            )?;
+        }
+        states.finish(Groups::Range(0..groups))
     }
 }
 
-/// The rows of a column that are yet to be read.
-struct Cursor<'a> {
-    chunks: &'a [ArrayRef],
-    offset: usize,
-    is_constant: bool,
-}
-
-impl<'a> Cursor<'a> {
-    fn new(chunks: &'a [ArrayRef], rows: usize) -> Self {
-        Self { chunks, offset: 0, is_constant: rows > 1 && matches!(chunks, [only] if only.len() == 1) }
-    }
-
-    fn in_chunk(&self) -> usize {
-        if self.is_constant { usize::MAX } else { self.chunks[0].len() - self.offset }
-    }
-
-    fn take(&mut self, rows: usize) -> Input {
-        let chunk = &self.chunks[0];
-        if self.is_constant {
-            return Input::Constant(chunk.clone());
-        }
-        let taken = if rows == chunk.len() { chunk.clone() } else { chunk.slice(self.offset, rows) };
-        self.offset += rows;
-        if self.offset == chunk.len() {
-            (self.chunks, self.offset) = (&self.chunks[1..], 0);
-        }
-        Input::Column(taken)
-    }
+/// The rows of all the groups as one batch, with each row's group, if the groups are small and the series line up.
+fn together(series: &[Input], groups: usize) -> Option<(Vec<Input>, Vec<usize>)> {
+    let lists: Vec<_> = series.iter().map(|lists| lists.array().as_list::<i64>()).collect();
+    let lengths = || lists[0].offsets().lengths();
+    let rows: usize = lengths().sum();
+    let is_aligned = lists.iter().all(|list| list.len() == groups && list.offsets().lengths().eq(lengths()));
+    (is_aligned && rows <= BATCH_ROWS * groups / BATCH_GROUPS).then(|| {
+        let mut numbers = Vec::with_capacity(rows);
+        lengths().enumerate().for_each(|(group, length)| numbers.extend(std::iter::repeat_n(group, length)));
+        (lists.iter().map(|list| list.values().slice(list.offsets()[0] as usize, rows).into()).collect(), numbers)
+    })
 }

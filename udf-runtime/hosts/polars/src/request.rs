@@ -1,6 +1,6 @@
 //! What the wheel's Python module asks for, in the keyword arguments that Polars pickles.
 //!
-//! They are `function`, a name, and `arguments`, a list. An argument is `("column", n)` for the next series, or a constant.
+//! They are `function`, a name; `imploded`, true if each series has a list for each group; and `arguments`, a list. An argument is `("column", n)` for the next series, or a constant.
 //! `None`, booleans, numbers, text, bytes and lists stand for themselves; any other constant is a tuple that starts with
 //! the name of its type.
 
@@ -14,6 +14,7 @@ use udf_runtime::{Decimal, Error, Result, Schema, TimeUnit, Timestamp, Type, Val
 
 pub(crate) struct Request {
     pub(crate) function: String,
+    pub(crate) is_imploded: bool,
     /// `None` stands for the next series.
     pub(crate) arguments: Vec<Option<Constant>>,
 }
@@ -23,7 +24,8 @@ pub(crate) struct Constant {
     pub(crate) value: Value<'static>,
 }
 
-const MALFORMED: &str = "the plugin's keyword arguments are not those of the module that `udf build` generates";
+pub(crate) const MALFORMED: &str =
+    "the plugin's keyword arguments are not those of the module that `udf build` generates";
 
 impl Request {
     pub(crate) fn read(pickled: &[u8]) -> Result<Self, Error> {
@@ -42,6 +44,7 @@ impl Request {
         };
         Ok(Self {
             function: function.clone(),
+            is_imploded: matches!(keyword("imploded"), Some(Pickled::Bool(true))),
             arguments: arguments.iter().enumerate().map(argument).collect::<Result<_, _>>()?,
         })
     }

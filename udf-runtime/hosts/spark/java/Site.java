@@ -17,6 +17,10 @@ public final class Site extends NativeCall {
 
   private final Codec[] arguments;
   private final Codec result;
+  /** The last result of {@link #evaluateWord}. */
+  public long word;
+  /** Where the words of a fixed-width state lie, once that is known. */
+  private long stateAddress;
 
   Site(Call.Planned call) {
     super(HOST, call.function(), call.request());
@@ -51,7 +55,7 @@ public final class Site extends NativeCall {
     arguments[position].writeObject(value, this);
   }
 
-  private void writeRow(InternalRow row, Writer writer) {
+  void writeRow(InternalRow row, Writer writer) {
     for (int position = 0; position < arguments.length; position++) {
       arguments[position].write(row, position, writer);
     }
@@ -60,6 +64,48 @@ public final class Site extends NativeCall {
   /** The result for the input. */
   public Object evaluate() {
     Object value = result.read(run(EVALUATE));
+    Reference.reachabilityFence(this);
+    return value;
+  }
+
+  /** As {@link #evaluate()} with no boxing, for a number or a boolean. It says whether the result is not null. */
+  public boolean evaluateWord() {
+    Reader output = run(EVALUATE);
+    boolean isPresent = output.isPresent();
+    word = isPresent ? output.word() : 0;
+    Reference.reachabilityFence(this);
+    return isPresent;
+  }
+
+  /** Turns an aggregate to states of fixed width, and gives the words of a new one. It gives none if it cannot. */
+  long[] startWords() {
+    Reader output = run(START_WORDS);
+    long[] words = new long[(int) output.word()];
+    stateAddress = output.word();
+    Arrays.setAll(words, position -> Memory.UNSAFE.getLong(stateAddress + 8L * position));
+    Reference.reachabilityFence(this);
+    return words;
+  }
+
+  /** Where a state's words go before each of the three steps below, and are afterwards. A second state follows them. */
+  public long stateAddress() {
+    if (stateAddress == 0 && startWords().length == 0) {
+      throw new IllegalStateException(function() + " failed: its starting state could not be made again");
+    }
+    return stateAddress;
+  }
+
+  /** Adds the input to that state. */
+  public void updateWords() {
+    run(UPDATE_WORDS);
+  }
+
+  public void mergeWords() {
+    run(MERGE_WORDS);
+  }
+
+  public Object finishWords() {
+    Object value = result.read(run(FINISH_WORDS));
     Reference.reachabilityFence(this);
     return value;
   }

@@ -6,13 +6,13 @@ use std::mem::ManuallyDrop;
 
 use rusqlite::ffi;
 use udf_runtime::host::dynamic::{Cell, is_skipped, unreadable};
-use udf_runtime::host::{catches, drop_box, interrupt};
+use udf_runtime::host::{call_cells, catches, drop_box, interrupt};
 use udf_runtime::{Call, Error, Function, RowBuffer, Scalar, Value};
 
 use crate::callback::{Arguments, Context, attempt, for_count, is_interrupted, with_cells};
 use crate::load::Registration;
 use crate::runs::Runs;
-use crate::values::{Binding, Resolver, with_values, write};
+use crate::values::{Binding, Resolver, with_values, write, write_cell};
 
 struct State {
     resolver: Resolver<Scalar>,
@@ -92,6 +92,24 @@ unsafe fn call_with<const COUNT: usize>(
 
 #[inline(always)]
 unsafe fn run(
+    context: Context,
+    binding: &Binding<Scalar>,
+    cells: &[Cell<&[u8]>],
+    buffer: &mut RowBuffer,
+) -> Result<(), Error> {
+    // SAFETY: the context is live.
+    unsafe {
+        match call_cells(&binding.bound, cells, buffer) {
+            Ok(Some(result)) => write_cell(context, result),
+            Ok(None) => run_on_values(context, binding, cells, buffer)?,
+            Err(error) => null_or_error(context, binding.bound.resolved().function(), cells, error, buffer)?,
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+unsafe fn run_on_values(
     context: Context,
     binding: &Binding<Scalar>,
     cells: &[Cell<&[u8]>],

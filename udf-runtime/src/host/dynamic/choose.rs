@@ -2,13 +2,12 @@
 
 use udf_schema::Type;
 
-use super::cell::{Cell, Class};
 use super::{Reading, tight, unreadable};
 use crate::error::{Error, ErrorKind};
 use crate::host::calls::Calls;
 use crate::registry::{Function, Overload};
 use crate::resolve::{Argument, Call, best_fit, listed};
-use crate::value::Value;
+use crate::value::{Cell, Class, Value};
 
 pub(super) struct Choice<'c, 'a, R> {
     pub(super) overload: usize,

@@ -94,8 +94,8 @@ fn runner(scalar: &Scalar, inputs: &[Input]) -> impl Fn() {
     move || drop(black_box(scalar.call(black_box(inputs), ROWS)))
 }
 
-/// Gives how many times as fast as arrow-udf we are.
-fn run(race: &Race, linked: &Registry, loaded: &Registry) -> f64 {
+/// Gives how many times as fast we are as arrow-udf, and as arrow-rs if it has the function.
+fn run(race: &Race, linked: &Registry, loaded: &Registry) -> (f64, Option<f64>) {
     let inputs: Vec<_> = race.columns.iter().cloned().map(Input::Column).collect();
     let (ours, ours_loaded) = (bind(linked, race.function, &inputs), bind(loaded, race.function, &inputs));
     let batch = rival::batch(&race.columns);
@@ -116,13 +116,14 @@ fn run(race: &Race, linked: &Registry, loaded: &Registry) -> f64 {
         &|| drop(black_box((race.by_hand)(black_box(&race.columns)))),
     ]);
     let [ours, loaded, rival, arrow, by_hand] = times[..] else { unreachable!() };
+    let speedups = (rival / ours, race.arrow.map(|_| arrow / ours));
     let arrow = race.arrow.map_or_else(String::new, |_| format!("{arrow:.2}"));
     let (against_hand, extra_microseconds) = (ours / by_hand, (loaded - ours) * ROWS as f64 / 1000.0);
     println!(
         "| {} | {ours:.2} | {rival:.2} | {arrow} | {by_hand:.2} | {against_hand:.2} | {extra_microseconds:+.1} |",
         race.label
     );
-    rival / ours
+    speedups
 }
 
 fn other_inputs(data: &mut Data, linked: &Registry) {
@@ -156,9 +157,15 @@ fn main() -> udf_runtime::Result<()> {
     println!(
         "| function | udf | arrow-udf | arrow-rs | by hand | udf / by hand | loaded, extra µs a batch |\n|---|---|---|---|---|---|---|"
     );
-    let speedups: Vec<f64> = races(&mut data).iter().map(|race| run(race, &linked, &loaded)).collect();
+    let results = races(&mut data).into_iter().map(|race| (run(&race, &linked, &loaded), race));
+    // Each function counts once, so the row with nulls is left out.
+    let (rival, arrow): (Vec<_>, Vec<_>) =
+        results.filter(|(_, race)| race.columns[0].null_count() == 0).map(|(speedups, _)| speedups).unzip();
     other_inputs(&mut data, &linked);
-    let geomean = (speedups.iter().map(|speedup| speedup.ln()).sum::<f64>() / speedups.len() as f64).exp();
-    println!("\ngeomean vs arrow-udf: {geomean:.1}x");
+    println!();
+    for (name, speedups) in [("arrow-udf", rival), ("arrow-rs", arrow.into_iter().flatten().collect())] {
+        let mean = (speedups.iter().map(|speedup| speedup.ln()).sum::<f64>() / speedups.len() as f64).exp();
+        println!("{mean:.1} times as fast as {name}, by geometric mean of {} functions", speedups.len());
+    }
     Ok(())
 }

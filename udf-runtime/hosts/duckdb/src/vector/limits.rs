@@ -10,7 +10,7 @@ use udf_runtime::host::Budget;
 use crate::Result;
 
 /// Rows are read together only while they take less than this.
-const MOST_BYTES_TOGETHER: usize = 1 << 27;
+pub(super) const MOST_BYTES_TOGETHER: usize = 1 << 27;
 
 /// What the widest item of a list takes.
 pub(super) const ITEM_BYTES: usize = 16;

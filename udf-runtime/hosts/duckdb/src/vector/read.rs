@@ -50,7 +50,7 @@ impl Rows<'_> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reader {
-    /// Whether numbers stay in the vector, so that no array may outlive the callback.
+    /// Whether numbers and long text stay in the vector, so that no array may outlive the callback.
     lends: bool,
     extent: Extent,
 }
@@ -165,10 +165,10 @@ impl Reader {
                     Arc::new(BooleanArray::new(rows.gather(data, |byte: u8| byte != 0).into(), nulls))
                 }
                 Form::Plain(Plain::Varchar) => {
-                    strings::read::<StringViewType>(rows.gather(data, |raw| raw), nulls, self.extent)?
+                    strings::read::<StringViewType>(rows.gather(data, |raw| raw), nulls, self.extent, self.lends)?
                 }
                 Form::Plain(Plain::Blob) => {
-                    strings::read::<BinaryViewType>(rows.gather(data, |raw| raw), nulls, self.extent)?
+                    strings::read::<BinaryViewType>(rows.gather(data, |raw| raw), nulls, self.extent, self.lends)?
                 }
                 Form::Plain(Plain::TimestampNs | Plain::TimestampTzNs) => finite(primitive!(TimestampNanosecondType))?,
                 Form::Plain(Plain::Interval) => durations(&rows.gather(data, |raw| raw), nulls)?,

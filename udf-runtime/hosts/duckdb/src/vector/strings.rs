@@ -1,6 +1,8 @@
 //! DuckDB's strings are Arrow's views, but for the last eight bytes of a long one: an address, not a buffer and offset.
 
-use std::ptr::with_exposed_provenance;
+use std::hint::select_unpredictable;
+use std::ops::Range;
+use std::ptr::{NonNull, with_exposed_provenance, with_exposed_provenance_mut};
 use std::slice::from_raw_parts;
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use udf_runtime::arrow::array::{Array, ArrayRef, GenericByteArray, GenericByteVi
 use udf_runtime::arrow::buffer::{Buffer, NullBuffer};
 
 use super::Vector;
-use super::limits::Extent;
+use super::limits::{Extent, MOST_BYTES_TOGETHER};
 use crate::Result;
 
 /// The longest string that lies within its view.
@@ -24,23 +26,39 @@ fn with_tail(view: u128, tail: u64) -> u128 {
     u128::from(view as u64) | u128::from(tail) << 64
 }
 
-/// Long strings are copied: they may lie anywhere, and a kernel may read the whole of a buffer.
+/// Long strings are copied, unless they may be lent and lie close together.
 ///
 /// The strings that are not null must be live, and UTF-8 if `T` is text.
 pub(super) unsafe fn read<T: ByteViewType>(
     mut views: Vec<u128>,
     nulls: Option<NullBuffer>,
     extent: Extent,
+    may_lend: bool,
 ) -> Result<ArrayRef> {
     if let Some(nulls) = &nulls {
         (!nulls.inner()).set_indices().for_each(|row| views[row] = 0);
+    }
+    if may_lend && let Some(span) = span_of_long(&views).filter(|span| span.len() <= MOST_BYTES_TOGETHER) {
+        for view in &mut views {
+            let tail = (*view >> 64) as u64;
+            let place = tail.wrapping_sub(span.start as u64) << 32;
+            *view = with_tail(*view, select_unpredictable(length(*view) > INLINE, place, tail));
+        }
+        let start = NonNull::new(with_exposed_provenance_mut(span.start));
+        // SAFETY: every page of the span holds a live string, and whoever lends drops the array before the callback ends.
+        // The bytes between the strings are at most copied, and never looked at.
+        let lent = start.map(|start| unsafe { Buffer::from_custom_allocation(start, span.len(), Arc::new(())) });
+        // SAFETY: DuckDB pads short strings with zeros, and each long one lies in the buffer.
+        return Ok(Arc::new(unsafe {
+            GenericByteViewArray::<T>::new_unchecked(views.into(), Vec::from_iter(lent).into(), nulls)
+        }));
     }
     // The long ones are listed first, since a branch on each length would often be mispredicted.
     let (mut long, mut count, mut total) = (vec![0u32; views.len()], 0, 0);
     for (row, len) in views.iter().map(|view| length(*view)).enumerate() {
         long[count] = row as u32;
         count += usize::from(len > INLINE);
-        total += std::hint::select_unpredictable(len > INLINE, len, 0);
+        total += select_unpredictable(len > INLINE, len, 0);
     }
     // The limit is what a view can reach in one buffer.
     extent.check(total)?;
@@ -59,6 +77,24 @@ pub(super) unsafe fn read<T: ByteViewType>(
     let buffers = Vec::from_iter((used > 0).then(|| Buffer::from_vec(bytes)));
     // SAFETY: DuckDB pads short strings with zeros, and each long one now lies in the buffer.
     Ok(Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers.into(), nulls) }))
+}
+
+/// The addresses from the first byte of any long string to the last, if no whole page among them can lack a string.
+fn span_of_long(views: &[u128]) -> Option<Range<usize>> {
+    const PAGE: usize = 4096;
+    let Some(first) = views.iter().find(|view| length(**view) > INLINE) else { return Some(0..0) };
+    let mut previous = (first >> 64) as usize;
+    let (mut span, mut steps) = (previous..previous, 0);
+    for view in views {
+        let is_long = length(*view) > INLINE;
+        let address = select_unpredictable(is_long, (view >> 64) as usize, previous);
+        let end = address + select_unpredictable(is_long, length(*view), 0);
+        span = span.start.min(address)..span.end.max(end);
+        // It stays under two pages if each step is less than one, either way.
+        steps |= address.wrapping_sub(previous).wrapping_add(PAGE);
+        previous = address;
+    }
+    (steps < 2 * PAGE).then_some(span)
 }
 
 /// Copies more than 12 bytes. Up to 32, four words that overlap are faster than a call, and need no branch on the length.
@@ -95,7 +131,7 @@ pub(super) unsafe fn write<T: ByteArrayType<Offset = i32>>(
                 None => make_view(from_raw_parts(bytes.as_ptr().add(from), len), 0, 0),
             };
             // A branch on the length would often be mispredicted.
-            let tail = std::hint::select_unpredictable(len > INLINE, (held + from - first) as u64, (view >> 64) as u64);
+            let tail = select_unpredictable(len > INLINE, (held + from - first) as u64, (view >> 64) as u64);
             strings.add(row).write_unaligned(with_tail(view, tail));
         }
     }
@@ -128,7 +164,7 @@ pub(super) unsafe fn write_views<T: ByteViewType>(
         for (row, view) in array.views().iter().enumerate() {
             let buffer = held.get((view >> 64) as u32 as usize).copied().unwrap_or(0);
             let address = (buffer + (view >> 96) as usize) as u64;
-            let tail = std::hint::select_unpredictable(length(*view) > INLINE, address, (view >> 64) as u64);
+            let tail = select_unpredictable(length(*view) > INLINE, address, (view >> 64) as u64);
             strings.add(row).write_unaligned(with_tail(*view, tail));
         }
     }

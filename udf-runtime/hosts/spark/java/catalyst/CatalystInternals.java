@@ -36,7 +36,8 @@ final class CatalystInternals implements Internals {
     Constants.of(arguments.get(0));
     ScalarCall scalar = new ScalarCall(call, Seqs.of(arguments));
     TableCall table = new TableCall(call, Seqs.of(arguments), new StructType());
-    for (Expression expression : List.of(scalar, table, AggregateCall.of(call, arguments))) {
+    FixedAggregate fixed = new FixedAggregate(call, Seqs.of(arguments), new long[1]);
+    for (Expression expression : List.of(scalar, table, AggregateCall.of(call, arguments), fixed, fixed.evaluateExpression())) {
       for (Method method : expression.getClass().getMethods()) {
         if (Modifier.isAbstract(method.getModifiers())) {
           throw new AbstractMethodError(method.toString());

@@ -7,10 +7,11 @@ import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.PartialFunction;
 
-/** A last rule of the optimiser, for two things that hold for Spark's own functions and not for ours. */
+/** A last rule of the optimiser, for what holds for Spark's own functions and not for ours, and for speed. */
 final class Corrections extends Rule<LogicalPlan> {
   private static final AtomicLong SERIALS = new AtomicLong();
 
@@ -30,7 +31,11 @@ final class Corrections extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return EmptyResults.restore(plan).transformAllExpressions(PartialFunction.fromFunction(Corrections::numbered));
+    LogicalPlan corrected =
+        EmptyResults.restore(plan).transformAllExpressions(PartialFunction.fromFunction(Corrections::numbered));
+    // A subquery is optimised first, and other rules have yet to see it.
+    return plan instanceof Subquery ? corrected
+        : corrected.transformUpWithSubqueries(PartialFunction.fromFunction(FixedAggregate::inPlaceOfCalls));
   }
 
   /** Spark runs equal parts of a plan once. Before this, equal calls had to match as grouping expressions. */

@@ -17,7 +17,7 @@ const GROUPS: [&[Source<'_>]; 3] = [
     java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec Internals Json NanoTimestamps
         Overloads Planner Site),
     java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals Constants Corrections
-        EmptyResults Extensions ImplicitLateral Names ScalarCall Seqs TableCall),
+        EmptyResults Extensions FixedAggregate Generated ImplicitLateral Names ScalarCall Seqs StateStep TableCall),
     java_sources!("java/catalyst": BuildingFunctions),
 ];
 

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use udf_runtime::host::dynamic::{Cell, Reading, is_skipped, unreadable};
+use udf_runtime::host::{add_cells, update_cells};
 use udf_runtime::{Aggregate, Error, GroupStates, Type, Value, Window};
 
 use super::journal::Journal;
@@ -47,24 +48,34 @@ impl Frame {
         if let Some(position) = self.binding.changed_constant(cells) {
             return Err(changed_constant(&self.binding, cells, position));
         }
-        let rows = &mut self.rows;
-        with_row(
-            &self.binding,
-            self.is_narrowed,
-            cells,
-            #[inline(always)]
-            |values| match rows {
-                Rows::Growing { state, .. } => state.update_row(values, 0),
-                Rows::Sliding(window) => window.add_row(values),
-            },
-        )?;
-        if let Rows::Growing { journal: kept, ask_at, .. } = rows
+        let is_taken = match &mut self.rows {
+            Rows::Growing { state, .. } => update_cells(state, cells, 0)?,
+            Rows::Sliding(window) => add_cells(window, cells)?,
+        };
+        if !is_taken {
+            self.add_values(cells)?;
+        }
+        if let Rows::Growing { journal: kept, ask_at, .. } = &mut self.rows
             && let Some(journal) = kept
             && journal.push(cells)? > *ask_at
         {
             if plan::may_slide(step.registration()) { *ask_at = usize::MAX } else { *kept = None }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn add_values(&mut self, cells: &[Cell<&[u8]>]) -> Result<(), Error> {
+        with_row(
+            &self.binding,
+            self.is_narrowed,
+            cells,
+            #[inline(always)]
+            |values| match &mut self.rows {
+                Rows::Growing { state, .. } => state.update_row(values, 0),
+                Rows::Sliding(window) => window.add_row(values),
+            },
+        )
     }
 
     pub(super) fn remove(&mut self, cells: &[Cell<&[u8]>]) -> Result<(), Error> {

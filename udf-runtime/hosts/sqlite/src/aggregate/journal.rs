@@ -3,10 +3,8 @@
 use std::mem::ManuallyDrop;
 
 use udf_runtime::host::Layout;
-use udf_runtime::host::dynamic::Cell;
+use udf_runtime::host::dynamic::{Cell, utf8};
 use udf_runtime::{Error, Type, Value};
-
-use crate::values::utf8;
 
 pub(super) struct Journal {
     layout: Layout,

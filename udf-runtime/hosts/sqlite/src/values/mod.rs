@@ -8,7 +8,7 @@ mod write;
 use udf_runtime::Type;
 use udf_runtime::host::dynamic;
 
-pub(crate) use read::{Conversion, cell_of, utf8, with_values};
+pub(crate) use read::{Conversion, cell_of, with_values};
 pub(crate) use write::{write, write_cell};
 
 pub(crate) type Binding<T> = dynamic::Binding<T, Conversion>;

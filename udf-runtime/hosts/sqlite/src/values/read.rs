@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use rusqlite::ffi;
-use udf_runtime::host::dynamic::{Cell, Reading};
+use udf_runtime::host::dynamic::{Cell, Reading, utf8};
 use udf_runtime::host::type_of;
 use udf_runtime::{Error, Overload, Type, Value};
 
@@ -121,17 +121,6 @@ impl Conversion {
             }
             _ => cell.sample().cast(ty).map(Value::into_owned),
         }
-    }
-}
-
-/// The test for ASCII is inlined, and several times quicker on short text.
-#[inline(always)]
-pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
-    if bytes.is_ascii() {
-        // SAFETY: ASCII is UTF-8.
-        Some(unsafe { std::str::from_utf8_unchecked(bytes) })
-    } else {
-        std::str::from_utf8(bytes).ok()
     }
 }
 

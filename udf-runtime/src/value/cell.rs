@@ -4,7 +4,7 @@ use std::fmt;
 
 use udf_schema::Type;
 
-use crate::value::Value;
+use super::Value;
 
 /// One argument of one row, in an engine whose values have no static type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ pub enum Cell<Bytes> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Class {
+pub(crate) enum Class {
     Null,
     Integer,
     Real,
@@ -32,7 +32,7 @@ pub(super) enum Class {
 
 impl Class {
     #[inline(always)]
-    pub(super) fn of(cell: &Cell<&[u8]>) -> Self {
+    pub(crate) fn of(cell: &Cell<&[u8]>) -> Self {
         match cell {
             Cell::Null => Class::Null,
             Cell::Integer(_) => Class::Integer,
@@ -42,7 +42,7 @@ impl Class {
         }
     }
 
-    pub(super) fn ty(self) -> Type {
+    pub(crate) fn ty(self) -> Type {
         match self {
             Class::Null => Type::Null,
             Class::Integer => Type::Long,
