@@ -1,9 +1,10 @@
-"""Everyday functions against the built-ins of three engines: `everyday_bench.py DIST DATAFUSION_RUNNER [WORD]`.
+"""Everyday functions against the built-ins of three engines: `everyday_bench.py DIST DATAFUSION_RUNNER [PATTERN]`.
 
-WORD picks engines or functions by name. Every value of ours is first compared with the built-in's.
+PATTERN picks engines or functions by name. Every value of ours is first compared with the built-in's.
 """
 
 import os
+import re
 import statistics
 import sys
 import tempfile
@@ -67,7 +68,7 @@ RACES = [
     Race("ends with", ["plain_ends"], ["email"], email.str.ends_with(".org"), "ends_with(email, '.org')"),
     Race("contains", ["plain_contains"], ["note"], note.str.contains("late", literal=True), "contains(note, 'late')"),
     Race("trim", ["plain_trim"], ["spaced"], spaced.str.strip_chars(), "trim(spaced)"),
-    Race("second part", ["plain_domain"], ["email"], email.str.split_exact("@", 1).struct[1], "split_part(email, '@', 2)"),
+    Race("second part", both("domain"), ["email"], email.str.split_exact("@", 1).struct[1], "split_part(email, '@', 2)"),
     Race("lower case", both("lower"), ["name"], name.str.to_lowercase(), "lower(name)"),
     Race("first five", both("head"), ["name"], name.str.head(5), "left(name, 5)"),
     Race("replace", both("replace"), ["code"], code.str.replace_all("-", "", literal=True), "replace(code, '-', '')"),
@@ -137,7 +138,7 @@ def in_polars(ours: ModuleType, table: pl.DataFrame) -> Timers:
 
 def report(engine: str, timers: Timers) -> None:
     word, ratios = "".join(sys.argv[3:]), []
-    for race in (race for race in RACES if word in f"{engine} {race.title}"):
+    for race in (race for race in RACES if re.search(word, f"{engine} {race.title}")):
         sides = timers(race)
         rounds = [[seconds() for seconds in sides] for _ in range(ROUNDS)]
         builtin, *ours = (statistics.median(side) for side in zip(*rounds, strict=True))

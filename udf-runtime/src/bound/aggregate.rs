@@ -326,15 +326,15 @@ impl GroupStates {
 /// As for `update_row`.
 #[inline(always)]
 pub fn update_cells(states: &mut GroupStates, cells: &[Cell<&[u8]>], group: usize) -> Result<bool, Error> {
-    let (site, mut is_taken) = (&states.aggregate.0.site, false);
+    let site = &states.aggregate.0.site;
     if site.has_conversion {
         return Ok(false);
     }
     match guard(
         #[inline(always)]
-        || Ok(states.states.update_cells(cells, group, &mut is_taken)),
+        || Ok(states.states.update_cells(cells, group)),
     ) {
-        Ok(Ok(())) => Ok(is_taken),
+        Ok(Ok(is_taken)) => Ok(is_taken),
         Ok(Err(error)) | Err(error) => Err(site.blame(error, Some(&site.values_of(cells)))),
     }
 }

@@ -36,6 +36,7 @@ pub struct Builder {
     offsets: Vec<i32>,
     views: Option<Views>,
     zone: Option<Zone>,
+    largest_decimal: Option<Decimal>,
     children: Vec<Builder>,
     /// The length at which `check_size` last looked, and an eighth more.
     checked: usize,
@@ -56,6 +57,7 @@ impl Builder {
             offsets: Vec::new(),
             views: None,
             zone: None,
+            largest_decimal: None,
             children: Vec::new(),
             checked: 1 << 14,
         }
@@ -74,6 +76,9 @@ impl Builder {
             Type::DateTime(Some(column)) => {
                 (builder.width, builder.zone) = (8, Zone::of_column(column.zone.as_deref())?)
             }
+            Type::BigDecimal(Some(column)) => {
+                (builder.width, builder.largest_decimal) = (16, Some(Decimal::largest(*column)))
+            }
             _ => builder.width = to_arrow(ty)?.primitive_width().unwrap_or(0),
         }
         if matches!(ty, Type::CharArray | Type::ByteArray | Type::Bag(_) | Type::Map(_)) {
@@ -84,9 +89,14 @@ impl Builder {
         Ok(builder)
     }
 
-    /// A builder of `Utf8View` that points into `sources` where it can.
-    pub(crate) fn of_views(sources: Vec<Buffer>, rows: usize) -> Self {
-        Self { kind: Kind::CharArray, ty: Type::CharArray, views: Some(Views::new(sources, rows)), ..Self::unused() }
+    /// A builder of `Utf8View` that points into `sources` where it can. `short` holds the input's own views, if any.
+    pub(crate) fn of_views(sources: Vec<Buffer>, short: Buffer, rows: usize) -> Self {
+        Self {
+            kind: Kind::CharArray,
+            ty: Type::CharArray,
+            views: Some(Views::new(sources, short, rows)),
+            ..Self::unused()
+        }
     }
 
     #[inline]
@@ -135,8 +145,8 @@ impl Builder {
 
     #[inline(always)]
     pub(crate) fn push_decimal(&mut self, decimal: Decimal) -> Result<(), Error> {
-        match self.ty {
-            Type::BigDecimal(Some(column)) if decimal.is_of(column) => self.push_fixed(decimal.mantissa()),
+        match self.largest_decimal {
+            Some(largest) if decimal.is_within(largest) => self.push_fixed(decimal.mantissa()),
             _ => self.push_other_decimal(decimal.mantissa(), decimal.scale()),
         }
     }

@@ -222,6 +222,11 @@ impl Column {
         self.children.iter().for_each(|child| child.text_buffers(found));
     }
 
+    /// The views, if it is text that has them.
+    pub(crate) fn text_views(&self) -> Option<Buffer> {
+        self.array.as_string_view_opt().map(|text| text.views().inner().clone())
+    }
+
     /// A guess at the bytes of text in `rows` rows, to size an output by.
     pub(crate) fn text_bytes(&self, rows: usize) -> usize {
         match self.kind {

@@ -139,10 +139,10 @@ pub trait States: Send + std::any::Any {
         row.as_batch(|batch| self.update(batch, Groups::One(group)))
     }
 
-    /// As `update_row`, with no values between. It leaves `is_taken` false, having done nothing, if it cannot take these.
+    /// As `update_row`, with no values between. It gives false, having done nothing, if it cannot take these cells.
     #[doc(hidden)]
-    fn update_cells(&mut self, _: &[Cell<&[u8]>], _group: usize, _is_taken: &mut bool) -> Result<(), Error> {
-        Ok(())
+    fn update_cells(&mut self, _: &[Cell<&[u8]>], _group: usize) -> Result<bool, Error> {
+        Ok(false)
     }
 
     /// Takes back one row. By default this pays for a batch of one.

@@ -29,6 +29,7 @@ const NANOS: i64 = 1_000_000_000;
 pub struct Layout(Form);
 
 #[derive(Clone)]
+#[repr(u8)]
 enum Form {
     Null,
     Tagged,
@@ -156,8 +157,11 @@ impl Layout {
             return Some(Cell::Null);
         }
         let word = i64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?);
+        // Two predictable branches are quicker than a jump through a table.
+        if matches!(self.0, Form::Boolean | Form::TinyInt | Form::SmallInt | Form::Int | Form::Long) {
+            return Some(Cell::Integer(word));
+        }
         Some(match self.0 {
-            Form::Boolean | Form::TinyInt | Form::SmallInt | Form::Int | Form::Long => Cell::Integer(word),
             Form::Double => Cell::Real(word as u64),
             Form::WholeAsDouble => Cell::Real((word as f64).to_bits()),
             Form::Text => Cell::Text(bytes.split_off(..word as usize)?),

@@ -10,7 +10,7 @@ use udf_schema::{Field, Schema, Type};
 
 use super::bind::{complete_field, output_field};
 use super::definition::Definition;
-use super::fold::{Fold, FoldJob, Input};
+use super::fold::{Fold, FoldEntry, Input};
 use super::placed::{Placed, is_placeable};
 use super::row_entry::produce;
 use crate::column::{Builder, Column};
@@ -20,7 +20,6 @@ use crate::typed::{Output, State};
 use crate::types::{Kind, Shape, Shapes};
 use crate::value::{self, Value};
 
-type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, S>) -> Result<(), Error>;
 type SizeEntry<C, S> = fn(&C, &S) -> Result<usize, Error>;
 
 /// An aggregate's methods, with `C` its bound call and `S` its state.
@@ -211,13 +210,13 @@ impl<C, S> Vector<C, S> {
                 Fold::Grouped(input, &listed, &mut self.states)
             }
         };
-        Ok(entry(&self.kernel.context, FoldJob(fold))?)
+        Ok(fold.run(entry, &self.kernel.context).map(drop)?)
     }
 
     #[inline]
     fn fold_row(&mut self, entry: FoldEntry<C, S>, row: Row<'_>, group: usize) -> Result<()> {
         self.added += size_of_val(row.values);
-        Ok(entry(&self.kernel.context, FoldJob(Fold::Row(row.values, &mut self.states[group])))?)
+        Ok(Fold::Row(row.values, &mut self.states[group]).run(entry, &self.kernel.context).map(drop)?)
     }
 
     fn retraction(&self) -> Result<FoldEntry<C, S>, Error> {
@@ -304,10 +303,10 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
         self.fold_row(self.kernel.methods.update, row, group)
     }
 
-    fn update_cells(&mut self, cells: &[value::Cell<&[u8]>], group: usize, is_taken: &mut bool) -> Result<(), Error> {
+    fn update_cells(&mut self, cells: &[value::Cell<&[u8]>], group: usize) -> Result<bool, Error> {
         self.added += size_of_val(cells);
         let Generated { context, methods, .. } = &*self.kernel;
-        (methods.update)(context, FoldJob(Fold::Cells(cells, &mut self.states[group], is_taken)))
+        Fold::Cells(cells, &mut self.states[group]).run(methods.update, context)
     }
 
     fn retract_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {

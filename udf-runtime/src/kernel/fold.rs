@@ -13,18 +13,21 @@ use crate::error::Error;
 use crate::typed::{AllBorrow, Args, Unfit};
 use crate::value::{self, Value};
 
-/// Rows to add to states, or to take back from them.
-pub struct FoldJob<'a, S>(pub(super) Fold<'a, S>);
+pub(super) type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, '_, S>) -> Result<(), Error>;
+
+/// Rows to add to states, or to take back from them. It is a reference, since copying a row's job would stall.
+pub struct FoldJob<'a, 'job, S>(pub(super) &'job mut Fold<'a, S>);
 
 pub(super) enum Fold<'a, S> {
     Row(&'a [Value<'a>], &'a mut S),
-    /// With a flag to set if the parameters can take them.
-    Cells(&'a [value::Cell<&'a [u8]>], &'a mut S, &'a mut bool),
+    /// It stays as it is if the parameters cannot take them.
+    Cells(&'a [value::Cell<&'a [u8]>], &'a mut S),
     Single(Input<'a>, &'a mut S),
     /// With the group of each row.
     Grouped(Input<'a>, &'a [usize], &'a mut [S]),
     /// With the address of each row's state, which the host has vouched for.
     Placed(Input<'a>, &'a [usize]),
+    Taken,
 }
 
 pub(super) struct Input<'a> {
@@ -32,15 +35,16 @@ pub(super) struct Input<'a> {
     pub(super) batch: &'a Batch<'a>,
 }
 
-impl<'a, S> FoldJob<'a, S> {
+impl<'a, S> FoldJob<'a, '_, S> {
     /// Runs the row loop.
     #[inline]
     pub fn run<A: Args + AllBorrow<'a>>(self, body: impl Fn(&mut S, A) -> Result<(), Error>) -> Result<(), Error> {
-        let Fold::Cells(cells, state, is_taken) = self.0 else { return self.run_otherwise(body) };
+        let Fold::Cells(cells, state) = self.0 else { return self.run_otherwise(body) };
         // SAFETY: the cells' bytes live for `'a`.
         let Some(arguments) = (unsafe { A::from_cells(cells) }) else { return Ok(()) };
-        *is_taken = true;
-        body(state, arguments)
+        let outcome = body(state, arguments);
+        *self.0 = Fold::Taken;
+        outcome
     }
 
     /// Apart, so that a row of cells does not pay for this function's frame.
@@ -51,7 +55,7 @@ impl<'a, S> FoldJob<'a, S> {
     ) -> Result<(), Error> {
         // SAFETY: the values and the columns live for `'a`, and the columns were opened for the body's parameters.
         unsafe {
-            match self.0 {
+            match std::mem::replace(self.0, Fold::Taken) {
                 Fold::Row(values, state) => match A::from_values(values) {
                     Ok(arguments) => body(state, arguments),
                     Err(Unfit::Null) => Ok(()),
@@ -83,11 +87,17 @@ impl<'a, S> FoldJob<'a, S> {
                     )?;
                     baseline(rows, columns, &mut ())
                 }
-                Fold::Placed(..) | Fold::Cells(..) => {
-                    unreachable!("such a state is never placed, and cells never come here")
-                }
+                _ => unreachable!("such a state is never placed, and cells never come here"),
             }
         }
+    }
+}
+
+impl<'a, S> Fold<'a, S> {
+    /// Says whether the rows were taken.
+    #[inline(always)]
+    pub(super) fn run<C>(mut self, entry: FoldEntry<C, S>, context: &'a C) -> Result<bool, Error> {
+        entry(context, FoldJob(&mut self)).map(|()| matches!(self, Fold::Taken))
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 
 use super::aggregate::Generated;
-use super::fold::{Fold, FoldJob, Input};
+use super::fold::{Fold, Input};
 use crate::contract::{Batch, Groups, Row, States};
 use crate::error::{Error, Result};
 use crate::value::{Cell, Value};
@@ -41,26 +41,23 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Placed<C, S> {
 
     fn update(&mut self, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
         let input = Input { slot: &mut None, batch };
-        let (entry, context) = (self.0.methods.update, &self.0.context);
-        match groups {
-            Groups::One(group) => {
-                // SAFETY: the host has a state there for this thread.
-                let state = unsafe { &mut *at(group) };
-                Ok(entry(context, FoldJob(Fold::Single(input, state)))?)
-            }
-            Groups::Each(groups) => Ok(entry(context, FoldJob(Fold::Placed(input, groups)))?),
-            Groups::Range(_) => unsupported(),
-        }
+        let fold = match groups {
+            // SAFETY: the host has a state there for this thread.
+            Groups::One(group) => Fold::Single(input, unsafe { &mut *at(group) }),
+            Groups::Each(groups) => Fold::Placed(input, groups),
+            Groups::Range(_) => return unsupported(),
+        };
+        Ok(fold.run(self.0.methods.update, &self.0.context).map(drop)?)
     }
 
     fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
         // SAFETY: the host has a state there for this thread.
-        Ok((self.0.methods.update)(&self.0.context, FoldJob(Fold::Row(row.values, unsafe { &mut *at(group) })))?)
+        Ok(Fold::Row(row.values, unsafe { &mut *at(group) }).run(self.0.methods.update, &self.0.context).map(drop)?)
     }
 
-    fn update_cells(&mut self, cells: &[Cell<&[u8]>], group: usize, is_taken: &mut bool) -> Result<(), Error> {
+    fn update_cells(&mut self, cells: &[Cell<&[u8]>], group: usize) -> Result<bool, Error> {
         // SAFETY: the host has a state there for this thread.
-        (self.0.methods.update)(&self.0.context, FoldJob(Fold::Cells(cells, unsafe { &mut *at(group) }, is_taken)))
+        Fold::Cells(cells, unsafe { &mut *at(group) }).run(self.0.methods.update, &self.0.context)
     }
 
     fn finish_row(&self, group: usize) -> Result<Value<'static>> {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt::Display;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
@@ -75,7 +76,7 @@ where
                                 Err(error) if CAREFUL && !is_try => Err(Error::bad_row(error)),
                                 result => {
                                     has_failed |= result.is_err();
-                                    Ok(result.ok().store(slot(offset)))
+                                    Ok(R::store(result.ok(), slot(offset)))
                                 }
                             }
                         },
@@ -98,15 +99,21 @@ where
                     let stand_in = wanted.trailing_zeros() as usize;
                     for offset in 0..BLOCK {
                         let is_live = wanted >> offset & 1 == 1;
+                        let source = select_unpredictable(is_live, offset, stand_in);
+                        // Vector code must choose among values. A body that can fail is seldom that, and chooses a place.
                         step!(
                             offset,
-                            if is_live { offset } else { stand_in },
-                            A::select(is_live, A::read(columns, start, offset), A::read(columns, start, stand_in))
+                            source,
+                            if const { size_of::<Option<E>>() == 0 } {
+                                A::select(is_live, A::read(columns, start, offset), A::read(columns, start, stand_in))
+                            } else {
+                                A::read(columns, start, source)
+                            }
                         );
                     }
                 } else {
                     // SAFETY: the output has room for the block.
-                    (0..BLOCK).for_each(|offset| unsafe { R::store_zero(slot(offset)) });
+                    (0..BLOCK).for_each(|offset| _ = unsafe { R::store(None, slot(offset)) });
                     let mut left = wanted;
                     while left != 0 {
                         let offset = left.trailing_zeros() as usize;

@@ -14,7 +14,7 @@ use super::reserved::{Reserved, fixed_array};
 use super::row_entry::{RowForm, RowJob};
 use super::row_loop::{Appended, Fixed, Rows, Stop};
 use super::simd::{baseline, dispatch};
-use crate::column::{BLOCK, Builder};
+use crate::column::{BLOCK, Builder, Column};
 use crate::contract::{Batch, Completed, Contract, Row, RowBuffer, ScalarKernel};
 use crate::error::{Error, Result};
 use crate::typed::{AllBorrow, Args, Output, Storage};
@@ -162,7 +162,11 @@ fn builder(opened: &Opened, plan: &Plan, storage: Storage) -> Result<Builder, Er
     if matches!(storage, Storage::Borrowed) {
         let mut sources = Vec::new();
         opened.columns.iter().for_each(|column| column.text_buffers(&mut sources));
-        return Ok(Builder::of_views(sources, rows));
+        return Ok(Builder::of_views(
+            sources,
+            opened.columns.iter().find_map(Column::text_views).unwrap_or_default(),
+            rows,
+        ));
     }
     let mut builder = Builder::new(&plan.ty, rows)?;
     if matches!(plan.ty, Type::CharArray | Type::ByteArray) {

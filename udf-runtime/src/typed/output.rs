@@ -38,31 +38,14 @@ pub trait Output: Sized {
     where
         Self: 'a;
 
-    /// Writes a fixed-width result, zero for a null. Gives whether it is valid, and its value if it is a boolean.
+    /// Writes a fixed-width result, or zero for a null. Gives whether it is valid, and its value if it is a boolean.
     ///
     /// # Safety
     /// The slot lies in memory that has room for its rows at the width in `STORAGE`.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn store(self, _: Slot) -> (bool, bool) {
+    unsafe fn store(_: Option<Self>, _: Slot) -> (bool, bool) {
         unreachable!("only fixed-width results are stored")
-    }
-
-    /// # Safety
-    /// As for `store`.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn store_zero(slot: Slot) {
-        // SAFETY: the slot has room for this width. A typed store can be blended with another branch's in vector code.
-        unsafe {
-            match Self::STORAGE.width() {
-                0 => {}
-                1 => slot.write(0u8),
-                2 => slot.write(0u16),
-                4 => slot.write(0u32),
-                _ => slot.write(0u64),
-            }
-        }
     }
 
     #[doc(hidden)]
@@ -142,10 +125,10 @@ macro_rules! numbers {
             }
 
             #[inline(always)]
-            unsafe fn store(self, slot: Slot) -> (bool, bool) {
+            unsafe fn store(number: Option<Self>, slot: Slot) -> (bool, bool) {
                 // SAFETY: the slot has room for this width.
-                unsafe { slot.write(self) };
-                (true, false)
+                unsafe { slot.write(number.unwrap_or_default()) };
+                (number.is_some(), false)
             }
 
             $($($more)*)?
@@ -197,8 +180,8 @@ scalars! {
         const STORAGE: Storage = Storage::Fixed(0);
 
         #[inline(always)]
-        unsafe fn store(self, _: Slot) -> (bool, bool) {
-            (true, self)
+        unsafe fn store(truth: Option<Self>, _: Slot) -> (bool, bool) {
+            (truth.is_some(), truth == Some(true))
         }
     };
     i128, Shape::Plain(Kind::BigInteger), |whole, builder| builder.push_decimal(Decimal::new(whole, 0));
@@ -216,18 +199,18 @@ scalars! {
         const STORAGE: Storage = i32::STORAGE;
 
         #[inline(always)]
-        unsafe fn store(self, slot: Slot) -> (bool, bool) {
+        unsafe fn store(date: Option<Self>, slot: Slot) -> (bool, bool) {
             // SAFETY: it is as wide.
-            unsafe { self.0.store(slot) }
+            unsafe { i32::store(date.map(Date::to_epoch_days), slot) }
         }
     };
     NaiveDate, Shape::Plain(Kind::Date), |date, builder| builder.push_date(date.into()), {
         const STORAGE: Storage = Date::STORAGE;
 
         #[inline(always)]
-        unsafe fn store(self, slot: Slot) -> (bool, bool) {
+        unsafe fn store(date: Option<Self>, slot: Slot) -> (bool, bool) {
             // SAFETY: it is as wide.
-            unsafe { Date::from(self).store(slot) }
+            unsafe { Date::store(date.map(Date::from), slot) }
         }
     };
     NaiveTime, Shape::Plain(Kind::Time), |time, builder| builder.push_value(&time.into());
@@ -277,21 +260,9 @@ impl<T: Output> Output for Option<T> {
     }
 
     #[inline(always)]
-    unsafe fn store(self, slot: Slot) -> (bool, bool) {
+    unsafe fn store(value: Option<Self>, slot: Slot) -> (bool, bool) {
         // SAFETY: it is stored as `T` is.
-        unsafe {
-            let Some(value) = self else {
-                T::store_zero(slot);
-                return (false, false);
-            };
-            value.store(slot)
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn store_zero(slot: Slot) {
-        // SAFETY: it is stored as `T` is.
-        unsafe { T::store_zero(slot) }
+        unsafe { T::store(value.flatten(), slot) }
     }
 }
 
@@ -494,14 +465,8 @@ impl<T: IntoOutput<Output: Output>> Output for T {
     }
 
     #[inline(always)]
-    unsafe fn store(self, slot: Slot) -> (bool, bool) {
+    unsafe fn store(value: Option<Self>, slot: Slot) -> (bool, bool) {
         // SAFETY: it is stored as its output is.
-        unsafe { self.into_output().store(slot) }
-    }
-
-    #[inline(always)]
-    unsafe fn store_zero(slot: Slot) {
-        // SAFETY: it is stored as its output is.
-        unsafe { <T::Output>::store_zero(slot) }
+        unsafe { Output::store(value.map(T::into_output), slot) }
     }
 }

@@ -123,7 +123,7 @@ impl<H: Output, T: Outputs> Outputs for (H, T) {
         let (first, later) = fields.unzip();
         // SAFETY: each field has a column of its width.
         unsafe {
-            first.store(slot);
+            H::store(first, slot);
             T::store(later, slot.after(H::STORAGE.width()));
         }
     }
@@ -166,16 +166,11 @@ impl<R: Record<Fields: Outputs>> Output for Named<R> {
     };
 
     #[inline(always)]
-    unsafe fn store(self, slot: Slot) -> (bool, bool) {
+    unsafe fn store(record: Option<Self>, slot: Slot) -> (bool, bool) {
+        let is_valid = record.is_some();
         // SAFETY: its width is that of its fields.
-        unsafe { Outputs::store(Some(self.0.into_fields()), slot) };
-        (true, false)
-    }
-
-    #[inline(always)]
-    unsafe fn store_zero(slot: Slot) {
-        // SAFETY: its width is that of its fields.
-        unsafe { <R::Fields>::store(None, slot) }
+        unsafe { Outputs::store(record.map(|record| record.0.into_fields()), slot) };
+        (is_valid, false)
     }
 
     #[inline]

@@ -115,11 +115,19 @@ impl Decimal {
     /// The exact sum, at the larger scale.
     #[inline(always)]
     pub fn try_add(self, other: Self) -> Result<Self, Overflow> {
-        let (a, b, scale) = match self.scale.cmp(&other.scale) {
-            Ordering::Equal => (self.mantissa, other.mantissa, self.scale),
-            Ordering::Less => self.aligned(other),
-            Ordering::Greater => other.aligned(self),
+        let (a, b, scale) = if self.scale == other.scale {
+            (self.mantissa, other.mantissa, self.scale)
+        } else if self.scale < other.scale {
+            self.aligned(other)
+        } else {
+            other.aligned(self)
         };
+        // A sum that wraps round, or that has too many digits, is far larger than any usual one.
+        let sum = a.wrapping_add(b);
+        if is_small(a) && is_small(sum) {
+            return Ok(Self::new(sum, scale));
+        }
+        std::hint::cold_path();
         Self::checked(a.checked_add(b).ok_or(Overflow)?, scale)
     }
 
@@ -182,10 +190,16 @@ impl Decimal {
         if has_digits(mantissa, 38) { Ok(Self { mantissa, scale }) } else { Err(Overflow) }
     }
 
-    /// Whether it is of the type just as it is.
+    /// The largest of a type.
+    pub(crate) fn largest(ty: DecimalType) -> Self {
+        Self::new(POWERS[usize::from(ty.precision())] - 1, ty.scale())
+    }
+
+    /// Whether it is of the type that has this [`largest`](Self::largest), just as it is.
     #[inline(always)]
-    pub(crate) fn is_of(self, ty: DecimalType) -> bool {
-        self.scale == ty.scale() && has_digits(self.mantissa, ty.precision())
+    pub(crate) fn is_within(self, largest: Self) -> bool {
+        self.scale == largest.scale
+            && self.mantissa.wrapping_add(largest.mantissa) as u128 <= (largest.mantissa as u128) << 1
     }
 
     /// The same number at the type's scale, if no digit is lost and it is within the precision.
@@ -209,6 +223,12 @@ impl Decimal {
         }
         (mantissa, if mantissa == 0 { 0 } else { scale })
     }
+}
+
+/// Whether it lies within 2⁹⁴ of zero, which its high word alone shows.
+#[inline(always)]
+fn is_small(mantissa: i128) -> bool {
+    ((mantissa >> 64) as u64).wrapping_add(1 << 30) < 1 << 31
 }
 
 /// Whether it has at most that many.

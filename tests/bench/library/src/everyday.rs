@@ -36,6 +36,11 @@ fn plain_domain(email: &str) -> &str {
 }
 
 #[udf]
+fn tuned_domain(email: &str) -> &str {
+    text::split(email, '@').nth(1).unwrap_or("")
+}
+
+#[udf]
 fn plain_lower(text: &str) -> String {
     text.to_lowercase()
 }
@@ -62,7 +67,7 @@ fn plain_replace(code: &str) -> String {
 
 #[udf]
 fn tuned_replace(code: &str, out: &mut StrWriter) {
-    code.split('-').for_each(|part| out.push_str(part));
+    text::split(code, '-').for_each(|part| out.push_str(part));
 }
 
 #[udf]
@@ -94,7 +99,7 @@ fn plain_words(text: &str) -> Vec<&str> {
 
 #[udf]
 fn tuned_words(text: &str) -> BagOf<impl Iterator<Item = &str>> {
-    BagOf(text.split(' '))
+    BagOf(text::split(text, ' '))
 }
 
 #[udf]
@@ -113,8 +118,8 @@ fn plain_weekday(date: NaiveDate) -> u32 {
 }
 
 #[udf]
-fn tuned_weekday(date: Date) -> u32 {
-    date.weekday().number_from_monday()
+fn tuned_weekday(date: Date) -> u8 {
+    date.weekday().number_from_monday() as u8
 }
 
 #[udf]

@@ -64,11 +64,12 @@ pub(crate) fn with_cells<'a, T>(
     work: impl FnOnce(&[Cell<&'a [u8]>]) -> T,
 ) -> Option<T> {
     let mut room = [Cell::Null; 4];
-    let cells = room.get_mut(..layouts.len())?;
-    for (cell, (_, layout)) in cells.iter_mut().zip(layouts) {
+    // The loop has a fixed length, so that it is unrolled.
+    for (position, cell) in room.iter_mut().enumerate() {
+        let Some((_, layout)) = layouts.get(position) else { break };
         *cell = layout.read_cell(&mut input)?;
     }
-    if input.is_empty() { Some(work(cells)) } else { None }
+    if input.is_empty() { Some(work(room.get(..layouts.len())?)) } else { None }
 }
 
 /// The bytes that Java reads after a step.

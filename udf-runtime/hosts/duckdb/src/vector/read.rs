@@ -248,24 +248,31 @@ impl Reader {
         for (entry, _) in entries.iter_mut().zip(nulls.iter().flatten()).filter(|(_, is_valid)| !is_valid) {
             entry.length = 0;
         }
+        let first = entries.iter().find(|entry| entry.length > 0).map_or(0, |entry| entry.offset as usize);
+        let (mut offsets, mut count, mut is_in_order) = (vec![0; entries.len() + 1], 0, true);
+        for (entry, end) in entries.iter().zip(&mut offsets[1..]) {
+            is_in_order &= (entry.length == 0) | (entry.offset as usize == first + count);
+            count += entry.length as usize;
+            *end = count as i32;
+        }
+        self.extent.check(count * ITEM_BYTES)?;
         let spans = entries.iter().filter(|entry| entry.length > 0);
         let spans = spans.map(|entry| entry.offset as usize..(entry.offset + entry.length) as usize);
-        let count: usize = spans.clone().map(|span| span.len()).sum();
-        self.extent.check(count * ITEM_BYTES)?;
-        if spans.clone().any(|span| span.end > u32::MAX as usize) {
+        let end = if is_in_order { first + count } else { spans.clone().map(|span| span.end).max().unwrap_or(0) };
+        if end > u32::MAX as usize {
             return Err(Error::execution(format!("the lists of one chunk hold more than {} items", u32::MAX)));
         }
         let picked: Vec<u32>;
-        let rows = if spans.clone().zip(spans.clone().skip(1)).all(|(span, next)| span.end == next.start) {
-            let start = spans.clone().next().map_or(0, |first| first.start);
-            Rows::Span(start..start + count)
+        let rows = if is_in_order {
+            Rows::Span(first..end)
         } else {
             picked = spans.flatten().map(|item| item as u32).collect();
             Rows::Picked(&picked)
         };
         // SAFETY: the entries that are valid lie within the items.
         let values = unsafe { self.child(items, &ty.children()[0], &rows, None)? };
-        let offsets = OffsetBuffer::from_lengths(entries.iter().map(|entry| entry.length as usize));
+        // SAFETY: they start at zero and only grow, and the limit keeps the last within 32 bits.
+        let offsets = unsafe { OffsetBuffer::new_unchecked(offsets.into()) };
         Ok(match &ty.arrow {
             DataType::Map(entry, _) => {
                 Arc::new(MapArray::try_new(entry.clone(), offsets, values.as_struct().clone(), nulls, false)?)

@@ -50,7 +50,8 @@ unsafe fn write_under(
                 let decimals = array.as_primitive::<Decimal128Type>();
                 let largest = 10_i128.pow((*precision).into()) - 1;
                 // Arrow's check is slow, but knows to pass over what lies under a null.
-                if decimals.values().iter().any(|mantissa| !(-largest..=largest).contains(mantissa)) {
+                if decimals.values().iter().any(|mantissa| mantissa.wrapping_add(largest) as u128 > 2 * largest as u128)
+                {
                     decimals.validate_decimal_precision(*precision)?;
                 }
                 let mantissas = decimals.values().iter();
