@@ -506,3 +506,14 @@ def test_a_time_outside_the_day_is_refused(v2):
 def test_a_result_whose_type_changes_after_planning_is_refused(v2):
     with pytest.raises(QueryFailed, match="narrow_or_wide failed: its result's type changed"):
         v2.rows("SELECT count(narrow_or_wide(flip(), i)) FROM t")
+
+
+@pytest.mark.parametrize("rows", ["true", "i % 3 = 0", "i % 500 = 0", "i < 0"])
+def test_long_texts_are_read_whether_they_lie_close_together_or_far_apart(both, rows):
+    both.rows(
+        "CREATE OR REPLACE TABLE texts AS SELECT i, repeat(i::VARCHAR, i % 9 + (i = 4500)::INT * 3000) AS s FROM t"
+    )
+    chosen = "CASE WHEN i % 4 = 0 THEN s || '!' WHEN i % 4 = 1 THEN NULL ELSE s END"
+    for text in ("s", chosen):
+        wrong = f"same_text({text}) IS DISTINCT FROM {text} OR suite_upper({text}) IS DISTINCT FROM {text}"
+        assert text_of(both, f"SELECT count(*) FILTER ({wrong}) FROM texts WHERE {rows}") == "0"

@@ -33,7 +33,7 @@ print(json.dumps([answers, megabytes("VmHWM") - before]))
 
 def capped(extension, *statements):
     command = [sys.executable, "-c", PROGRAM, extension, *statements, "SELECT seven()"]
-    environment = {**os.environ, "MALLOC_ARENA_MAX": "2"}
+    environment = {**os.environ, "MALLOC_ARENA_MAX": "2", "MIMALLOC_ARENA_RESERVE": "0"}
     done = subprocess.run(command, env=environment, preexec_fn=cap, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     (*answers, afterwards), growth = json.loads(done.stdout)

@@ -42,7 +42,7 @@ class V1(Adapter):
     clauses = (
         *IN_BOTH_FILES,
         Refusal(
-            NAMED, "Arguments go by position.", 'No function matches.*"(b|weight)" := |named parameter|count_to\(ANY'
+            NAMED, "Arguments go by position.", r'No function matches.*"(b|weight)" := |named parameter|count_to\(ANY'
         ),
         Refusal(tuple(f"{place}:top" for place in EMPTY_GROUPS), "Constants come only with a row.", NO_ROWS),
     )

@@ -369,7 +369,7 @@ def test_scalars_stream(suite, partitioned):
         assert "udf" in graph
         assert not re.search(r'label="(in-memory-map|columnar-function|reduce)', graph)
     whole = partitioned.select(suite.sum(a)).show_graph(engine="streaming", plan_stage="physical", raw_output=True)
-    assert 'label="columnar-function' in whole
+    assert re.search(r'label="(in-memory-map|columnar-function|reduce)', whole)
 
 
 def test_a_filter_reaches_the_scan_where_no_row_is_removed_before_it(suite, partitioned):
@@ -546,3 +546,22 @@ def test_a_zone_has_our_rules_and_not_those_of_polars(suite):
     noon = pl.DataFrame({"at": [4_118_126_400_000_000]}).cast(pl.Datetime("us", "Europe/Berlin"))
     midnights = noon.select(suite.start_of_day("at").dt.epoch("s"), own=pl.col("at").dt.truncate("1d").dt.epoch("s"))
     assert midnights.row(0) == (4_118_076_000, 4_118_079_600)
+
+
+@pytest.mark.parametrize("groups", [1, 3, 1024, 5000])
+def test_groups_of_every_size_are_aggregated_together(suite, run, groups):
+    random = np.random.default_rng(groups)
+    keys = np.concatenate([np.arange(groups), random.zipf(1.2, 200_000) % groups])
+    frame = pl.DataFrame({"g": keys, "a": random.integers(0, 99, len(keys))}).with_columns(b=pl.when(a > 9).then(a))
+    even = a % 2 == 0
+    ours = (
+        suite.sum(b),
+        suite.count_nulls(b),
+        suite.count(a.filter(even)),
+        suite.count(1),
+        suite.weighted_mean(a, a.max() + 1),
+    )
+    theirs = pl.when(b.count() > 0).then(b.sum()), b.null_count(), even.sum(), pl.len(), a.mean()
+    ours, theirs = ({str(place): call for place, call in enumerate(calls)} for calls in (ours, theirs))
+    results = (run(frame, lambda rows, calls=calls: rows.group_by(g).agg(**calls).sort(g)) for calls in (ours, theirs))
+    assert_frame_equal(*results, check_dtypes=False)

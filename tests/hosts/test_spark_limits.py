@@ -28,7 +28,7 @@ QUERIES = {
 
 def test_each_gives_its_error_and_the_session_goes_on(dist, request):
     command = [sys.executable, request.path.with_name("spark_limits.py"), dist, *QUERIES]
-    environment = {**os.environ, "MALLOC_ARENA_MAX": "2"}
+    environment = {**os.environ, "MALLOC_ARENA_MAX": "2", "MIMALLOC_ARENA_RESERVE": "0"}
     done = subprocess.run(command, env=environment, preexec_fn=cap, check=False, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     for (sql, wanted), outcome in zip(QUERIES.items(), json.loads(done.stdout), strict=True):

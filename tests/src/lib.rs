@@ -9,7 +9,7 @@ macro_rules! pages {
     )*};
 }
 
-pages!(aggregates architecture datafusion functions hosts testing types);
+pages!(aggregates architecture datafusion functions hosts speed testing types);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}

@@ -60,30 +60,54 @@ def both(name: str) -> list[str]:
     return [f"plain_{name}", f"tuned_{name}"]
 
 
-name, email, code, note, spaced, day, moment, x, y, gappy, u, v, n = (
-    pl.col(column) for column in "name email code note spaced day moment x y gappy u v n".split()
-)
+name, email, code, note, spaced = map(pl.col, ("name", "email", "code", "note", "spaced"))
+day, moment, x, y, gappy, u, v, n = map(pl.col, ("day", "moment", "x", "y", "gappy", "u", "v", "n"))
 RACES = [
     Race("count characters", both("length"), ["name"], name.str.len_chars(), "length(name)"),
     Race("ends with", ["plain_ends"], ["email"], email.str.ends_with(".org"), "ends_with(email, '.org')"),
     Race("contains", ["plain_contains"], ["note"], note.str.contains("late", literal=True), "contains(note, 'late')"),
     Race("trim", ["plain_trim"], ["spaced"], spaced.str.strip_chars(), "trim(spaced)"),
-    Race("second part", both("domain"), ["email"], email.str.split_exact("@", 1).struct[1], "split_part(email, '@', 2)"),
+    Race(
+        "second part", both("domain"), ["email"], email.str.split_exact("@", 1).struct[1], "split_part(email, '@', 2)"
+    ),
     Race("lower case", both("lower"), ["name"], name.str.to_lowercase(), "lower(name)"),
     Race("first five", both("head"), ["name"], name.str.head(5), "left(name, 5)"),
     Race("replace", both("replace"), ["code"], code.str.replace_all("-", "", literal=True), "replace(code, '-', '')"),
     Race("pad", both("pad"), ["code"], code.str.pad_start(16, "0"), "lpad(code, 16, '0')"),
-    Race("join two", both("join"), ["name", "code"], pl.concat_str(name, code, separator=" "), "concat(name, ' ', code)"),
+    Race(
+        "join two", both("join"), ["name", "code"], pl.concat_str(name, code, separator=" "), "concat(name, ' ', code)"
+    ),
     Race("split", both("words"), ["note"], note.str.split(" "), "string_to_array(note, ' ')"),
     Race("year of a date", both("year"), ["day"], day.dt.year(), "date_part('year', day)"),
     Race("weekday", both("weekday"), ["day"], day.dt.weekday(), "date_part('isodow', day)"),
-    Race("start of the month", both("month_start"), ["day"], day.dt.truncate("1mo"), "CAST(date_trunc('month', day) AS DATE)"),
+    Race(
+        "start of the month",
+        both("month_start"),
+        ["day"],
+        day.dt.truncate("1mo"),
+        "CAST(date_trunc('month', day) AS DATE)",
+    ),
     Race("hour of a datetime", both("hour"), ["moment"], moment.dt.hour(), "date_part('hour', moment)"),
     Race("day of a datetime", both("day"), ["moment"], moment.dt.day(), "date_part('day', moment)"),
     Race("default for a null", ["plain_or_else"], ["gappy", "y"], gappy.fill_null(y), "coalesce(gappy, y)"),
-    Race("a record of two", ["plain_bounds"], ["x", "y"], pl.struct(low=x - y, high=x + y), "{'low': x - y, 'high': x + y}", "named_struct('low', x - y, 'high', x + y)"),
+    Race(
+        "a record of two",
+        ["plain_bounds"],
+        ["x", "y"],
+        pl.struct(low=x - y, high=x + y),
+        "{'low': x - y, 'high': x + y}",
+        "named_struct('low', x - y, 'high', x + y)",
+    ),
     Race("distance", ["plain_distance"], ["x", "y"], (x * x + y * y).sqrt(), "sqrt(x * x + y * y)", is_float=True),
-    Race("dot product of 16", ["plain_dot"], ["u", "v"], (u * v).list.sum(), "list_inner_product(u, v)", "inner_product(u, v)", is_float=True),
+    Race(
+        "dot product of 16",
+        ["plain_dot"],
+        ["u", "v"],
+        (u * v).list.sum(),
+        "list_inner_product(u, v)",
+        "inner_product(u, v)",
+        is_float=True,
+    ),
     Race("grouped mean", ["race_mean"], ["x"], x.mean(), "avg(x)", is_float=True, is_aggregate=True),
     Race("grouped maximum", ["plain_max"], ["n"], n.max(), "max(n)", is_aggregate=True),
 ]
@@ -154,7 +178,9 @@ def main() -> None:
     dist, runner = map(Path, sys.argv[1:3])
     connection = engines.connect(dist)
     connection.execute(f"CREATE TABLE t AS {TABLE}; SET threads = 1")
-    print(f"{ROWS:,} rows in memory, one thread, the median of {ROUNDS} alternating runs; ours over the built-in's time")
+    print(
+        f"{ROWS:,} rows in memory, one thread, the median of {ROUNDS} alternating runs; ours over the built-in's time"
+    )
     print("\n| engine | function | built-in, ns a row | obvious | tuned |\n|---|---|---|---|---|")
     report("DuckDB", in_sql(engines.timed(connection), is_duckdb=True))
     with tempfile.TemporaryDirectory() as folder:

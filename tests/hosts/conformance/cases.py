@@ -100,6 +100,8 @@ maps_to(
     (date(2024, 2, 28), date(2024, 2, 29)),
     (date(1969, 12, 31), date(1970, 1, 1)),
 )
+month_ends = (date(2024, 2, 29), date(1969, 12, 31), date(1600, 3, 31), date(9999, 12, 31)) * 40
+maps_to(case, "date-as-days", "first_of_month", pa.date32(), *((end, end.replace(day=1)) for end in month_ends))
 moment = datetime(1969, 12, 31, 1, 2, 3, 456789)
 maps_to(case, "datetime", "day_later", pa.timestamp("us"), (moment, moment + timedelta(days=1)))
 evening = datetime(2025, 6, 1, 20, tzinfo=UTC)

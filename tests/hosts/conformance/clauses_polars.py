@@ -228,6 +228,7 @@ def of_single_values(f, values):
         values.len(),
         pl.lit(2).sum(),
         pl.lit(pl.Series([5])),
+        values.max() + pl.lit(pl.Series([5])).sum(),
     ]
     return [f(one).alias(f"r{n}") for n, one in enumerate(single)]
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use udf_runtime::Date;
 use udf_runtime::prelude::*;
 
 macro_rules! successors {
@@ -76,6 +77,11 @@ fn reverse_bytes(bytes: &[u8]) -> Vec<u8> {
 #[udf]
 fn next_date(date: NaiveDate) -> Result<NaiveDate, Overflow> {
     date.succ_opt().ok_or(Overflow)
+}
+
+#[udf]
+fn first_of_month(date: Date) -> Option<Date> {
+    Date::from_ymd(date.year(), date.month(), 1)
 }
 
 #[udf(output = same_as(time))]

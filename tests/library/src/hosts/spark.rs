@@ -65,3 +65,21 @@ impl LeastAbove {
         *least
     }
 }
+
+struct Earliest;
+
+/// Its state is small, but holds the address of a zone's rules.
+#[udf(aggregate)]
+impl Earliest {
+    fn update(earliest: &mut Option<Timestamp>, at: Timestamp) {
+        *earliest = Some(earliest.map_or(at, |earliest| earliest.min(at)));
+    }
+
+    fn merge(earliest: &mut Option<Timestamp>, other: &Option<Timestamp>) {
+        other.iter().for_each(|at| Self::update(earliest, *at));
+    }
+
+    fn finish(earliest: &Option<Timestamp>) -> Option<Timestamp> {
+        *earliest
+    }
+}

@@ -90,7 +90,7 @@ def call(
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{function}: argument {position}: {error}") from None
 
-    request = {"function": function, "arguments": arguments, "imploded": aggregate}
+    request: dict[str, object] = {"function": function, "arguments": arguments}
     is_nameless = not columns
     # Row numbers do not line up with a column of another length, so a volatile call takes such a column whole.
     is_elementwise = not aggregate and (not volatile or all(map(_rows.keeps_rows, columns)))
@@ -99,8 +99,9 @@ def call(
             columns.append(_rows.numbers())
     elif is_nameless or not (is_try or all(map(_rows.is_single, columns))):
         columns = _rows.guarded(columns, request)
-    if aggregate:
+    if aggregate and all(map(_rows.can_be_imploded, columns)):
         # As lists, all the groups reach the plugin in one call.
+        is_elementwise = request["imploded"] = True
         columns = [column.implode() for column in columns]
     if is_nameless:
         # A join's condition may hold no `alias`.
@@ -110,7 +111,8 @@ def call(
         function_name="udf",
         args=columns,
         kwargs=request,
-        is_elementwise=is_elementwise or aggregate,
+        is_elementwise=is_elementwise,
+        returns_scalar=aggregate and not is_elementwise,
         is_deterministic=not volatile,
     )
     return _rows.as_volatile(expression) if volatile else expression

@@ -6,16 +6,18 @@ use udf_runtime::arrow::array::{Array, ArrayRef, new_empty_array};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
 use udf_runtime::host::{Planned, linked, with_type_names};
-use udf_runtime::{Argument, Error, FunctionKind, Groups, Input, Value, from_arrow};
+use udf_runtime::{Argument, Error, FunctionKind, GroupStates, Groups, Input, Value, from_arrow};
 
 use crate::batches::each_batch;
-use crate::request::{MALFORMED, Request};
+use crate::request::Request;
 use crate::{series, types};
 
 pub(crate) struct Plan {
     pub(crate) planned: Planned,
     /// Of each series. There may be one more than the arguments use, which counts only for its length.
     data_types: Vec<DataType>,
+    /// Whether each series has a list of rows for each group. If not, an aggregate is called for each group.
+    is_imploded: bool,
     /// For each row parameter: its constant, or `None` for the next series.
     constants: Vec<Option<ArrayRef>>,
 }
@@ -31,14 +33,11 @@ impl Plan {
     pub(crate) fn new(request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
         let function = with_type_names(linked()?.function(&request.function)?, types::cast_target);
         let refuse = |error: Error| Error::planning(error).in_function(&function);
-        let is_aggregate = function.kind() == FunctionKind::Aggregate;
-        let of_rows = |data_type: &DataType| match data_type {
-            DataType::LargeList(item) if is_aggregate && request.is_imploded => Ok(item.data_type().clone()),
-            _ if is_aggregate => Err(refuse(Error::planning(MALFORMED))),
-            _ => Ok(data_type.clone()),
-        };
-        let row_types = data_types.iter().map(of_rows).collect::<Result<Vec<_>, _>>()?;
-        let mut columns = row_types.iter();
+        let is_imploded = request.is_imploded;
+        let mut columns = data_types.iter().map(|data_type| match data_type {
+            DataType::LargeList(item) if is_imploded => item.data_type(),
+            _ => data_type,
+        });
         let mut arguments = Vec::new();
         for constant in &request.arguments {
             arguments.push(match constant {
@@ -51,13 +50,17 @@ impl Plan {
         }
         let planned = Planned::new(&function, &arguments)?;
         // Polars has no parameters, so a constant that is missing now will never come.
-        if is_aggregate { planned.aggregate().map(drop) } else { planned.scalar().map(drop) }?;
+        if function.kind() == FunctionKind::Aggregate {
+            planned.aggregate().map(drop)
+        } else {
+            planned.scalar().map(drop)
+        }?;
         types::check_output(planned.result()).map_err(refuse)?;
         let array = |argument: &Argument| {
             argument.value().map(|value| Value::to_array(std::slice::from_ref(value), argument.ty())).transpose()
         };
         let constants = arguments[..planned.call().contract().row_arguments().len()].iter().map(array);
-        Ok(Self { constants: constants.collect::<Result<_, _>>().map_err(refuse)?, planned, data_types })
+        Ok(Self { constants: constants.collect::<Result<_, _>>().map_err(refuse)?, planned, data_types, is_imploded })
     }
 
     /// The output's field. As with Polars' own expressions, it takes the name of the first input.
@@ -73,9 +76,13 @@ impl Plan {
         };
         let columns = inputs.into_iter().zip(&self.data_types).map(column).collect::<Result<Vec<_>, _>>()?;
         let (function, mut chunks) = (self.planned.call().function(), Vec::new());
-        let is_aggregate = function.kind() == FunctionKind::Aggregate;
-        each_batch(function, &columns, if is_aggregate { BATCH_GROUPS } else { BATCH_ROWS }, |series, rows| {
-            chunks.push(if is_aggregate {
+        if function.kind() == FunctionKind::Aggregate && !self.is_imploded {
+            let mut states = self.planned.aggregate()?.states(1)?;
+            self.update(&mut states, 0, &columns)?;
+            return Ok(vec![states.finish(Groups::One(0))?]);
+        }
+        each_batch(function, &columns, if self.is_imploded { BATCH_GROUPS } else { BATCH_ROWS }, |series, rows| {
+            chunks.push(if self.is_imploded {
                 self.aggregate(&series, rows)?
             } else {
                 self.planned.scalar()?.call(&self.with_constants(series), rows)?
@@ -91,6 +98,12 @@ impl Plan {
         self.constants.iter().filter_map(input).collect()
     }
 
+    fn update(&self, states: &mut GroupStates, group: usize, columns: &[Vec<ArrayRef>]) -> Result<(), Error> {
+        each_batch(self.planned.call().function(), columns, BATCH_ROWS, |series, rows| {
+            states.update(&self.with_constants(series), rows, Groups::One(group), None)
+        })
+    }
+
     /// The result for each of the groups, from series that have a list of each one's rows.
     fn aggregate(&self, series: &[Input], groups: usize) -> Result<ArrayRef, Error> {
         let mut states = self.planned.aggregate()?.states(groups)?;
@@ -104,12 +117,7 @@ impl Plan {
                     lists.array().as_list::<i64>().value(if matches!(lists, Input::Column(_)) { group } else { 0 });
                 Vec::from_iter((!list.is_empty()).then_some(list))
             };
-            each_batch(
-                self.planned.call().function(),
-                &Vec::from_iter(series.iter().map(rows)),
-                BATCH_ROWS,
-                |columns, rows| states.update(&self.with_constants(columns), rows, Groups::One(group), None),
-            )?;
+            self.update(&mut states, group, &Vec::from_iter(series.iter().map(rows)))?;
         }
         states.finish(Groups::Range(0..groups))
     }

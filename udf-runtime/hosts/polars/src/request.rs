@@ -24,8 +24,7 @@ pub(crate) struct Constant {
     pub(crate) value: Value<'static>,
 }
 
-pub(crate) const MALFORMED: &str =
-    "the plugin's keyword arguments are not those of the module that `udf build` generates";
+const MALFORMED: &str = "the plugin's keyword arguments are not those of the module that `udf build` generates";
 
 impl Request {
     pub(crate) fn read(pickled: &[u8]) -> Result<Self, Error> {

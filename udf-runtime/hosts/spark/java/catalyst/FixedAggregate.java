@@ -127,9 +127,10 @@ public final class FixedAggregate extends DeclarativeAggregate {
     return new FixedAggregate(call, children, start);
   }
 
+  /** Spark writes it into the name of a method. */
   @Override
   public String prettyName() {
-    return call.name;
+    return call.name.replaceAll("\\W", "_");
   }
 
   @Override
