@@ -310,8 +310,9 @@ def test_polars_repeats_a_volatile_call_that_another_expression_unnests(suite, r
 
 
 def test_a_guard_does_not_stop_a_volatile_call(suite, run):
+    before = pl.select(suite.counter(pl.Series([0]))).item()
     numbers = run(ROWS, lambda rows: rows.select(pl.when(g == "x").then(suite.counter(a)).drop_nulls()))
-    assert numbers["a"].diff().to_list() == [None, 2]
+    assert (len(numbers), pl.select(suite.counter(pl.Series([0]))).item()) == (2, before + 1 + len(ROWS))
 
 
 def test_a_call_is_an_expression_that_pickles(suite):
@@ -369,7 +370,7 @@ def test_scalars_stream(suite, partitioned):
         assert "udf" in graph
         assert not re.search(r'label="(in-memory-map|columnar-function|reduce)', graph)
     whole = partitioned.select(suite.sum(a)).show_graph(engine="streaming", plan_stage="physical", raw_output=True)
-    assert re.search(r'label="(in-memory-map|columnar-function|reduce)', whole)
+    assert 'label="columnar-function' in whole
 
 
 def test_a_filter_reaches_the_scan_where_no_row_is_removed_before_it(suite, partitioned):
@@ -565,3 +566,18 @@ def test_groups_of_every_size_are_aggregated_together(suite, run, groups):
     ours, theirs = ({str(place): call for place, call in enumerate(calls)} for calls in (ours, theirs))
     results = (run(frame, lambda rows, calls=calls: rows.group_by(g).agg(**calls).sort(g)) for calls in (ours, theirs))
     assert_frame_equal(*results, check_dtypes=False)
+
+
+def test_only_groups_that_do_not_overlap_are_copied_for_one_call(suite):
+    rows, call = pl.LazyFrame({"g": [1, 1, 2], "a": [1, 2, 3], "xs": [[1], [2], []]}), suite.sum(a)
+    derived = (2 * call.cast(pl.Float64) - call).alias("a")
+    for each in (call, derived, pickle.loads(pickle.dumps(derived))):
+        for query in (rows.group_by(g).agg(each), rows.select(each.over(g))):
+            assert "implode" in query.explain() and query.collect()["a"].unique().to_list() == [3]
+        for query in (
+            rows.rolling("a", period="2i", group_by=g).agg(r=each),
+            rows.select(r=each.rolling("a", period="2i")),
+        ):
+            assert "implode" not in query.explain() and query.collect()["r"][1] == 3
+    assert "implode" in rows.select(pl.col("xs").list.agg(suite.sum(pl.element()))).explain()
+    assert "implode" not in rows.select(call).explain()

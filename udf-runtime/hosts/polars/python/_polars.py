@@ -73,7 +73,7 @@ def call(
     import polars
     from polars.plugins import register_plugin_function
 
-    from . import _rows
+    from . import _groups, _rows
 
     given = [*map(_row, rows), *map(_constant, _without_omitted(constants))]
     columns: list[polars.Expr] = []
@@ -90,7 +90,7 @@ def call(
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{function}: argument {position}: {error}") from None
 
-    request: dict[str, object] = {"function": function, "arguments": arguments}
+    request = {"function": function, "arguments": arguments}
     is_nameless = not columns
     # Row numbers do not line up with a column of another length, so a volatile call takes such a column whole.
     is_elementwise = not aggregate and (not volatile or all(map(_rows.keeps_rows, columns)))
@@ -99,23 +99,20 @@ def call(
             columns.append(_rows.numbers())
     elif is_nameless or not (is_try or all(map(_rows.is_single, columns))):
         columns = _rows.guarded(columns, request)
-    if aggregate and all(map(_rows.can_be_imploded, columns)):
-        # As lists, all the groups reach the plugin in one call.
-        is_elementwise = request["imploded"] = True
-        columns = [column.implode() for column in columns]
     if is_nameless:
         # A join's condition may hold no `alias`.
         columns = [columns[0].name.replace("^.*$", function.partition(".")[2].replace("$", "$$"))]
-    expression = register_plugin_function(
-        plugin_path=path,
-        function_name="udf",
-        args=columns,
-        kwargs=request,
-        is_elementwise=is_elementwise,
-        returns_scalar=aggregate and not is_elementwise,
-        is_deterministic=not volatile,
+    plugin = functools.partial(
+        register_plugin_function, plugin_path=path, function_name="udf", is_deterministic=not volatile
     )
-    return _rows.as_volatile(expression) if volatile else expression
+    expression = plugin(args=columns, kwargs=request, is_elementwise=is_elementwise, returns_scalar=aggregate)
+    if volatile:
+        return _rows.as_volatile(expression)
+    if aggregate and all(map(_groups.can_be_imploded, columns)):
+        lists = [column.implode() for column in columns]
+        for_all = plugin(args=lists, kwargs={**request, "imploded": True}, is_elementwise=True)
+        return _groups.AggregateExpr(expression, for_all)
+    return expression
 
 
 def _literal(argument: object) -> polars.Series | None:

@@ -41,11 +41,6 @@ def keeps_rows(column: polars.Expr) -> bool:
     return meta.is_column_selection() or _is_surely(meta.is_length_preserving) or is_single(column)
 
 
-def can_be_imploded(column: polars.Expr) -> bool:
-    """Whether `implode` surely gives a list for each group. Inside `list.agg`, it does not for a literal series."""
-    return bool(column.meta.root_names()) or is_constant(column) or (keeps_rows(column) and not is_single(column))
-
-
 def _is_surely(test: Callable[[], bool]) -> bool:
     try:
         return test()

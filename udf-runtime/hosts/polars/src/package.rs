@@ -6,6 +6,7 @@ pub fn wheel_part(built: &Built) -> WheelPart {
     WheelPart {
         python: &[
             ("_constants.py", include_str!("../python/_constants.py")),
+            ("_groups.py", include_str!("../python/_groups.py")),
             ("_polars.py", include_str!("../python/_polars.py")),
             ("_rows.py", include_str!("../python/_rows.py")),
             ("_types.py", include_str!("../python/_types.py")),
