@@ -37,7 +37,7 @@ folds! {
 fn states(registry: &Registry, name: &str, factor: i64) -> GroupStates {
     let call = registry.resolve(name, &[Type::Long.into(), Argument::from(Value::Long(factor))]).unwrap();
     let mut states = call.aggregate().unwrap().states(1).unwrap();
-    states.update_row(&values![5_i64], 0).unwrap();
+    states.update_row(&[Value::Long(5)], 0).unwrap();
     states
 }
 

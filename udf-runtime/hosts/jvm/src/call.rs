@@ -102,6 +102,7 @@ pub(crate) struct NativeCall {
     output: Output,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for a task, and a box would be one more load for each row")]
 enum Kind {
     Scalar(ScalarCall),
     Aggregate(AggregateCall),

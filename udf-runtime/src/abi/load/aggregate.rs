@@ -149,10 +149,8 @@ impl States for LoadedStates {
         let mut out = Value::Null;
         let keep = |value: &mut Value<'_>| out = std::mem::take(value).into_owned();
         // SAFETY: these methods made the states.
-        self.aggregate
-            .context
-            .rows
-            .collect(keep, |result, error| unsafe { method(self.states, group, result, error) })?;
+        let finish = |result, error| unsafe { method(self.states, group, result, error) };
+        self.aggregate.context.rows.collect(keep, finish)?;
         Ok(out)
     }
 
