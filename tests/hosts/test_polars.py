@@ -1,9 +1,11 @@
 """What is particular to Polars. The conformance suite has the rest."""
 
+import copy
 import datetime as dt
 import enum
 import gc
 import itertools
+import operator
 import os
 import pickle
 import re
@@ -570,7 +572,7 @@ def test_groups_of_every_size_are_aggregated_together(suite, run, groups):
 
 def test_only_groups_that_do_not_overlap_are_copied_for_one_call(suite):
     rows, call = pl.LazyFrame({"g": [1, 1, 2], "a": [1, 2, 3], "xs": [[1], [2], []]}), suite.sum(a)
-    derived = (2 * call.cast(pl.Float64) - call).alias("a")
+    derived = (-call.cast(pl.Float64) // -1 * 2 - call).name.to_lowercase()
     for each in (call, derived, pickle.loads(pickle.dumps(derived))):
         for query in (rows.group_by(g).agg(each), rows.select(each.over(g))):
             assert "implode" in query.explain() and query.collect()["a"].unique().to_list() == [3]
@@ -581,3 +583,22 @@ def test_only_groups_that_do_not_overlap_are_copied_for_one_call(suite):
             assert "implode" not in query.explain() and query.collect()["r"][1] == 3
     assert "implode" in rows.select(pl.col("xs").list.agg(suite.sum(pl.element()))).explain()
     assert "implode" not in rows.select(call).explain()
+
+
+@pytest.mark.parametrize("name", ["lt", "le", "gt", "ge", "eq", "ne", "add", "sub", "pow", "mod"])
+def test_an_operator_names_its_result_after_its_left_side(suite, name):
+    rows, apply = pl.DataFrame({"a": [1, 2], "b": [3, 4]}), getattr(operator, name)
+    for call in (suite.sum(a), suite.counter(a) * 0 + 3):
+        assert isinstance(call, pl.Expr)
+        assert_frame_equal(rows.with_columns(apply(b, call)), rows.with_columns(apply(b, a.sum())))
+        assert_frame_equal(rows.with_columns(apply(call, b)), rows.with_columns(apply(a.sum(), b)))
+
+
+def test_a_call_does_all_that_an_expression_does(suite):
+    for call in (suite.sum(a), suite.counter(a)):
+        special = {name for name, member in vars(pl.Expr).items() if name.startswith("__") and callable(member)}
+        assert special - set(dir(type(call))) <= {"__setstate__"}
+        assert "udf" in repr(call) and call.meta.output_name() == np.sqrt(call).meta.output_name() == "a"
+        assert copy.deepcopy(call).meta.eq(call.pipe(pl.Expr.alias, "b").meta.undo_aliases())
+        with pytest.raises(TypeError, match="ambiguous"):
+            bool(call)

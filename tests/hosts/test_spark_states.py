@@ -41,6 +41,15 @@ def test_they_give_the_built_ins_results_however_spark_evaluates_them(spark, set
         assert sorted(rows(spark, ours)) == sorted(rows(spark, theirs))
 
 
+@pytest.mark.parametrize("groups", ["", "GROUP BY id % 1"])
+def test_a_filter_keeps_a_row_from_the_arguments_and_from_the_function(spark, groups):
+    calls = ("suite_mean(12 / id)", "suite_max(12 / id)", "suite_sum(suite_divide(12, id))")
+    filtered = ", ".join(f"{call} FILTER (WHERE id IN (3, 4))" for call in calls)
+    assert rows(spark, f"SELECT {filtered} FROM range(5) {groups}") == [(3.5, 4.0, 7)]
+    huge = "suite_product(4000000000 + id) FILTER (WHERE id = 1)"
+    assert rows(spark, f"SELECT {huge} FROM range(5) {groups}") == [(4_000_000_001,)]
+
+
 def test_a_scalar_subquery_has_them_too(spark):
     frame = spark.sql(f"SELECT (SELECT suite_sum(x) FROM {NUMBERS}), (SELECT sum(x) FROM {NUMBERS} WHERE id >= 0)")
     assert "ObjectHashAggregate" not in plan(frame)

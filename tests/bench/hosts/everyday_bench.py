@@ -103,7 +103,7 @@ RACES = [
         "dot product of 16",
         ["plain_dot"],
         ["u", "v"],
-        (u * v).list.sum(),
+        u.arr.dot(v),
         "list_inner_product(u, v)",
         "inner_product(u, v)",
         is_float=True,
@@ -187,7 +187,9 @@ def main() -> None:
         file = Path(folder) / "table.parquet"
         connection.execute(f"COPY t TO {engines.quoted(file)}")
         with engines.wheel(dist) as ours:
-            report("Polars", in_polars(ours, pl.read_parquet(file)))
+            # Polars has a dot product only for arrays.
+            table = pl.read_parquet(file).cast(dict.fromkeys("uv", pl.Array(pl.Float64, 16)))
+            report("Polars", in_polars(ours, table))
         with engines.datafusion(runner, dist.resolve() / "librace.so") as datafusion:
             datafusion("SET datafusion.execution.target_partitions = 1")
             datafusion(f"CREATE TABLE t AS SELECT * FROM {engines.quoted(file)}")

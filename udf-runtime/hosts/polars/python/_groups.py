@@ -9,7 +9,6 @@ Polars that is known to have groups that do not overlap.
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
 from typing import Any
 
 import polars
@@ -18,6 +17,7 @@ from polars.expr.list import ExprListNameSpace
 from polars.lazyframe.group_by import LazyGroupBy
 
 from . import _rows
+from ._proxy import Proxy
 
 
 def can_be_imploded(column: polars.Expr) -> bool:
@@ -26,42 +26,15 @@ def can_be_imploded(column: polars.Expr) -> bool:
     return has_rows or bool(column.meta.root_names()) or _rows.is_constant(column)
 
 
-class AggregateExpr(polars.Expr):
-    """A call of an aggregate, or the result of a method or an operator of one."""
+class AggregateExpr(Proxy):
+    """A call of an aggregate in two forms: for each group, and for all groups at once."""
 
-    def __init__(self, for_each: polars.Expr, for_all: polars.Expr) -> None:
-        self._forms = for_each, for_all
-
-    def __getattribute__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Any:
         if name == "_pyexpr":
             return self._forms[_is_wanted_for_disjoint_groups()]._pyexpr
-        if name.startswith("_"):
-            return super().__getattribute__(name)
-        if name == "over":
-            return self._forms[1].over
-        found = getattr(self._forms[0], name)
-        # The last two run the caller's own code.
-        is_plain = not callable(found) or name in ("rolling", "cumulative_eval", "pipe", "inspect")
-        return found if is_plain else _on_both_forms(name).__get__(self)
-
-    def __reduce__(self) -> Any:
-        return AggregateExpr, self._forms
-
-
-def _on_both_forms(name: str) -> Callable[..., Any]:
-    def method(self: AggregateExpr, *args: Any, **kwargs: Any) -> Any:
-        def result(form: int) -> Any:
-            given = (each._forms[form] if isinstance(each, AggregateExpr) else each for each in args)
-            return getattr(self._forms[form], name)(*given, **kwargs)
-
-        first = result(0)
-        return AggregateExpr(first, result(1)) if type(first) is polars.Expr else first
-
-    return method
-
-
-for _operator in ("add", "sub", "mul", "truediv", "radd", "rsub", "rmul", "rtruediv", "lt", "le", "gt", "ge"):
-    setattr(AggregateExpr, f"__{_operator}__", _on_both_forms(f"__{_operator}__"))
+        if name in ("over", "rolling", "cumulative_eval"):
+            return getattr(self._forms[name == "over"], name)
+        return super().__getattr__(name)
 
 
 def _is_wanted_for_disjoint_groups() -> bool:

@@ -8,7 +8,7 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec
+from typing import TYPE_CHECKING, Any, ParamSpec, cast
 
 from . import _constants, _library
 
@@ -107,11 +107,11 @@ def call(
     )
     expression = plugin(args=columns, kwargs=request, is_elementwise=is_elementwise, returns_scalar=aggregate)
     if volatile:
-        return _rows.as_volatile(expression)
+        return cast("polars.Expr", _rows.VolatileExpr(expression))
     if aggregate and all(map(_groups.can_be_imploded, columns)):
         lists = [column.implode() for column in columns]
         for_all = plugin(args=lists, kwargs={**request, "imploded": True}, is_elementwise=True)
-        return _groups.AggregateExpr(expression, for_all)
+        return cast("polars.Expr", _groups.AggregateExpr(expression, for_all))
     return expression
 
 

@@ -14,6 +14,8 @@ from typing import Any
 import polars
 from polars.expr.struct import ExprStructNameSpace
 
+from ._proxy import Proxy
+
 # True of Polars 2.0.
 _TESTS_ONLY_THE_LAST_STEP = (polars.len() + 1).meta.is_row_separable()
 
@@ -68,25 +70,11 @@ def guarded(columns: Sequence[polars.Expr], request: object) -> list[polars.Expr
     return [*kept, may_fail(len(columns))]
 
 
-class VolatileExpr(polars.Expr):
-    """A call of a `volatile` function, or the result of a method of one."""
+class VolatileExpr(Proxy):
+    """A call of a `volatile` function."""
 
-    def __getattribute__(self, name: str) -> Any:
-        found = super().__getattribute__(name)
-        if name == "struct":
-            return _VolatileStruct(self)
-        if name.startswith("_") or not callable(found):
-            return found
-
-        def method(*args: Any, **kwargs: Any) -> Any:
-            result = found(*args, **kwargs)
-            return as_volatile(result) if isinstance(result, polars.Expr) else result
-
-        return method
-
-
-def as_volatile(call: polars.Expr) -> polars.Expr:
-    return VolatileExpr._from_pyexpr(call._pyexpr)
+    def __getattr__(self, name: str) -> Any:
+        return _VolatileStruct(self._forms[0]) if name == "struct" else super().__getattr__(name)
 
 
 class _VolatileStruct(ExprStructNameSpace):

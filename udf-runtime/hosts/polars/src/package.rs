@@ -8,6 +8,7 @@ pub fn wheel_part(built: &Built) -> WheelPart {
             ("_constants.py", include_str!("../python/_constants.py")),
             ("_groups.py", include_str!("../python/_groups.py")),
             ("_polars.py", include_str!("../python/_polars.py")),
+            ("_proxy.py", include_str!("../python/_proxy.py")),
             ("_rows.py", include_str!("../python/_rows.py")),
             ("_types.py", include_str!("../python/_types.py")),
         ],

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -25,8 +26,6 @@ import scala.collection.immutable.Seq;
 /** An {@link AggregateCall} whose state is a few longs, so that Spark runs it in its hash table and generated code. */
 public final class FixedAggregate extends DeclarativeAggregate {
   private static final long serialVersionUID = 1;
-  /** Under FILTER, Spark runs the whole step again for each word. */
-  private static final int MOST_FILTERED_WORDS = 4;
 
   private final Call call;
   private final Seq<Expression> children;
@@ -59,12 +58,18 @@ public final class FixedAggregate extends DeclarativeAggregate {
       // A call of its own has memory of its own for the words.
       Call call = new Call(given.call.planned, given.call.name, given.call.serial);
       long[] start = call.site().startWords();
-      if (start.length > 0 && (whole.filter().isEmpty() || start.length <= MOST_FILTERED_WORDS)) {
-        FixedAggregate fixed = new FixedAggregate(call, given.children(), start);
-        return whole.copy(fixed, whole.mode(), whole.isDistinct(), whole.filter(), whole.resultId());
+      if (start.length > 0) {
+        FixedAggregate fixed = new FixedAggregate(call, filtered(given, whole.filter()), start);
+        return whole.copy(fixed, whole.mode(), whole.isDistinct(), Option.empty(), whole.resultId());
       }
     }
     return expression;
+  }
+
+  /** The children, each null where FILTER drops the row. Spark itself would run a shared step before its filter. */
+  private static Seq<Expression> filtered(AggregateCall call, Option<Expression> filter) {
+    return filter.isEmpty() ? call.children() : Seqs.of(Seqs.list(call.children()).stream()
+        .map(child -> new If(filter.get(), child, new Literal(null, child.dataType()))).toList());
   }
 
   @Override
