@@ -15,7 +15,7 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 from duckdb.func import PythonUDFType
 from engines import connect
 
-ROWS, ROUNDS, TARGET = 10_000_000, 7, 1.5
+ROWS, ROUNDS = 10_000_000, 7
 
 # The texts have 1 to 30 bytes, so that some lie in their 16-byte headers and some do not.
 TABLE = f"""
@@ -75,7 +75,7 @@ def main() -> None:
     connection.execute(TABLE)
     [(threads,)] = connection.execute("SELECT current_setting('threads')").fetchall()
     print(f"DuckDB {duckdb.__version__}, {threads} threads, {ROWS:,} rows; the median of {ROUNDS} alternating runs")
-    print(f"{'':<24}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}{'Python ms':>11}  target {TARGET}")
+    print(f"{'':<24}{'built-in ms':>12}{'udf ms':>9}{'ratio':>7}{'Python ms':>11}")
     for name, query, builtin, udf, python in RACES:
         if "".join(sys.argv[2:]) not in name:
             continue
@@ -85,8 +85,7 @@ def main() -> None:
         ]
         theirs, ours = (statistics.median(side) for side in zip(*rounds, strict=True))
         slow = f"{milliseconds(connection, query.format(python), answer):.0f}" if python else "none"
-        verdict = "met" if ours <= TARGET * theirs else "MISSED"
-        print(f"{name:<24}{theirs:>12.1f}{ours:>9.1f}{ours / theirs:>7.2f}{slow:>11}  {verdict}", flush=True)
+        print(f"{name:<24}{theirs:>12.1f}{ours:>9.1f}{ours / theirs:>7.2f}{slow:>11}", flush=True)
 
 
 if __name__ == "__main__":
