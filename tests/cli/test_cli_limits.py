@@ -1,6 +1,7 @@
 """Each stated limit, just inside and far past it, under a cap on address space and on processor time."""
 
 import json
+import os
 import resource
 
 import pytest
@@ -13,7 +14,7 @@ def capped(gibibytes=3, seconds=40):
         resource.setrlimit(resource.RLIMIT_AS, (gibibytes * GIB,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (seconds,) * 2)
 
-    return {"preexec_fn": cap}
+    return {"preexec_fn": cap, "env": {**os.environ, "MIMALLOC_ARENA_RESERVE": "0"}}
 
 
 def on_file(name, text):

@@ -61,7 +61,7 @@ def held_bytes(spark):
 
 def test_the_partial_aggregate_is_below_the_exchange(spark):
     steps = plan(spark, "SELECT id % 3, suite.mean(id) FROM range(0, 100, 1, 2) GROUP BY 1")
-    assert re.search(r"Aggregate.*suite\.mean.*\n.*Exchange.*\n.*Aggregate.*partial_.*suite\.mean", steps), steps
+    assert re.search(r"Aggregate.*suite_mean.*\n.*Exchange.*\n.*Aggregate.*partial_suite_mean", steps), steps
 
 
 def test_shuffled_bytes_grow_with_the_groups_and_not_the_rows(spark):

@@ -97,6 +97,6 @@ except duckdb.Error as error:
     print(error)
 print(db.execute("select suite_shout('a')").fetchall())
 """
-    command = ["prlimit", f"--as={CAP << 10}", sys.executable, "-c", program]
+    command = ["env", "MIMALLOC_ARENA_RESERVE=0", "prlimit", f"--as={CAP << 10}", sys.executable, "-c", program]
     output = subprocess.check_output(command, text=True)
     assert SIZE in output and "A!" in output
