@@ -1,5 +1,7 @@
 """The conformance suite in DuckDB's Python package, with the v2 extension."""
 
+import threading
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import ClassVar
 
@@ -24,6 +26,23 @@ def connect(*extensions, **settings):
     for extension in extensions:
         connection.execute(load(extension))
     return connection
+
+
+@contextmanager
+def interrupted(connection, every):
+    """Interrupts the connection at intervals of `every` seconds, until the block ends."""
+    done = threading.Event()
+
+    def interrupt():
+        while not done.wait(every):
+            connection.interrupt()
+
+    (thread := threading.Thread(target=interrupt)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def with_durations(column):

@@ -3,13 +3,12 @@
 import re
 import shutil
 import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
 import pytest
-from adapter_duckdb import connect, load
+from adapter_duckdb import connect, interrupted, load
 from conformance.host import QueryFailed
 from duckdb_clients import COMMAND, FILES, Command, Package
 
@@ -438,19 +437,8 @@ def test_many_connections_at_once(dist, file):
 @pytest.mark.parametrize("results", ["max(next_long(n))", "suite_max(n)"])
 def test_an_interrupted_query_stops(dist, file, results):
     with connect(dist / file) as connection:
-        done = threading.Event()
-
-        def interrupt():
-            while not done.wait(0.1):
-                connection.interrupt()
-
-        (thread := threading.Thread(target=interrupt)).start()
-        try:
-            with pytest.raises(duckdb.InterruptException):
-                connection.sql(f"SELECT {results} FROM count_to(9000000000000000000) GROUP BY n % 999").fetchall()
-        finally:
-            done.set()
-            thread.join()
+        with interrupted(connection, every=0.1), pytest.raises(duckdb.InterruptException):
+            connection.sql(f"SELECT {results} FROM count_to(9000000000000000000) GROUP BY n % 999").fetchall()
         assert connection.sql("SELECT seven()").fetchall() == [(7,)]
 
 

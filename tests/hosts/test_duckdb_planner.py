@@ -1,11 +1,10 @@
 """What DuckDB's planner and storage do with our calls: merging, copying, folding, indexes and recovery."""
 
 import subprocess
-import threading
 
 import duckdb
 import pytest
-from adapter_duckdb import connect, load
+from adapter_duckdb import connect, interrupted, load
 from duckdb_clients import COMMAND, FILES
 
 every_file = pytest.mark.parametrize("file", FILES.values(), ids=FILES)
@@ -145,19 +144,8 @@ def test_the_way_into_a_file_whose_log_needs_the_extension(dist, file, tmp_path)
 def test_an_interrupt_stops_a_scripts_batch(dist, call):
     """The batch would outlast the whole test run."""
     with connect(dist / FILES["v2"]) as connection:
-        done = threading.Event()
-
-        def interrupt():
-            while not done.wait(0.5):
-                connection.interrupt()
-
-        (thread := threading.Thread(target=interrupt)).start()
-        try:
-            with pytest.raises(duckdb.InterruptException):
-                connection.execute(f"SELECT {call} FROM range(9) AS numbers(i)").fetchall()
-        finally:
-            done.set()
-            thread.join()
+        with interrupted(connection, every=0.5), pytest.raises(duckdb.InterruptException):
+            connection.execute(f"SELECT {call} FROM range(9) AS numbers(i)").fetchall()
         assert one(connection, "SELECT pause(0)") == 0
 
 
