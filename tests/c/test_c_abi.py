@@ -1,5 +1,7 @@
 """The C ABI with C on either side: numbers.c in our host, and examples/tour in host.c."""
 
+import functools
+import json
 import os
 import re
 import subprocess
@@ -236,11 +238,20 @@ def test_files_that_are_not_libraries(udf, numbers, tmp_path):
     assert "missing.so" in failure(udf, "list", "--lib", tmp_path / "missing.so")
 
 
+@functools.cache
+def runtime_rlib():
+    """Cargo names the one that this checkout builds, which may lie beside others with other flags or features."""
+    build = subprocess.run(
+        ["cargo", "build", "--message-format=json"], cwd=HERE.parent.parent, capture_output=True, check=True
+    )
+    files = (file for line in build.stdout.splitlines() for file in json.loads(line).get("filenames", ()))
+    return next(file for file in files if re.search(r"libudf_runtime(-\w+)?\.rlib$", file))
+
+
 def rustc(folder, source, *flags, crate_type="cdylib"):
-    """Builds a crate against the runtime that cargo made last."""
-    newest = max(built().glob("libudf_runtime-*.rlib"), key=os.path.getmtime)
+    """Builds a crate against the runtime."""
     (folder / "mine.rs").write_text(source)
-    runtime = ["--extern", f"udf_runtime={newest}", "-L", f"dependency={built()}"]
+    runtime = ["--extern", f"udf_runtime={runtime_rlib()}", "-L", f"dependency={built()}"]
     return run(
         "rustc",
         "--edition=2024",

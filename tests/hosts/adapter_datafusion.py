@@ -64,6 +64,13 @@ class Adapter(SqlHost):
         ),
     )
 
+    refusals = (
+        Refusal(
+            ("named-past-a-default",),
+            "Outside `FROM`, DataFusion places the names itself, and a call can leave out only its last arguments.",
+            "Missing required parameter 'times'",
+        ),
+    )
     delegations = (
         Delegation(
             ("distinct",), "When all the `DISTINCT` calls take one and the same value, DataFusion drops repeats."
@@ -83,12 +90,7 @@ class Adapter(SqlHost):
         Lack(("lambda", "volatile-lambda")),
         # DataFusion joins the two filters, and runs both on every row.
         Lack(("filters:parse_long",)),
-        Refusal(
-            ("named", "aggregate-named", "table-named"),
-            "Arguments go by position.",
-            "does not support named arguments",
-        ),
-        Refusal(("call-order",), "An aggregate takes its rows in any order.", "cannot have an ORDER BY of its own"),
+        Refusal(("call-order",), "An aggregate that is not `ordered` refuses an order.", "takes its rows in any order"),
         Refusal(
             ("window-ignore-nulls:count_nulls", "window-ignore-nulls-inside:count_nulls"),
             "An aggregate that is given nulls refuses it. Write `FILTER (WHERE x IS NOT NULL)`.",

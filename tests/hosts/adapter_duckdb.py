@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 from conformance.cases import CASES
 from conformance.clauses import PLACES
-from conformance.host import Delegation, Difference, Lack, QueryFailed, Refusal
+from conformance.host import Delegation, Difference, Lack, Leniency, QueryFailed, Refusal
 from conformance.query import Lateral
 from conformance.sql import Dialect, SqlHost
 
@@ -64,7 +64,6 @@ def streaming(place, call):
     return replace(PLACES[place], name=f"streaming-{place}", title="streaming", sql=sql)
 
 
-NAMED = ("named", "aggregate-named", "table-named")
 IN_BOTH_FILES = (
     Difference(
         ("streaming-running",),
@@ -88,7 +87,14 @@ class Adapter(SqlHost):
             "A table function in `FROM` takes only constants. Write `SELECT unnest(f(column))`.",
         ),
     )
+    leniencies = (
+        Leniency(
+            ("unordered", "unordered-window"),
+            "DuckDB does not show a function its `ORDER BY`. With none, the rows come in any order, as for `string_agg`.",
+        ),
+    )
     delegations = (
+        Delegation(tuple(name for name in CASES if name.startswith("ordered")), "DuckDB sorts the rows."),
         Delegation(("distinct", "distinct-two-arguments"), "DuckDB drops the repeats."),
         Delegation(("filter", "filter-is-not-null"), "DuckDB drops the rows."),
     )
@@ -98,7 +104,6 @@ class Adapter(SqlHost):
     )
     clauses = (
         *IN_BOTH_FILES,
-        Refusal(NAMED, "Arguments go by position.", "takes no named arguments"),
         Refusal(
             ("index",),
             "DuckDB cannot run a function of the v2 file for an index. Load the v1 file, or index a stored column.",

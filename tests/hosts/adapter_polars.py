@@ -25,6 +25,7 @@ class Adapter(Host):
     )
     leniencies = (
         Leniency(cases=("panic-merge",), why="Each group and each frame is aggregated whole, so `merge` never runs."),
+        Leniency(("unordered", "unordered-window"), "A frame always has an order, and the aggregate takes that."),
     )
     delegations = (
         Delegation(
@@ -32,9 +33,11 @@ class Adapter(Host):
             "Call `unique()` or `filter()` on the argument, and Polars picks the rows.",
         ),
         Delegation(
-            cases_of("running and sliding windows"),
-            "`rolling` hands over each frame whole, so nothing slides: the time grows with the frame's size.",
+            cases_of("running and sliding windows", "ordered aggregates over a window"),
+            "Write `cum_name` for a running frame. `rolling` hands over each frame whole, so nothing slides: "
+            "the time grows with the frame's size.",
         ),
+        Delegation(cases_of("ordered aggregates, with an order in the call"), "Sort the frame, or each argument."),
     )
     clauses = (Lack(("case-twice", "coalesce", "guarded-group", "volatile-join-key")),)
     own_places = tuple(clauses_polars.PLACES)
@@ -55,7 +58,13 @@ class Adapter(Host):
     def plan(self, query):
         rows = pl.from_arrow(query.table, rechunk=False).lazy()
         kept = self.kept_rows(query.shape)
-        calls = [self.expression(call, kept).alias(f"call {n}") for n, call in enumerate(query.calls)]
+        is_running = isinstance(query.shape, Windowed) and (query.shape.start, query.shape.end) == (None, 0)
+        calls = [
+            self.expression(call, kept, "cum_" * is_running).alias(f"call {n}") for n, call in enumerate(query.calls)
+        ]
+        if isinstance(query.shape, Grouped) and (keys := query.shape.order):
+            options = {"descending": ["DESC" in key for key in keys], "nulls_last": ["LAST" in key for key in keys]}
+            rows = rows.sort([key.split()[0] for key in keys], **options)
         match query.shape:
             case PerRow():
                 return rows.select("id", *calls)
@@ -63,7 +72,7 @@ class Adapter(Host):
                 return rows.select(calls)
             case Grouped(by=by):
                 return rows.group_by(by).agg(calls)
-            case Windowed(start=None, end=None, partition=partition):
+            case Windowed(start=None, end=None | 0, partition=partition):
                 return rows.select("id", *(call.over(partition) if partition else call for call in calls))
             case Windowed() as window:
                 return sliding(rows, calls, window, far=query.table.num_rows)
@@ -72,7 +81,7 @@ class Adapter(Host):
             case Standalone(columns=columns, limit=limit):
                 return exploded(pl.LazyFrame().select(calls), columns).slice(0, limit)
 
-    def expression(self, call, kept):
+    def expression(self, call, kept, prefix=""):
         columns = [argument.name for argument in call.arguments if isinstance(argument, Column)]
 
         def render(argument):
@@ -86,7 +95,8 @@ class Adapter(Host):
                     return pl.lit(argument)
             return argument
 
-        return getattr(self.library, call.function)(*map(render, call.arguments))
+        named = {name: render(argument) for name, argument in call.named.items()}
+        return getattr(self.library, prefix + call.function)(*map(render, call.arguments), **named)
 
     @staticmethod
     def kept_rows(shape):

@@ -11,7 +11,7 @@ from conformance.cases import CASES
 from conformance.clauses import AGGREGATES, FUNCTIONS, PLACES
 from conformance.clauses_sql import expanded
 from conformance.host import Delegation, Lack, Leniency, OwnPlace, QueryFailed, Refusal
-from conformance.sql import SqlHost
+from conformance.sql import Dialect, SqlHost
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import Observation
@@ -45,8 +45,14 @@ def failing_as_a_query():
 
 class Adapter(SqlHost):
     title = "Spark"
+    dialects = (
+        Dialect(
+            tuple(name for name in CASES if name.startswith("ordered")), "Write `f(x) WITHIN GROUP (ORDER BY key)`."
+        ),
+    )
     leniencies = (
         Leniency(("constant-from-column",), "A column may stand for a constant: `new` runs again when it changes."),
+        Leniency(("batch-size",), "Spark calls with one row at a time."),
     )
     delegations = (
         Delegation(("distinct", "distinct-two-arguments"), "Spark drops the repeats."),
@@ -78,7 +84,9 @@ class Adapter(SqlHost):
         Lack(("ignore-nulls", "window-ignore-nulls", "window-ignore-nulls-inside")),
         # Spark takes no volatile call among an aggregate's arguments.
         Lack(("volatile-aggregate", "volatile-union", "volatile-subquery", "volatile-lambda")),
-        Refusal(("within-group",), "An aggregate takes its rows in any order.", "does not support WITHIN GROUP"),
+        Refusal(
+            ("within-group",), "An aggregate that is not `ordered` refuses an order.", "does not support WITHIN GROUP"
+        ),
     )
 
     def __init__(self, dist, udf, folder):
@@ -90,6 +98,9 @@ class Adapter(SqlHost):
         self.spark.createDataFrame(table).write.mode("overwrite").saveAsTable(name)
         stream = self.spark.readStream.option("maxFilesPerTrigger", 1).table(name)
         stream.createOrReplaceTempView(f"stream_of_{name}")
+
+    def in_order(self, call, keys):
+        return f"{call} WITHIN GROUP (ORDER BY {keys})"
 
     def respelled(self, place, sql):
         return re.sub(r"list_transform\(\[(.*?)\]", r"transform(array(\1)", sql)

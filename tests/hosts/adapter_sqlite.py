@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import apsw
 import pyarrow as pa
+from conformance.cases import CASES
 from conformance.clauses import FUNCTIONS
 from conformance.clauses_sql import SqlPlace
 from conformance.host import Delegation, Difference, Lack, Leniency, QueryFailed, Refusal
@@ -74,12 +75,26 @@ ONE_DISTINCT = (
 class Adapter(SqlHost):
     title = "SQLite"
     refusals = (Refusal(("aggregate-constant-no-rows",), *NO_ROWS), Refusal(("distinct-two-arguments",), *ONE_DISTINCT))
+    refusals += (
+        Refusal(
+            tuple(name for name in CASES if name.startswith("named")), "SQLite has no named arguments.", "syntax error"
+        ),
+    )
     delegations = (
+        Delegation(
+            tuple(name for name in CASES if name.startswith("ordered")),
+            "SQLite sorts the rows, from version 3.44. In an older one, call `_by`.",
+        ),
         Delegation(
             ("distinct", "filter", "filter-is-not-null"), "SQLite picks the rows before the function sees them."
         ),
     )
     leniencies = (
+        Leniency(
+            ("unordered", "unordered-window"),
+            "SQLite does not show a function its `ORDER BY`. With none, the rows come as SQLite reads them.",
+        ),
+        Leniency(("batch-size",), "SQLite calls with one row at a time."),
         Leniency(
             ("constant-from-column", "type-from-column"),
             "A scalar takes a column for a constant, and runs `new` for each different value.",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from adapter_duckdb import IN_BOTH_FILES, NAMED, Adapter, load
+from adapter_duckdb import IN_BOTH_FILES, Adapter, load
 from conformance import clauses_check
 from conformance.cases import CASES
 from conformance.clauses import TABLES
@@ -17,6 +17,7 @@ from duckdb_clients import FILES
 
 IS_OLD = duckdb.__version__.startswith("1.")
 
+NAMED = ("named", "aggregate-named", "table-named")
 NEEDS_2 = "needs DuckDB 2.0 or later"
 NO_ROWS = "has no result for no rows"
 EMPTY_GROUPS = (

@@ -4,13 +4,33 @@ use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Expr, Item, LitStr, Meta, Token, Type, bracketed, parenthesized};
+use syn::{
+    Attribute, Error, Expr, FnArg, ImplItem, Item, LitFloat, LitInt, LitStr, Meta, MetaNameValue, Token, Type,
+    bracketed, parenthesized,
+};
 
 use crate::errors::{Errors, suggestion};
 use crate::key::Key;
 
-const OPTIONS: [&str; 10] =
-    ["aggregate", "table", "name", "namespace", "overload", "unlisted", "output", "volatile", "exact", "factory"];
+const OPTIONS: [&str; 17] = [
+    "aggregate",
+    "table",
+    "name",
+    "namespace",
+    "overload",
+    "unlisted",
+    "output",
+    "volatile",
+    "exact",
+    "factory",
+    "ordered",
+    "storable",
+    "batch",
+    "concurrency",
+    "secret",
+    "innocuous",
+    "check",
+];
 
 /// Each flag is kept as its token, to put errors on.
 #[derive(Default)]
@@ -20,12 +40,41 @@ pub struct Options {
     pub unlisted: Option<Ident>,
     pub volatile: Option<Ident>,
     pub exact: Option<Ident>,
+    pub ordered: Option<Ident>,
+    pub storable: Option<Ident>,
+    pub secret: Option<Ident>,
+    pub innocuous: Option<Ident>,
+    pub batch: Option<Count>,
+    pub concurrency: Option<Count>,
+    pub check: Option<Check>,
+    pub defaults: Vec<DefaultValue>,
     pub name: Option<LitStr>,
     pub namespace: Option<LitStr>,
     pub output: Option<Output>,
     pub factory: Option<LitStr>,
     pub lists: Vec<TypeList>,
     pub overloads: Vec<Overload>,
+}
+
+/// `batch = 500`
+pub struct Count {
+    pub option: Ident,
+    pub value: usize,
+}
+
+/// `check(skip)` or `check(tolerance = 0.05)`
+#[derive(Default)]
+pub struct Check {
+    pub skip: bool,
+    pub tolerance: Option<f64>,
+}
+
+/// `#[udf(default = ..)]` on a parameter.
+pub struct DefaultValue {
+    pub method: Ident,
+    /// Among the method's parameters after any `self`.
+    pub position: usize,
+    pub value: Expr,
 }
 
 pub enum Output {
@@ -47,7 +96,7 @@ pub struct Overload {
 }
 
 impl Options {
-    /// Reads this attribute and takes any more that are stacked below it off the item.
+    /// Reads this attribute and takes any more off the item: those stacked below it, and those on its parameters.
     pub fn gather(first: TokenStream, item: &mut Item) -> syn::Result<Self> {
         let mut none = Vec::new();
         let attributes = match item {
@@ -70,7 +119,34 @@ impl Options {
             let outcome = (|input: ParseStream| options.parse_list(input, &mut errors)).parse2(list);
             errors.keep(outcome);
         }
+        let signatures = match item {
+            Item::Fn(function) => vec![&mut function.sig],
+            Item::Impl(block) => {
+                let items = block.items.iter_mut();
+                items
+                    .filter_map(|item| if let ImplItem::Fn(method) = item { Some(&mut method.sig) } else { None })
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        signatures.into_iter().for_each(|signature| options.take_defaults(signature, &mut errors));
         errors.finish(options)
+    }
+
+    fn take_defaults(&mut self, signature: &mut syn::Signature, errors: &mut Errors) {
+        let inputs = signature.inputs.iter_mut();
+        let parameters = inputs.filter_map(|input| if let FnArg::Typed(typed) = input { Some(typed) } else { None });
+        for (position, parameter) in parameters.enumerate() {
+            for (count, attribute) in parameter.attrs.extract_if(.., |attribute| is_udf(attribute)).enumerate() {
+                match attribute.parse_args::<MetaNameValue>() {
+                    Ok(_) if count > 0 => errors.add(attribute, "this parameter already has a default; remove one"),
+                    Ok(MetaNameValue { path, value, .. }) if path.is_ident("default") => {
+                        self.defaults.push(DefaultValue { method: signature.ident.clone(), position, value });
+                    }
+                    _ => errors.add(attribute, "a parameter has one option, as in `#[udf(default = 4)]`"),
+                }
+            }
+        }
     }
 
     fn parse_list(&mut self, input: ParseStream, errors: &mut Errors) -> syn::Result<()> {
@@ -92,6 +168,19 @@ impl Options {
             "unlisted" => self.unlisted.replace(word.clone()).is_some(),
             "volatile" => self.volatile.replace(word.clone()).is_some(),
             "exact" => self.exact.replace(word.clone()).is_some(),
+            "ordered" => self.ordered.replace(word.clone()).is_some(),
+            "storable" => self.storable.replace(word.clone()).is_some(),
+            "secret" => self.secret.replace(word.clone()).is_some(),
+            "innocuous" => self.innocuous.replace(word.clone()).is_some(),
+            "batch" => self.batch.replace(count(input, &word)?).is_some(),
+            "concurrency" => self.concurrency.replace(count(input, &word)?).is_some(),
+            "check" => self.check.replace(check(input, &word)?).is_some(),
+            "default" => {
+                return Err(Error::new(
+                    word.span(),
+                    "`default` goes on a parameter, as in `#[udf(default = 4)] keep: i64`",
+                ));
+            }
             "name" => self.name.replace(text(input, &word)?).is_some(),
             "namespace" => self.namespace.replace(text(input, &word)?).is_some(),
             "output" => self.output.replace(output(input)?).is_some(),
@@ -135,6 +224,37 @@ fn text(input: ParseStream, option: &Ident) -> syn::Result<LitStr> {
     let message = format!("expected `{option} = \"..\"`");
     expect::<Token![=]>(input, &message)?;
     expect(input, &message)
+}
+
+fn count(input: ParseStream, option: &Ident) -> syn::Result<Count> {
+    const MOST: usize = 1_000_000;
+    let message = format!("expected a number from 1 to {MOST}, as in `{option} = 16`");
+    input.parse::<Token![=]>().map_err(|_| Error::new(option.span(), &message))?;
+    let literal: LitInt = expect(input, &message)?;
+    let value = literal.base10_parse().ok().filter(|value| (1..=MOST).contains(value));
+    Ok(Count { option: option.clone(), value: value.ok_or_else(|| Error::new(literal.span(), message))? })
+}
+
+fn check(input: ParseStream, option: &Ident) -> syn::Result<Check> {
+    const USAGE: &str = "expected `check(skip)` or `check(tolerance = 0.05)`";
+    if !input.peek(syn::token::Paren) {
+        return Err(Error::new(option.span(), USAGE));
+    }
+    let inside;
+    parenthesized!(inside in input);
+    let word: Ident = expect(&inside, USAGE)?;
+    let check = if word == "skip" {
+        Check { skip: true, ..Check::default() }
+    } else if word == "tolerance" {
+        expect::<Token![=]>(&inside, USAGE)?;
+        let message = "a tolerance is a fraction above 0 and below 1, such as 0.05";
+        let literal: LitFloat = expect(&inside, message)?;
+        let fraction = literal.base10_parse().ok().filter(|fraction| 0.0 < *fraction && *fraction < 1.0);
+        Check { tolerance: Some(fraction.ok_or_else(|| Error::new(literal.span(), message))?), ..Check::default() }
+    } else {
+        return Err(Error::new(word.span(), USAGE));
+    };
+    if inside.is_empty() { Ok(check) } else { Err(inside.error(USAGE)) }
 }
 
 fn output(input: ParseStream) -> syn::Result<Output> {

@@ -30,6 +30,14 @@ use quote::quote;
 /// | `output = "a:int,b:long"`, `output = same_as(x)` | names or completes the result's type |
 /// | `volatile` | results are never folded or shared |
 /// | `exact` | no lossy widening and no parsing |
+/// | `ordered` | an aggregate takes its rows in the call's order, may leave out `merge`, and gains the form `_by` |
+/// | `storable` | an aggregate gains the forms `_state`, `_merge` and `_merge_state` |
+/// | `default = 4`, on a parameter | what it is when a call leaves it out |
+/// | `batch = 500` | the function takes a slice of at most this many rows for each parameter |
+/// | `concurrency = 16` | the most calls of an `async fn` in flight, in place of 8 |
+/// | `secret` | messages leave the arguments out |
+/// | `innocuous` | SQLite may call it from a schema that it does not trust |
+/// | `check(skip)`, `check(tolerance = 0.05)` | what the tester does with it |
 /// | `factory("any,long")` | the function is a `fn(&Contract) -> Result<Completed>` written by hand |
 ///
 /// An `impl` block has `eval`, or for an aggregate `update`, `merge` and `finish`. It may add `new` and `output`; an

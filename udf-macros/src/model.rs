@@ -4,12 +4,14 @@ use heck::ToSnakeCase;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, Error, Expr, FnArg, Generics, ImplItem, Item, Meta, Pat, ReturnType, Signature, Type, Visibility,
+    Attribute, Error, Expr, ExprLit, FnArg, Generics, ImplItem, Item, Lit, Meta, MetaNameValue, Pat, PatType,
+    ReturnType, Signature, Token, Type, Visibility,
 };
 use udf_schema::Schema;
 
-use crate::attribute::{Options, Output};
+use crate::attribute::{DefaultValue, Options, Output};
 use crate::errors::Errors;
 use crate::key::parse_literal;
 use crate::runtime::Extent;
@@ -21,6 +23,8 @@ pub struct Model<'a> {
     /// The function's or the type's own name.
     pub ident: Ident,
     pub docs: Vec<&'a Expr>,
+    /// The note of `#[deprecated]`, which may be empty.
+    pub deprecated: Option<String>,
     pub methods: Vec<Method<'a>>,
     /// `output = ".."`, parsed.
     pub schema: Option<Schema>,
@@ -47,7 +51,10 @@ pub struct Method<'a> {
     /// What it does for the udf: its name, or `eval` for a free function.
     pub role: String,
     pub signature: &'a Signature,
+    /// All but the scratch.
     pub parameters: Vec<Parameter<'a>>,
+    /// Each `&mut Scratch<T>`, of which there should be one at most.
+    pub scratches: Vec<Parameter<'a>>,
     /// Whether another method of the block mentions it, as it would a helper.
     pub is_mentioned: bool,
 }
@@ -56,15 +63,17 @@ pub struct Parameter<'a> {
     /// Empty for a pattern that is not a name.
     pub name: String,
     pub ty: &'a Type,
+    /// Among the method's parameters after any `self`.
+    pub position: usize,
 }
 
 pub fn lower(options: Options, item: &Item) -> syn::Result<Model<'_>> {
-    let (form, ident, docs, methods) = match item {
+    let (form, ident, attributes, methods): (_, _, Vec<&Vec<Attribute>>, _) = match item {
         Item::Fn(function) => {
             let eval = Method { role: "eval".to_owned(), ..Method::new(&function.sig) };
-            (Form::Function(&function.vis), function.sig.ident.clone(), docs(&function.attrs), vec![eval])
+            (Form::Function(&function.vis), function.sig.ident.clone(), vec![&function.attrs], vec![eval])
         }
-        Item::Struct(table) => (Form::Table(&table.generics), table.ident.clone(), docs(&table.attrs), Vec::new()),
+        Item::Struct(table) => (Form::Table(&table.generics), table.ident.clone(), vec![&table.attrs], Vec::new()),
         Item::Impl(block) => {
             if let Some((implemented, _)) = &block.trait_ {
                 return Err(Error::new_spanned(
@@ -90,12 +99,8 @@ pub fn lower(options: Options, item: &Item) -> syn::Result<Model<'_>> {
                 .iter()
                 .map(|method| Method { is_mentioned: is_mentioned(&method.sig.ident), ..Method::new(&method.sig) });
             let main = functions.iter().filter(|method| method.sig.ident == "eval" || method.sig.ident == "update");
-            let docs = [&block.attrs]
-                .into_iter()
-                .chain(main.map(|method| &method.attrs))
-                .map(|attrs| docs(attrs))
-                .find(|docs| !docs.is_empty());
-            (Form::Block(&block.self_ty, &block.generics), name, docs.unwrap_or_default(), methods.collect())
+            let attributes = [&block.attrs].into_iter().chain(main.map(|method| &method.attrs)).collect();
+            (Form::Block(&block.self_ty, &block.generics), name, attributes, methods.collect())
         }
         _ => {
             return Err(Error::new(
@@ -115,7 +120,25 @@ pub fn lower(options: Options, item: &Item) -> syn::Result<Model<'_>> {
     let mut errors = Errors::default();
     let schema = if let Some(Output::Schema(text)) = &options.output { errors.keep(parse_literal(text)) } else { None };
     let factory = options.factory.as_ref().and_then(|text| errors.keep(parse_literal(text)));
-    errors.finish(Model { options, kind, form, ident, docs, methods, schema, factory })
+    let docs = attributes.iter().map(|attributes| docs(attributes)).find(|docs| !docs.is_empty()).unwrap_or_default();
+    let deprecated = attributes.into_iter().flatten().find_map(deprecation);
+    errors.finish(Model { options, kind, form, ident, docs, deprecated, methods, schema, factory })
+}
+
+/// rustc reports one that is malformed.
+fn deprecation(attribute: &Attribute) -> Option<String> {
+    let text = |pair: &MetaNameValue| match &pair.value {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    };
+    let note = || match &attribute.meta {
+        Meta::NameValue(pair) => text(pair),
+        _ => {
+            let pairs = attribute.parse_args_with(Punctuated::<MetaNameValue, Token![,]>::parse_terminated).ok()?;
+            text(pairs.iter().find(|pair| pair.path.is_ident("note"))?)
+        }
+    };
+    attribute.path().is_ident("deprecated").then(|| note().unwrap_or_default())
 }
 
 fn docs(attributes: &[Attribute]) -> Vec<&Expr> {
@@ -150,6 +173,10 @@ impl<'a> Model<'a> {
     /// The methods that mean something to this kind of function: those that it must have, then the others.
     pub fn roles(&self) -> (&'static [&'static str], &'static [&'static str]) {
         match self.kind {
+            Kind::Aggregate if self.options.ordered.is_some() => (
+                &["update", "finish"],
+                &["merge", "new", "output", "reset", "retract", "size", "partial", "save", "load"],
+            ),
             Kind::Aggregate => (
                 &["update", "merge", "finish"],
                 &["new", "output", "reset", "retract", "size", "partial", "save", "load"],
@@ -172,6 +199,40 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// The parameters of `new`, which follow those in a call.
+    pub fn constant_parameters(&self) -> &[Parameter<'a>] {
+        self.method("new").map_or(&[], |new| &new.parameters)
+    }
+
+    /// The parameter that a default is on, by its position among the row parameters and then the constants.
+    pub fn place_of(&self, default: &DefaultValue) -> Option<usize> {
+        let is_on = |role: &str| self.method(role).is_some_and(|method| *method.ident() == default.method);
+        let find = |parameters: &[Parameter<'_>]| parameters.iter().position(|each| each.position == default.position);
+        if is_on("new") {
+            return Some(self.row_parameters().len() + find(self.constant_parameters())?);
+        }
+        find(self.row_parameters()).filter(|_| is_on(self.main_role()))
+    }
+
+    /// The method that takes each row.
+    pub fn main_role(&self) -> &'static str {
+        if self.kind == Kind::Aggregate { "update" } else { "eval" }
+    }
+
+    pub fn has_scratch(&self) -> bool {
+        self.hooks().any(|method| !method.scratches.is_empty())
+    }
+
+    pub fn asyncness(&self) -> Option<Token![async]> {
+        self.method("eval")?.signature.asyncness
+    }
+
+    /// The most calls in flight, for an `async` function.
+    pub fn concurrency(&self) -> Option<usize> {
+        const UNLESS_STATED: usize = 8;
+        self.asyncness().map(|_| self.options.concurrency.as_ref().map_or(UNLESS_STATED, |count| count.value))
+    }
+
     /// The name in SQL.
     pub fn name(&self) -> String {
         let own = self.ident.unraw().to_string();
@@ -182,14 +243,17 @@ impl<'a> Model<'a> {
 
 impl<'a> Method<'a> {
     fn new(signature: &'a Signature) -> Self {
-        let parameter = |input: &'a FnArg| {
-            let FnArg::Typed(typed) = input else { return None };
+        let parameter = |(position, typed): (usize, &'a PatType)| {
             let name =
                 if let Pat::Ident(pattern) = &*typed.pat { pattern.ident.unraw().to_string() } else { String::new() };
-            Some(Parameter { name, ty: &typed.ty })
+            Parameter { name, ty: &typed.ty, position }
         };
-        let parameters = signature.inputs.iter().filter_map(parameter).collect();
-        Self { role: signature.ident.unraw().to_string(), signature, parameters, is_mentioned: false }
+        let typed = signature
+            .inputs
+            .iter()
+            .filter_map(|input| if let FnArg::Typed(typed) = input { Some(typed) } else { None });
+        let (scratches, parameters) = typed.enumerate().map(parameter).partition(Parameter::is_scratch);
+        Self { role: signature.ident.unraw().to_string(), signature, parameters, scratches, is_mentioned: false }
     }
 
     pub fn ident(&self) -> &'a Ident {
@@ -214,6 +278,24 @@ impl<'a> Method<'a> {
 }
 
 impl Parameter<'_> {
+    /// By its spelling, since a writer has the same shape and makes the function's result another thing.
+    fn is_scratch(&self) -> bool {
+        let Type::Reference(reference) = ungrouped(self.ty) else { return false };
+        let Type::Path(path) = ungrouped(&reference.elem) else { return false };
+        let name = path.path.segments.last();
+        self.is_mutable() && name.is_some_and(|name| name.ident == "Scratch" && !name.arguments.is_empty())
+    }
+
+    /// The `T` of `&[T]`.
+    pub fn element(&self) -> Option<&Type> {
+        let Type::Reference(reference) = ungrouped(self.ty) else { return None };
+        if let (Type::Slice(slice), None) = (ungrouped(&reference.elem), reference.mutability) {
+            Some(&slice.elem)
+        } else {
+            None
+        }
+    }
+
     pub fn is_mutable(&self) -> bool {
         matches!(ungrouped(self.ty), Type::Reference(reference) if reference.mutability.is_some())
     }

@@ -124,19 +124,31 @@ struct ArrowArray {
 // For UdfOverload.flags: null is among its results, so a host that cannot bind an aggregate of no rows may give null.
 #define UDF_OPTIONAL 4
 
+// For UdfOverload.flags: the host's messages leave its arguments out.
+#define UDF_SECRET 8
+
+// For UdfOverload.flags: it is harmless whoever calls it, so a schema that is not trusted may.
+#define UDF_INNOCUOUS 16
+
+// For UdfOverload.flags: a host may offer the aggregate's partial state for users to store.
+#define UDF_STORABLE 32
+
+// For UdfOverload.flags: an ordered aggregate cannot merge. Its `merge` is given only a group in its starting state and
+// one partial state, to restore it, and its `combine` is not called.
+#define UDF_LACKS_MERGE 64
+
+// For UdfOverload.flags: a tester passes over it.
+#define UDF_UNCHECKED 128
+
+// For UdfOverload.flags: it follows from another overload's defaults, kind or flags, as `_by` and `_state` do. A host
+// may use it as any other, or pass over it and make its own.
+#define UDF_DERIVED 256
+
 // What every call that can fail returns. A value that is not listed here counts as UDF_FAILED.
 typedef int32_t UdfStatus;
 
 // What a function makes of its rows. A host passes over a function of a kind that it does not know.
 typedef uint32_t UdfKind;
-
-// One parameter of a signature.
-typedef struct UdfParameter {
-  size_t size;
-  // Optional.
-  const char *name;
-  uint64_t flags;
-} UdfParameter;
 
 // A type, and perhaps one value of it.
 typedef struct UdfArgument {
@@ -147,6 +159,16 @@ typedef struct UdfArgument {
   const struct ArrowArray *value;
 } UdfArgument;
 
+// One parameter of a signature.
+typedef struct UdfParameter {
+  size_t size;
+  // Optional.
+  const char *name;
+  uint64_t flags;
+  // Optional, and newer than the first header: what the host passes when a call leaves the argument out.
+  const struct UdfArgument *default_value;
+} UdfParameter;
+
 // One call of a function, as the host planned it.
 typedef struct UdfContract {
   size_t size;
@@ -155,6 +177,9 @@ typedef struct UdfContract {
   // what that leaves open. Constants have values; a row argument has one if it is the same in every row.
   const struct UdfArgument *arguments;
   size_t argument_count;
+  // Optional, and newer than the first header: whether the host wants the query of the calling thread to stop. A
+  // kernel that waits may ask during any of its methods, on the thread that called it.
+  bool (*is_interrupted)(void);
 } UdfContract;
 
 // One row argument for a batch.
@@ -244,7 +269,8 @@ typedef struct UdfResult {
   void *data;
 } UdfResult;
 
-// The methods of an aggregate. A `states` holds groups numbered from zero. Rows and partials arrive in any order.
+// The methods of an aggregate. A `states` holds groups numbered from zero. Rows and partials arrive in any order,
+// unless it is a UDF_ORDERED_AGGREGATE.
 typedef struct UdfAggregate {
   size_t size;
   // Makes states with no groups.
@@ -364,6 +390,14 @@ typedef struct UdfOverload {
   const char *docs;
   // Optional: "file:line".
   const char *location;
+  // Optional, and newer than the first header, as are the rest: it is deprecated, and this says what to use.
+  const char *deprecated;
+  // For listings: the most rows in one call of a batch function, and the most calls in flight. The kernel keeps to
+  // them itself.
+  size_t batch;
+  size_t concurrency;
+  // The fraction by which a tester lets its results differ.
+  double tolerance;
 } UdfOverload;
 
 // A name and its table of overloads.
@@ -407,6 +441,9 @@ typedef struct UdfLibrary {
 
 // Any number of rows for each row.
 #define UDF_TABLE 3
+
+// An aggregate whose rows must arrive in the call's order, and whose merged states must hold the later rows.
+#define UDF_ORDERED_AGGREGATE 4
 
 #ifdef __cplusplus
 extern "C" {

@@ -24,11 +24,13 @@ extern crate self as udf_runtime;
 
 #[doc(hidden)]
 pub mod abi;
+mod adapters;
 mod bound;
 mod column;
 mod contract;
 mod error;
 pub mod host;
+mod interrupt;
 mod kernel;
 mod registry;
 mod resolve;
@@ -46,7 +48,8 @@ pub use contract::{
     TableChunk, TableKernel,
 };
 pub use error::{Error, ErrorKind, Overflow, Result, guard};
-pub use registry::{FuncSpec, Function, FunctionKind, HostNames, Overload, Registry};
+pub use kernel::Scratch;
+pub use registry::{FuncSpec, Function, FunctionKind, HostNames, Overload, Properties, Registry};
 pub use resolve::{Argument, Call, NoFit, best_fit};
 pub use typed::{
     Any, Arg, Bag, BagIter, BagOf, BagWriter, BytesWriter, FromArg, IntoOutput, Map, Number, Output, Rest, State,
@@ -83,14 +86,20 @@ pub mod prelude {
 pub mod __private {
     pub use linkme;
 
+    pub use crate::__udf_with_async as with_async;
     pub use crate::kernel::definition::{
-        Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, OutputRule, Supplied, Target, supplied_value,
+        Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, Options, OutputRule, Supplied, Target, supplied_value,
     };
     pub use crate::kernel::{
-        Body, Methods, aggregate, check, constant, construct, default_state, describe, describe_aggregate,
-        describe_new, describe_table, native, same_arguments, saved, scalar, table,
+        Body, Methods, WithScratch, aggregate, batched, check, constant, construct, default_state, describe,
+        describe_aggregate, describe_batch, describe_new, describe_table, native, results, same_arguments, saved,
+        scalar, scratch, table,
     };
-    pub use crate::typed::{Fields, Mapped, Named, OutputType, Record, arg, done, returned, rows, writer, written};
+    #[cfg(feature = "async")]
+    pub use crate::kernel::{Permits, describe_async, describe_async_batch};
+    pub use crate::typed::{
+        Fields, Mapped, Named, OutputType, Record, arg, done, returned, rows, slice, writer, written,
+    };
     pub use crate::types::{Kind, Shape, Shapes};
 
     /// What `save` returns, for crates with no prelude.

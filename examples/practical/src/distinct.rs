@@ -8,8 +8,8 @@ struct ApproxCountDistinct {
 /// About how many different values there are, by HyperLogLog, as in `approx_count_distinct('a', 14)`.
 ///
 /// A group takes at most 2 to the power of the constant precision in bytes. That is 4 to 21; the default of 12 has a
-/// standard error of 1.6%.
-#[udf(aggregate)]
+/// standard error of 1.6%. Store a sketch for each day with `_state`, and roll days up with `_merge`.
+#[udf(aggregate, storable)]
 impl ApproxCountDistinct {
     fn new(precision: Option<i32>) -> Result<Self> {
         match precision.unwrap_or(12) {

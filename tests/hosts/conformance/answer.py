@@ -11,8 +11,8 @@ from .host import QueryFailed
 class Gives:
     """These columns, after the key. `keys` is the key column, where that is not every `id` in turn."""
 
-    def __init__(self, *columns, keys=None):
-        self.columns, self.keys = columns, keys
+    def __init__(self, *columns, keys=None, lenient=None):
+        self.columns, self.keys, self.lenient = columns, keys, lenient
 
     def check(self, host, query):
         result = host.run(query)
@@ -31,14 +31,15 @@ class Gives:
 class Fails:
     """An error with each of these texts in it. A host that declares a Leniency gives `lenient` instead."""
 
-    def __init__(self, *texts, lenient=None):
-        self.texts, self.lenient = texts, lenient
+    def __init__(self, *texts, lenient=None, without=None):
+        self.texts, self.lenient, self.without = texts, lenient, without
 
     def check(self, host, query):
         with pytest.raises(QueryFailed) as failure:
             host.run(query)
         for text in self.texts:
             assert text in str(failure.value), f"{text!r} is not in: {failure.value}"
+        assert self.without is None or self.without not in str(failure.value)
 
 
 class Varies:

@@ -1,8 +1,11 @@
 """Every case, under the row of docs/support.md that it stands for. The functions are those of tests/library."""
 
+import functools
+import json
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -314,3 +317,111 @@ case("script-try", table(a=longs(4, 0)), Call("try_inverse", a), Gives(doubles(0
 case("script-aggregate", groups, Call("squares", a), Gives(doubles(9, 100, 0), keys=XYZ), BY_G)
 letters = Gives(texts("a", "b"), keys=[0, 0])
 case("script-table", table(a=texts("ab", None)), Call("letters", a), letters, Lateral(("letter",)))
+
+
+def trail(digits):
+    return functools.reduce(lambda number, digit: (number * 10 + digit) % 1_000_003, digits, 0)
+
+
+def trails(*arguments, suffix=""):
+    """Without `merge`, with it, and in Python."""
+    return tuple(Call(name + suffix, *arguments) for name in ("trail", "merged_trail", "script_trail"))
+
+
+def each_trail(*values, keys=None):
+    return Gives(*[longs(*values)] * 3, keys=keys)
+
+
+events = table(a=longs(1, 2, 3, None, 5, 6), b=longs(30, None, 10, 5, 20, 40), g=texts(*"xxxxyy"))
+XY = ["x", "y"]
+scrambled = [(n * 7919) % 5000 for n in range(5000)]
+long_events = table(a=longs(*(key % 10 for key in scrambled)), b=longs(*scrambled))
+
+case = feature("ordered aggregates, with an order in the call")
+case("ordered", events, trails(a), each_trail(312, 56, keys=XY), Grouped("g", order=("b NULLS LAST",)))
+case("ordered-falling", events, trails(a), each_trail(26153), Grouped(order=("b DESC NULLS FIRST",)))
+case("ordered-two-keys", events, trails(a), each_trail(56231), Grouped(order=("g DESC", "b NULLS FIRST")))
+case("ordered-long", long_events, trails(a), each_trail(trail(n % 10 for n in range(5000))), Grouped(order=("b",)))
+case("ordered-error", table(a=longs(1, -7)), Call("trail", a), Fails("no digit", "-7"), Grouped(order=("id",)))
+
+case = feature("an ordered aggregate with no order is refused")
+case("unordered", events, Call("trail", a), Fails("gives no order", "trail_by", lenient=Gives(longs(12356))), Grouped())
+whole = Fails("gives no order", lenient=Gives(longs(*[12356] * 6)))
+case("unordered-window", events, Call("trail", a), whole, Windowed(None, None))
+
+case = feature("ordered aggregates over a window")
+case("window-ordered-running", events, trails(a), each_trail(1, 12, 123, 123, 5, 56), Windowed(None, 0, "g"))
+case("window-ordered-sliding", events, trails(a), each_trail(1, 12, 23, 3, 5, 56), Windowed(-1, 0))
+case("window-ordered-shrinking", events, trails(a), each_trail(12356, 2356, 356, 56, 56, 6), Windowed(0, None))
+
+case = feature("`_by`")
+case("by", events, trails(b, a, suffix="_by"), each_trail(312, 56, keys=XY), BY_G)
+ties = table(a=longs(4, 9, 3, 1, 8, 2), b=texts(None, "b", "b", None, "a", "b"))
+case("by-ties-and-nulls", ties, trails(b, a, suffix="_by"), each_trail(823914), Grouped())
+case("by-long", long_events, trails(b, a, suffix="_by"), each_trail(trail(n % 10 for n in range(5000))), Grouped())
+case("by-no-rows", events.slice(0, 0), Call("merged_trail_by", b, a), Gives(longs(0)), Grouped())
+
+case = feature("stored states")
+FROZEN = {
+    name: bytes.fromhex(text)
+    for name, text in json.loads((Path(__file__).parents[2] / "frozen" / "stored-states-1.json").read_text()).items()
+}
+blobs = of(pa.binary())
+
+
+def stored(*names):
+    return table(a=blobs(*(FROZEN.get(name, name) for name in names)))
+
+
+first_three, merge = table(a=longs(1, 2, 12)), Call("residues_merge", a)
+both_ways = (Call("residues_state", a), Call("residues_state", a, 10))
+case("state", first_three, both_ways, Gives(*[blobs(FROZEN["residues 1 2"])] * 2), Grouped())
+case("state-merge", stored("residues 1 2", None, "residues 2 3"), merge, Gives(longs(3)), Grouped())
+again = Gives(blobs(FROZEN["residues 1 2"]))
+case("state-merge-state", stored("residues 1 2", "residues 1 2"), Call("residues_merge_state", a), again, Grouped())
+case("state-typed", stored("least 2.5"), Call("least_merge", a, "double"), Gives(doubles(2.5)), Grouped())
+days = stored("trail 3 4", "trail 1 2").append_column("b", longs(2, 1))
+case("state-ordered", days, Call("merged_trail_merge_by", b, a), Gives(longs(1234)), Grouped())
+case("state-cut-short", stored(FROZEN["residues 1 2"][:-5]), merge, Fails("cut short"), Grouped())
+case("state-of-another", stored("least 2.5"), merge, Fails("is of suite.least, not of suite.residues"), Grouped())
+case("state-other-constants", stored("residues 1 2", "residues 1 of 7"), merge, Fails("other constants"), Grouped())
+mixed = stored("least 2.5", "least 3")
+case("state-other-types", mixed, Call("least_merge_state", a), Fails("other types"), Grouped())
+case("state-untyped", stored("least 3"), Call("least_merge", a), Fails("least_merge(state, 'long')"), Grouped())
+
+case = feature("default arguments")
+few = table(a=longs(1, None, 3))
+short = (Call("affine", a), Call("affine", a, 10), Call("script_affine", a, 10))
+case("default", few, short, Gives(longs(102, None, 106), *[longs(110, None, 130)] * 2))
+case("default-table", ONE, Call("steps", 3), Gives(longs(1, 2, 3)), Standalone(N))
+
+case = feature("named arguments")
+for name, named, answer in (
+    ("named-in-any-order", {"plus": 1, "times": 3}, longs(4, None, 10)),
+    ("named-past-a-default", {"plus": 1}, longs(3, None, 7)),
+):
+    case(name, few, (Call("affine", a, **named), Call("script_affine", a, **named)), Gives(answer, answer))
+case("named-aggregate", first_three, Call("residues", modulus=2, x=a), Gives(longs(2)), Grouped())
+case("named-table", ONE, Call("steps", 5, step=2), Gives(longs(1, 3, 5)), Standalone(N))
+
+case = feature("`Scratch`")
+case("scratch", table(a=texts("udf", None, "ba")), Call("sorted_letters", a), Gives(texts("dfu", None, "ab")))
+
+case = feature("batch and `async` functions")
+repeats, parsers = table(a=texts("7", None, "7", "10", "3", "7")), ("parse_batch", "script_batch")
+case("batch", repeats, tuple(Call(name, a) for name in parsers), Gives(*[longs(7, None, 7, 10, 3, 7)] * 2))
+bad = table(a=texts("1", "x", "3"))
+case("batch-error", bad, Call("parse_batch", a), Fails("parse_batch('x')", "invalid digit"))
+case("batch-try", bad, tuple(Call(f"try_{name}", a) for name in parsers), Gives(*[longs(1, None, 3)] * 2))
+case("batch-miscounted", THREE, Call("try_one_too_many", a), Fails("results for a batch of"))
+pauses = table(a=longs(40, None, 20, 1, 40, 5))
+case("async", pauses, (Call("after_pause", a), Call("script_after_pause", a)), Gives(pauses["a"], pauses["a"]))
+case("async-try", table(a=longs(2, -1)), Call("try_after_pause", a), Gives(longs(2, None)))
+
+case = feature("a batch function is given many rows at once")
+case("batch-size", MANY, Call("max", Call("batch_size", a)), Gives(longs(3), lenient=Gives(longs(1))), Grouped())
+
+case = feature("`secret`")
+for name, pin, cause in (("secret", "hunter", "is no PIN"), ("secret-panic", "!hunter", "it starts badly")):
+    case(name, table(a=texts("12", pin)), Call("pin_length", a), Fails("pin_length", cause, without="hunter"))
+case("secret-script", table(a=texts("hunter")), Call("script_pin", a), Fails("ValueError", without="hunter"))

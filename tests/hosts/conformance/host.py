@@ -29,7 +29,7 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Leniency:
-    """Cases that are errors elsewhere, for which the host gives the case's `lenient` answer."""
+    """Cases that are errors elsewhere, or that the host can only half do, for which the host gives the case's `lenient` answer."""
 
     cases: tuple[str, ...]
     why: str

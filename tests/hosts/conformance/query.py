@@ -13,9 +13,10 @@ class Column:
 class Call:
     """A function of tests/library, by its bare name. An argument that is no Column or Call is a constant."""
 
-    def __init__(self, function, *arguments):
+    def __init__(self, function, *arguments, **named):
         self.function = function
         self.arguments = arguments
+        self.named = named
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Grouped:
     by: str | None = None
     distinct: bool = False
     filter: str | None = None  # a boolean column
+    order: tuple[str, ...] = ()  # the call's own, as in ("b DESC NULLS LAST",)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,11 @@ class SqlHost(Host):
         return repr(argument)
 
     def call(self, call, prefix=""):
-        return f"{self.name(call.function)}({prefix}{', '.join(map(self.expression, call.arguments))})"
+        named = (f"{name} => {self.expression(argument)}" for name, argument in call.named.items())
+        return f"{self.name(call.function)}({prefix}{', '.join([*map(self.expression, call.arguments), *named])})"
+
+    def in_order(self, call, keys):
+        return f"{call.removesuffix(')')} ORDER BY {keys})"
 
     def lateral(self, call, columns, table):
         return f"SELECT t.id, {', '.join(f'f.{name}' for name in columns)} FROM {table} AS t, {self.call(call)} AS f"
@@ -77,10 +81,12 @@ class SqlHost(Host):
         match query.shape:
             case PerRow():
                 return select(map(self.call, query.calls))
-            case Grouped(by, distinct, condition):
+            case Grouped(by, distinct, condition, order):
                 only = f" FILTER (WHERE t.{condition})" if condition else ""
-                calls = (self.call(call, "DISTINCT " if distinct else "") + only for call in query.calls)
-                return select(calls) + (f" GROUP BY t.{by}" if by else "")
+                calls = [self.call(call, "DISTINCT " if distinct else "") for call in query.calls]
+                if order:
+                    calls = [self.in_order(call, ", ".join(f"t.{key}" for key in order)) for call in calls]
+                return select(call + only for call in calls) + (f" GROUP BY t.{by}" if by else "")
             case Windowed() as window:
                 return select(f"{self.call(call)} OVER ({over(window)})" for call in query.calls)
             case Lateral(columns):

@@ -32,6 +32,8 @@ def feature_table(adapters):
 def feature_word(host, names):
     if refused := sum(host.refusal(name) is not None for name in names):
         return "no" if refused == len(names) else "partly"
+    if all(host.leniency(name) for name in names):
+        return "no"
     return "engine" if any(name in delegation.cases for name in names for delegation in host.delegations) else "yes"
 
 

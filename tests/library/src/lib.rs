@@ -3,11 +3,13 @@
 #![allow(clippy::ptr_arg, reason = "an aggregate's methods name its state's own type")]
 
 mod aggregates;
+mod forms;
 mod hosts;
 mod limits;
 mod names;
 mod panics;
 mod scalars;
+mod service;
 mod tables;
 mod types;
 mod unruly;

@@ -1,9 +1,10 @@
 """The script functions that the conformance suite calls in every host."""
 
+import asyncio
 import time
 from collections.abc import Iterator
 
-from pig_util import outputSchema
+from pig_util import batch, check, concurrency, ordered, outputSchema, secret
 
 
 def shout(text: str) -> str:
@@ -41,3 +42,37 @@ class Squares:
 @outputSchema("letter:chararray")
 def letters(text: str) -> Iterator[str]:
     yield from text
+
+
+@ordered
+class script_trail:
+    def __init__(self) -> None:
+        self.number = 0
+
+    def update(self, digit: int) -> None:
+        self.number = (self.number * 10 + digit) % 1_000_003
+
+    def finish(self) -> int:
+        return self.number
+
+
+def script_affine(x: int, times: int = 2, plus: int = 100) -> int:
+    return x * times + plus
+
+
+@batch(2)
+def script_batch(texts: list[str]) -> list[int | ValueError]:
+    assert len(set(texts)) == len(texts) <= 2
+    return [int(text) if text.isascii() and text.isdigit() else ValueError("no number") for text in texts]
+
+
+@check(skip=True)
+@concurrency(4)
+async def script_after_pause(milliseconds: int) -> int:
+    await asyncio.sleep(milliseconds / 1000)
+    return milliseconds
+
+
+@secret
+def script_pin(pin: str) -> int:
+    return int(pin)

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use udf_runtime::Argument;
-use udf_runtime::host::{Calls, order_of, with_type_names};
+use udf_runtime::host::{Calls, place, with_type_names};
 
 use crate::support::*;
 
@@ -33,12 +33,15 @@ fn fraction_of_doubles(bottom: f64, top: f64) -> f64 {
 #[test]
 fn names_follow_the_overload_that_wins() {
     let order = |names: [Option<&str>; 2], ty: Type| {
-        order_of(REGISTRY.function("fraction").unwrap(), &names, &[ty.clone().into(), ty.into()])
+        place(REGISTRY.function("fraction").unwrap(), &names, &[ty.clone().into(), ty.into()])
+            .map(|placing| placing.order)
     };
     assert_eq!(order([Some("Bottom"), Some("top")], Type::Long), Ok(vec![1, 0]));
     assert_eq!(order([Some("bottom"), Some("top")], Type::Double), Ok(vec![0, 1]));
     assert_eq!(order([None, Some("bottom")], Type::Long), Ok(vec![0, 1]));
-    for names in [[None, Some("top")], [Some("top"), None], [Some("top"), Some("top")], [None, Some("base")]] {
+    // Only the overload of doubles has `top` second, so the name chooses it.
+    assert_eq!(order([None, Some("top")], Type::Long), Ok(vec![0, 1]));
+    for names in [[Some("top"), None], [Some("top"), Some("top")], [None, Some("base")]] {
         assert_says(order(names, Type::Long).unwrap_err(), &["fit no overload", "fraction(top, bottom)"]);
     }
 }

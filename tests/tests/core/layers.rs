@@ -4,9 +4,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom. Each module uses only those before it.
-const LAYERS: [&str; 14] = [
-    "error", "types", "value", "column", "typed", "text", "contract", "registry", "resolve", "kernel", "bound", "host",
-    "abi", "tester",
+const LAYERS: [&str; 16] = [
+    "error",
+    "interrupt",
+    "types",
+    "value",
+    "column",
+    "typed",
+    "text",
+    "contract",
+    "adapters",
+    "registry",
+    "resolve",
+    "kernel",
+    "bound",
+    "host",
+    "abi",
+    "tester",
 ];
 
 fn runtime() -> PathBuf {

@@ -14,6 +14,7 @@ mod encodings;
 mod failures;
 mod field_names;
 mod fixed_loop;
+mod forms;
 mod handwritten;
 mod host_kit;
 mod layers;

@@ -1,14 +1,9 @@
 //! The example libraries pass with no settings.
 
 use udf_runtime::tester::Tester;
-use {pig as _, practical as _, tour as _};
+use {pig as _, practical as _};
 
 use crate::library;
-
-#[test]
-fn the_tour_passes() {
-    Tester::new(&library("tour")).check();
-}
 
 #[test]
 fn the_pig_built_ins_pass() {

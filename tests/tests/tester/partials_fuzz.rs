@@ -15,7 +15,7 @@ fn aggregates() -> Vec<(Aggregate, Value<'static>)> {
             .to_vec()
     };
     let calls = [
-        ("tour.mean", "long", numbers(3), None),
+        ("pig.avg", "long", numbers(3), None),
         ("pig.count", "long", numbers(3), None),
         ("pig.sum", "long", numbers(3), None),
         ("pig.sum", "biginteger", vec![5_i128.into()], None),
@@ -111,10 +111,10 @@ fn a_state_of_another_schema_is_refused() {
 
 #[test]
 fn a_null_where_the_state_has_none_is_malformed() {
-    let mean = Registry::linked().unwrap().resolve("tour.mean", &[Type::Double.into()]).unwrap().aggregate().unwrap();
+    let mean = Registry::linked().unwrap().resolve("pig.avg", &[Type::Double.into()]).unwrap().aggregate().unwrap();
     let half_null = column("(sum:double,rows:long)", &[Value::Tuple(vec![1.0.into(), Value::Null])]);
     for partials in [new_null_array(mean.partial_data_type(), 1), column("null", &[Value::Null]), half_null] {
         let error = merge(&mean, &partials).unwrap_err().to_string();
-        assert!(error.contains("tour.mean failed: a partial state is malformed"), "{error}");
+        assert!(error.contains("pig.avg failed: a partial state is malformed"), "{error}");
     }
 }

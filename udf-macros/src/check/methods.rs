@@ -47,14 +47,21 @@ fn presence(model: &Model<'_>, errors: &mut Errors) {
         }
     }
     for role in required.iter().filter(|role| absent.contains(role)) {
+        let otherwise =
+            if *role == "merge" { "; one that takes its rows in order may be `ordered` instead" } else { "" };
         errors.add(
             &model.ident,
             format!(
-                "{} needs `{}`",
+                "{} needs `{}`{otherwise}",
                 if model.kind == Kind::Aggregate { "an aggregate" } else { "this block" },
                 usage(role)
             ),
         );
+    }
+    if let Some(storable) =
+        model.options.storable.as_ref().filter(|_| optional.contains(&"merge") && absent.contains(&"merge"))
+    {
+        errors.add(storable, format!("stored states are merged, so this needs `{}`", usage("merge")));
     }
     for (present, partner) in [("save", "load"), ("load", "save")] {
         if let Some(method) =
@@ -84,9 +91,6 @@ fn usage(role: &str) -> &'static str {
 
 fn qualifiers(method: &Method<'_>, is_function: bool, errors: &mut Errors) {
     let signature = method.signature;
-    if let Some(asyncness) = signature.asyncness {
-        errors.add(asyncness, "a udf cannot be `async`: engines call it from their row loops");
-    }
     if let Safety::Unsafe(token) = signature.safety {
         errors.add(token, "a udf cannot be `unsafe`: a query may pass it any value");
     }
@@ -145,12 +149,18 @@ fn shape(model: &Model<'_>, method: &Method<'_>, errors: &mut Errors) {
 fn eval(model: &Model<'_>, method: &Method<'_>, errors: &mut Errors) {
     let (inputs, writer) = method.split_writer();
     for misplaced in inputs.iter().filter(|parameter| parameter.is_mutable()) {
-        errors.add(misplaced.ty, "only the last parameter can be `&mut`: it is where the result is written");
+        errors.add(
+            misplaced.ty,
+            "only the last parameter can be `&mut`, other than a `Scratch`: it is where the result is written",
+        );
     }
     match (writer, model.kind) {
         (_, Kind::Aggregate) => {}
         (Some(writer), Kind::Table) => {
             errors.add(writer.ty, "a table function returns its rows as an iterator; it has no writer")
+        }
+        (Some(writer), _) if model.options.batch.is_some() || model.asyncness().is_some() => {
+            errors.add(writer.ty, "a batch or `async` function returns its results; it has no writer")
         }
         (None, _)
             if matches!(method.signature.output, ReturnType::Default) && !inputs.iter().any(Parameter::is_mutable) =>

@@ -1,5 +1,6 @@
 //! The mistakes that show in an item's shape. Those that need types are left to rustc, in the expansion.
 
+mod forms;
 mod generics;
 mod methods;
 mod options;
@@ -13,6 +14,7 @@ pub fn check(model: &Model<'_>) -> syn::Result<()> {
     if !matches!(model.form, Form::Table(_)) {
         generics::check(model, &mut errors);
         methods::check(model, &mut errors);
+        forms::check(model, &mut errors);
     }
     errors.finish(())
 }

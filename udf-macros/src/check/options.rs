@@ -7,7 +7,7 @@ use udf_schema::{Field, Signature, Type};
 
 use crate::attribute::Output;
 use crate::errors::{Errors, suggestion};
-use crate::model::{Form, Kind, Model};
+use crate::model::{Form, Model};
 
 pub fn check(model: &Model<'_>, errors: &mut Errors) {
     let options = &model.options;
@@ -82,7 +82,10 @@ fn table(model: &Model<'_>, generics: &syn::Generics, errors: &mut Errors) {
     }
     let output = options.output.as_ref().map(output_tokens);
     let lists = options.lists.first().map(|list| list.parameter.to_token_stream());
-    for misplaced in [output, lists, options.factory.as_ref().map(ToTokens::to_token_stream)].into_iter().flatten() {
+    let counts = options.batch.iter().chain(&options.concurrency).map(|count| &count.option);
+    let flags = options.ordered.iter().chain(&options.storable).chain(counts).map(ToTokens::to_token_stream);
+    let factory = options.factory.as_ref().map(ToTokens::to_token_stream);
+    for misplaced in [output, lists, factory].into_iter().flatten().chain(flags) {
         errors.add(misplaced, "this describes an implementation; move it from the table to a target");
     }
 }
@@ -122,8 +125,7 @@ fn output(model: &Model<'_>, errors: &mut Errors) {
     if model.method("output").is_some() {
         errors.add(output_tokens(output), "the method `output` also gives the result's type; keep one of the two");
     }
-    let main = if model.kind == Kind::Aggregate { "update" } else { "eval" };
-    if let (Output::SameAs(name), Some(_)) = (output, model.method(main)) {
+    if let (Output::SameAs(name), Some(_)) = (output, model.method(model.main_role())) {
         let names = || model.row_parameters().iter().map(|parameter| parameter.name.as_str());
         if !names().any(|other| name.unraw() == other) {
             let hint =

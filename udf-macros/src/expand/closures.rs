@@ -38,7 +38,11 @@ impl Instance<'_> {
         let pattern =
             names.iter().rev().map(|name| local(name)).fold(quote!(()), |later, name| quote!((#name, #later)));
         let argument = |(name, parameter): (&String, &Parameter<'_>)| {
-            self.rt.call(parameter.extent(), gate, stretched(local(name), parameter.extent()))
+            let element = parameter.element().filter(|_| gate == "slice");
+            let at = element.map_or_else(|| parameter.extent(), Extent::of);
+            let borrow = element.map(|_| quote_spanned!(at.0=> &*));
+            let value = self.rt.call(at, gate, stretched(local(name), at));
+            quote!(#borrow #value)
         };
         Unpacked { pattern, arguments: names.iter().zip(parameters).map(argument).collect() }
     }
@@ -48,8 +52,14 @@ impl Instance<'_> {
         let context = method.signature.receiver().map(|_| local("context").into_token_stream());
         let variables =
             variables.iter().zip(&method.parameters).map(|(name, parameter)| located(name, parameter.extent()));
-        let (path, arguments) = (self.path(method), context.into_iter().chain(variables).chain(more.iter().cloned()));
-        quote_spanned!(method.ident().span()=> #path(#(#arguments),*))
+        let mut arguments: Vec<TokenStream> = variables.chain(more.iter().cloned()).collect();
+        for scratch in &method.scratches {
+            let lent = self.rt.call(scratch.extent(), "scratch", stretched(local("context"), scratch.extent()));
+            arguments.insert(scratch.position, quote_spanned!(scratch.extent().1=> #lent.get()));
+        }
+        let (path, arguments) = (self.path(method), context.into_iter().chain(arguments));
+        let wait = method.signature.asyncness.map(|token| quote_spanned!(token.span=> .await));
+        quote_spanned!(method.ident().span()=> #path(#(#arguments),*) #wait)
     }
 
     /// The call, with its result placed so that an error about it underlines the return type.
@@ -97,10 +107,10 @@ impl Instance<'_> {
         })
     }
 
-    /// A table function's `eval`.
-    pub fn rows(&self, eval: &Method<'_>, unpacked: &Unpacked) -> TokenStream {
+    /// The `eval` of a table function or of a batch function, whose result goes through `gate`.
+    pub fn rows(&self, eval: &Method<'_>, unpacked: &Unpacked, gate: &str) -> TokenStream {
         self.result_of(eval, self.invoke(eval, &[], &unpacked.arguments), |result| {
-            self.rt.call(eval.result(), "rows", result)
+            self.rt.call(eval.result(), gate, result)
         })
     }
 

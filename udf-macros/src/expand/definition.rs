@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 
 use super::closures::{local, stretched};
 use super::instance::Instance;
-use super::{constant_check, function_kind, shapes};
+use super::{constant_check, function_kind, keys, options, shapes};
 use crate::attribute::Output;
 use crate::model::{Kind, Method};
 use crate::runtime::Extent;
@@ -20,6 +20,9 @@ impl Instance<'_> {
         let (contract, definition, context) = (local("contract"), local("definition"), local("context"));
         let (body, completed) = match (&model.factory, model.method("eval"), model.kind) {
             (Some(signature), Some(factory), _) => self.factory(factory, signature),
+            (_, Some(eval), Kind::Scalar) if model.options.batch.is_some() || model.asyncness().is_some() => {
+                self.batched(eval)
+            }
             (_, Some(eval), Kind::Scalar) => self.scalar(eval),
             (_, Some(eval), Kind::Table) => self.table(eval),
             _ => self.aggregate().unwrap_or_default(),
@@ -31,15 +34,20 @@ impl Instance<'_> {
             (None, Some(receiver)) => self.without_new(receiver),
             (None, None) => quote!(()),
         };
-        let constant_parameters = model.method("new").into_iter().flat_map(|new| &new.parameters);
-        let names = model.row_parameters().iter().chain(constant_parameters).map(|parameter| &parameter.name);
+        let construction =
+            if model.has_scratch() { quote!(#rt::WithScratch::new(#construction)) } else { construction };
+        let names = model.row_parameters().iter().chain(model.constant_parameters()).map(|parameter| &parameter.name);
+        let defaults = self.defaults().map(|(place, value)| {
+            let value = keys::supplied(rt, value);
+            quote!((#place, #value))
+        });
         let (kind, generics, docs, output) =
             (function_kind(rt, model.kind), self.label(), &model.docs, self.output_rule());
-        let (volatile, exact, has_computed_partial) =
-            (model.options.volatile.is_some(), model.options.exact.is_some(), model.method("partial").is_some());
+        let (options, has_computed_partial) = (options(model, rt), model.method("partial").is_some());
         quote! {
             #rt::Definition {
-                kind: #kind, generics: #generics, names: &[#(#names),*], docs: &[#(#docs),*], volatile: #volatile, exact: #exact,
+                kind: #kind, generics: #generics, names: &[#(#names),*], docs: &[#(#docs),*], options: #options,
+                defaults: &[#(#defaults),*],
                 output: #output, has_computed_partial: #has_computed_partial,
                 constants: #constants,
                 body: #body,
@@ -49,6 +57,10 @@ impl Instance<'_> {
                 },
             }
         }
+    }
+
+    fn defaults(&self) -> impl Iterator<Item = (usize, &syn::Expr)> {
+        self.model.options.defaults.iter().filter_map(|default| Some((self.model.place_of(default)?, &default.value)))
     }
 
     fn first_receiver(&self) -> Option<&syn::Receiver> {
@@ -65,7 +77,8 @@ impl Instance<'_> {
     fn context(&self) -> TokenStream {
         let has_context = self.model.method("new").is_some() || self.first_receiver().is_some();
         let (context, ty) = (local("context"), if has_context { self.self_type.to_token_stream() } else { quote!(()) });
-        quote!(#context: &#ty)
+        let rt = self.rt;
+        if self.model.has_scratch() { quote!(#context: &#rt::WithScratch<#ty>) } else { quote!(#context: &#ty) }
     }
 
     fn same_as(&self, name: &syn::Ident) -> usize {
@@ -111,11 +124,36 @@ impl Instance<'_> {
         (quote!(#rt::describe(|#typed_context, #pattern, #builder| #body)), completed)
     }
 
+    /// A batch function, or an `async` one.
+    fn batched(&self, eval: &Method<'_>) -> Parts {
+        let (rt, typed_context, is_batch) = (self.rt, self.context(), self.model.options.batch.is_some());
+        let [contract, definition, context, job] = ["contract", "definition", "context", "job"].map(local);
+        let unpacked = self.unpack(&eval.parameters, if is_batch { "slice" } else { "arg" });
+        let (pattern, body) =
+            (&unpacked.pattern, self.rows(eval, &unpacked, if is_batch { "results" } else { "returned" }));
+        let (described, run) = match (self.model.asyncness(), is_batch) {
+            (None, _) => (quote!(describe_batch(|#typed_context, #pattern| #body)), quote!(run(|#pattern| #body))),
+            (Some(_), false) => (
+                quote!(describe_async(|#typed_context, #pattern| async move { #body })),
+                quote!(run_async(&__UDF_PERMITS, |#pattern| async move { #body })),
+            ),
+            (Some(_), true) => (
+                quote!(describe_async_batch(|#typed_context, #pattern| async move { #body })),
+                quote!(run_async_batch(&__UDF_PERMITS, |#pattern| async move { #body })),
+            ),
+        };
+        let output = self.computed("output");
+        (
+            quote!(#rt::#described),
+            quote!(#rt::batched(#contract, #definition, #output, #context, |#context, #job| #job.#run)),
+        )
+    }
+
     fn table(&self, eval: &Method<'_>) -> Parts {
         let (rt, typed_context) = (self.rt, self.context());
         let [contract, definition, context, job] = ["contract", "definition", "context", "job"].map(local);
         let unpacked = self.unpack(&eval.parameters, "arg");
-        let (pattern, body, output) = (&unpacked.pattern, self.rows(eval, &unpacked), self.computed("output"));
+        let (pattern, body, output) = (&unpacked.pattern, self.rows(eval, &unpacked, "rows"), self.computed("output"));
         let completed = quote!(#rt::table(#contract, #definition, #output, #context, |#context, #job| #job.run(move |#pattern| #body)));
         (quote!(#rt::describe_table(|#typed_context, #pattern| #body)), completed)
     }
@@ -124,7 +162,7 @@ impl Instance<'_> {
         let (rt, model, typed_context) = (self.rt, self.model, self.context());
         let [contract, definition, context, job, builder, state, other] =
             ["contract", "definition", "context", "job", "builder", "state", "other"].map(local);
-        let (update, merge) = (model.method("update")?, model.method("merge")?);
+        let update = model.method("update")?;
         let described = |(pattern, body): Parts| quote!(|#typed_context, #state, #pattern| #body);
         let entry =
             |(pattern, body): Parts| quote!(|#context, #job| #job.run(#[inline(always)] |#state, #pattern| #body));
@@ -160,7 +198,10 @@ impl Instance<'_> {
         });
         let (update, retract) =
             (entry(self.step(update)), optional(model.method("retract").map(|retract| entry(self.step(retract)))));
-        let merge = self.outcome(merge, quote!(()), self.invoke(merge, &["state", "other"], &[]));
+        let merge = optional(model.method("merge").map(|merge| {
+            let body = self.outcome(merge, quote!(()), self.invoke(merge, &["state", "other"], &[]));
+            quote!(|#context, #state, #other| #body)
+        }));
         let reset = method("reset", &[], quote!(_)).unwrap_or_else(|| rt.path(state_type, "default_state"));
         let size = optional(method("size", &["state"], quote!(::core::primitive::usize)));
         let (partial, output) = (self.computed("partial"), self.computed("output"));
@@ -168,7 +209,7 @@ impl Instance<'_> {
             #rt::aggregate(#contract, #definition, (#partial, #output), #context, #rt::Methods {
                 update: #update,
                 retract: #retract,
-                merge: |#context, #state, #other| #merge,
+                merge: #merge,
                 finish: |#context, #state, #job| #job.run(|#builder| #finish),
                 reset: #reset,
                 size: #size,
@@ -186,6 +227,9 @@ impl Instance<'_> {
             constant_check(parameter.extent(), quote!(#rt::check::rest(#position, #definition, #is_listed)))
         };
         let mut checks: TokenStream = model.row_parameters().iter().enumerate().map(rest).collect();
+        checks.extend(self.defaults().map(|(place, value)| {
+            constant_check(Extent::of(value), quote!(#rt::check::default(#place, #definition, #is_listed)))
+        }));
         let producer = model.method(if model.kind == Kind::Aggregate { "finish" } else { "eval" });
         checks.extend(match (&model.options.output, &model.schema) {
             (Some(Output::Schema(text)), Some(schema)) => {

@@ -60,7 +60,7 @@ pub fn listed(model: &Model<'_>, rt: &Runtime, overload: &Overload, checks: &mut
     quote!(#rt::Key { signature: #signature, implementation: #implementation, target: #definitions, supplied: &[#(#supplied),*] })
 }
 
-fn supplied(rt: &Runtime, argument: &Expr) -> TokenStream {
+pub fn supplied(rt: &Runtime, argument: &Expr) -> TokenStream {
     if matches!(argument, Expr::Path(path) if path.path.is_ident("None")) {
         return quote!(#rt::Supplied::NONE);
     }

@@ -47,30 +47,49 @@ pub fn expand(model: &Model<'_>) -> TokenStream {
     if model.options.unlisted.is_none() {
         inside.extend(entry(model, rt, &keys));
     }
+    let block = match (model.asyncness(), model.concurrency()) {
+        (Some(token), Some(count)) => {
+            let why =
+                r#"an `async` udf needs a feature; write `udf-runtime = { .., features = ["async"] }` in Cargo.toml"#;
+            let error = syn::Error::new(token.span, why).into_compile_error();
+            let complaint = refusal(model, rt, &error, &mut TokenStream::new()).unwrap_or(error);
+            quote!(#rt::with_async!({ #complaint } { static __UDF_PERMITS: #rt::Permits = #rt::Permits::new(#count); #inside }))
+        }
+        _ => quote!({ #inside }),
+    };
+    let allowance = model.deprecated.as_ref().map(|_| quote!(#[allow(deprecated)]));
     quote! {
         #beside
-        const _: () = { #inside };
+        #allowance
+        const _: () = #block;
     }
 }
 
 /// The errors of a refused model. It is still a target, so that the tables that name it add no errors of their own.
 pub fn refused(model: &Model<'_>, errors: TokenStream) -> TokenStream {
     let (rt, mut beside) = (Runtime::find(), TokenStream::new());
-    let targets = match model.form {
-        Form::Block(ty, generics) if generics.params.is_empty() => vec![ty.clone()],
-        _ => new_targets(model, &mut beside),
-    };
-    if targets.is_empty() {
-        return errors;
-    }
-    // rustc evaluates no check that depends on a constant with an error in it.
+    // A method cannot have such a constant beside it.
+    let Some(items) = refusal(model, &rt, &errors, &mut beside) else { return errors };
     quote! {
         #beside
-        const _: () = {
-            const __UDF_REFUSED: &[#rt::Definition] = { #errors };
-            #(impl #rt::Target for #targets { const DEFINITIONS: &'static [#rt::Definition] = __UDF_REFUSED; })*
-        };
+        const _: () = { #items };
     }
+}
+
+/// `None` if the model is no target.
+fn refusal(model: &Model<'_>, rt: &Runtime, errors: &TokenStream, beside: &mut TokenStream) -> Option<TokenStream> {
+    let targets = match model.form {
+        Form::Block(ty, generics) if generics.params.is_empty() => vec![ty.clone()],
+        _ => new_targets(model, beside),
+    };
+    if targets.is_empty() {
+        return None;
+    }
+    // rustc evaluates no check that depends on a constant with an error in it.
+    Some(quote! {
+        const __UDF_REFUSED: &[#rt::Definition] = { #errors };
+        #(impl #rt::Target for #targets { const DEFINITIONS: &'static [#rt::Definition] = __UDF_REFUSED; })*
+    })
 }
 
 /// Defines the targets that the keys on a function name.
@@ -87,11 +106,10 @@ fn new_targets(model: &Model<'_>, items: &mut TokenStream) -> Vec<Type> {
 }
 
 fn entry(model: &Model<'_>, rt: &Runtime, keys: &[TokenStream]) -> TokenStream {
-    let (options, name) = (&model.options, model.name());
+    let (name, options) = (model.name(), options(model, rt));
     let namespace =
-        options.namespace.as_ref().map_or_else(|| quote!(::core::module_path!()), ToTokens::to_token_stream);
+        model.options.namespace.as_ref().map_or_else(|| quote!(::core::module_path!()), ToTokens::to_token_stream);
     let docs = if matches!(model.form, Form::Table(_)) { model.docs.as_slice() } else { &[] };
-    let (volatile, exact) = (options.volatile.is_some(), options.exact.is_some());
     quote! {
         #[#rt::linkme::distributed_slice(#rt::ENTRIES)]
         #[linkme(crate = #rt::linkme)]
@@ -101,10 +119,41 @@ fn entry(model: &Model<'_>, rt: &Runtime, keys: &[TokenStream]) -> TokenStream {
             docs: &[#(#docs),*],
             file: ::core::file!(),
             line: ::core::line!(),
-            volatile: #volatile,
-            exact: #exact,
+            options: #options,
             keys: &[#(#keys),*],
         };
+    }
+}
+
+/// Only those that are set, so that a plain function's code stays short.
+fn options(model: &Model<'_>, rt: &Runtime) -> TokenStream {
+    let (given, check) = (&model.options, model.options.check.as_ref());
+    let flags = [
+        ("volatile", given.volatile.is_some()),
+        ("exact", given.exact.is_some()),
+        ("ordered", given.ordered.is_some()),
+        ("lacks_merge", model.method("update").is_some() && given.ordered.is_some() && model.method("merge").is_none()),
+        ("storable", given.storable.is_some()),
+        ("secret", given.secret.is_some()),
+        ("innocuous", given.innocuous.is_some()),
+        ("skip", check.is_some_and(|check| check.skip)),
+    ];
+    let values = [
+        ("batch", given.batch.as_ref().map(|count| count.value.into_token_stream())),
+        ("concurrency", model.concurrency().map(ToTokens::into_token_stream)),
+        ("tolerance", check.and_then(|check| check.tolerance).map(ToTokens::into_token_stream)),
+        ("deprecated", model.deprecated.as_ref().map(ToTokens::into_token_stream)),
+    ];
+    let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (name, quote!(true)));
+    let values = values
+        .into_iter()
+        .filter_map(|(name, value)| value.map(|value| (name, quote!(::core::option::Option::Some(#value)))));
+    let (names, values): (Vec<_>, Vec<_>) =
+        flags.chain(values).map(|(name, value)| (format_ident!("{name}"), value)).unzip();
+    if names.is_empty() {
+        quote!(#rt::Options::NONE)
+    } else {
+        quote!(#rt::Options { #(#names: #values,)* ..#rt::Options::NONE })
     }
 }
 

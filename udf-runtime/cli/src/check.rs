@@ -13,6 +13,9 @@ pub struct Options {
     /// Test only this function; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// Pass over this function, as check(skip) in its source does; may be repeated
+    #[arg(long, value_name = "NAME")]
+    skip: Vec<String>,
     /// A call with literals, such as "matches('abc', '^a')", which gives constants and realistic rows; may be repeated
     #[arg(long, value_name = "CALL")]
     example: Vec<String>,
@@ -43,6 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
     let registry = options.sources.load_or_current()?;
     let mut tester = Tester::new(&registry);
     tester = options.only.iter().fold(tester, |tester, name| tester.only(name));
+    tester = options.skip.iter().fold(tester, |tester, name| tester.skip(name));
     tester = options.example.iter().fold(tester, |tester, call| tester.example(call));
     tester = options.tolerance.iter().fold(tester, |tester, (name, error)| tester.tolerance(name, *error));
     tester = options.ordered.iter().fold(tester, |tester, name| tester.ordered(name));

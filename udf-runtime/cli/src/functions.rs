@@ -60,7 +60,7 @@ pub fn register(registry: &mut Registry, script: Script) -> Result<()> {
     Ok(())
 }
 
-fn load_library(path: &Path) -> Result<Registry> {
+pub fn load_library(path: &Path) -> Result<Registry> {
     ensure!(path.exists(), "{} does not exist; --lib takes a crate's folder or a shared library", path.display());
     let library = if path.is_dir() { cargo::build(path)?.library } else { path.to_owned() };
     // SAFETY: the user asked to run this library.

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod check;
+mod diff;
 mod explain;
 mod files;
 mod functions;
@@ -36,6 +37,8 @@ enum Command {
     Check(check::Options),
     /// Build a crate and package it for each host
     Build(package::Options),
+    /// Compare two versions of a library, and say what would break a query
+    Diff(diff::Options),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
@@ -47,6 +50,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Explain(options) => explain::run(&options),
         Command::Check(options) => check::run(&options),
         Command::Build(options) => package::run(&options),
+        Command::Diff(options) => diff::run(&options),
     }
 }
 

@@ -1,9 +1,10 @@
 //! A function as its worker lists it, and the overloads that it becomes.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use udf_runtime::{
-    Completed, Contract, Error, Field, FuncSpec, FunctionKind, Overload, ParseError, Result, Schema, Signature, Type,
+    Completed, Contract, Error, Field, FuncSpec, FunctionKind, Overload, ParseError, Properties, Result, Schema,
+    Signature, Type, Value,
 };
 
 use crate::kernels::{Aggregate, BoundFunction, Scalar, Table};
@@ -23,7 +24,10 @@ pub(crate) struct Declaration {
     required: usize,
     /// Whether the last parameter takes any number of arguments.
     is_variadic: bool,
-    is_volatile: bool,
+    pub(crate) is_volatile: bool,
+    pub(crate) properties: Properties,
+    /// A worker keeps to an `async` function's concurrency, so only one at a time may run it.
+    pub(crate) turn: Mutex<()>,
     docs: String,
     output: Output,
 }
@@ -32,6 +36,8 @@ struct Parameter {
     name: String,
     ty: Type,
     is_strict: bool,
+    /// For a call that names a later argument. The script fills in the last ones itself.
+    default: Option<Value<'static>>,
 }
 
 enum Output {
@@ -77,8 +83,25 @@ impl Declaration {
                 name: name.text().unwrap_or_default().to_owned(),
                 ty,
                 is_strict: is_strict.is_true(),
+                default: None,
             });
         }
+        for default in entry("defaults").cloned().map_or(Ok(Vec::new()), Item::into_list)? {
+            let [position, Item::Plain(value)] = &default.into_list()?[..] else {
+                return Err("a default has two items");
+            };
+            let parameter =
+                position.index().and_then(|at| parameters.get_mut(at)).ok_or("a default has no parameter")?;
+            let fits = |cast: &Value<'_>| cast == value && !(cast.is_null() && parameter.is_strict);
+            parameter.default = value.borrowed().cast(&parameter.ty).ok().filter(fits).map(Value::into_owned);
+        }
+        let mut properties = Properties::default();
+        (properties.is_ordered, properties.lacks_merge) = (flag("ordered"), flag("lacks_merge"));
+        (properties.is_secret, properties.is_innocuous) = (flag("secret"), flag("innocuous"));
+        (properties.batch, properties.concurrency) = ["batch", "concurrency"].map(|key| entry(key)?.index()).into();
+        (properties.is_unchecked, properties.deprecated) = (flag("skip"), text("deprecated").map(str::to_owned));
+        properties.tolerance =
+            if let Some(Item::Plain(fraction)) = entry("tolerance") { fraction.as_f64() } else { None };
         let is_variadic = flag("variadic") && !parameters.is_empty();
         let fixed = parameters.len() - usize::from(is_variadic);
         let output = match problem {
@@ -98,10 +121,13 @@ impl Declaration {
                 Some("table") => FunctionKind::Table,
                 Some(_) => return Err("a function's kind is not `scalar`, `aggregate` or `table`"),
             },
+            // Pig's scripts do not say so, but one with no parameters is most often a counter or a random number.
+            is_volatile: flag("volatile") || (parameters.is_empty() && matches!(text("kind"), None | Some("scalar"))),
             parameters,
             required: entry("required").and_then(Item::index).map_or(fixed, |required| required.min(fixed)),
             is_variadic,
-            is_volatile: flag("volatile"),
+            properties,
+            turn: Mutex::default(),
             docs: text("docs").unwrap_or_default().trim().to_owned(),
             output: output.unwrap_or_else(|problem| Output::Faulty(format!("{location}: {problem}"))),
             location,
@@ -127,8 +153,12 @@ impl Declaration {
                 .with_spec(FuncSpec::new(format!("{}:{}", self.pool.engine_name(), self.name), Vec::new()))
                 .with_docs(&self.docs)
                 .with_location(&self.location)
-                // Pig's scripts do not say so, but one with no parameters is most often a counter or a random number.
-                .with_volatile(self.is_volatile || (self.parameters.is_empty() && self.kind == FunctionKind::Scalar));
+                .with_volatile(self.is_volatile)
+                .with_properties(self.properties.clone());
+            let defaults = self.parameters[..count].iter().enumerate();
+            let defaults = defaults.filter_map(|(position, parameter)| Some((position, parameter.default.clone()?)));
+            let overload =
+                defaults.fold(overload, |overload, (position, value)| overload.with_default(position, value));
             let overload = match self.kind {
                 FunctionKind::Aggregate => overload.with_partial(Aggregate::partial_schema()),
                 _ => overload,

@@ -68,7 +68,7 @@ static PYTHON: Language = Language {
     programs: &["python3", "python"],
     setting: "UDF_PYTHON",
     files: worker_files!("python": "udf_start.py", "udf_worker.py", "udf_wire.py", "udf_results.py", "udf_functions.py",
-        "udf_hints.py", "udf_pig.py", "udf_errors.py"),
+        "udf_hints.py", "udf_pig.py", "udf_errors.py", "udf_options.py", "udf_batches.py"),
     prepare: |_, _| {},
 };
 

@@ -113,7 +113,7 @@ pub(super) unsafe fn read_argument(argument: &UdfArgument) -> Result<(Type, Opti
         take_checked(&raw mut copy, &data_type)?
     };
     let [value] = Value::from_array(&array)?.try_into().map_err(|_| violation("UdfArgument.value is not one value"))?;
-    // Arrow does not report_failure a biginteger from a bigdecimal(38,0).
+    // Arrow does not tell a biginteger from a bigdecimal(38,0).
     let value = value.cast(&ty)?;
     Ok((ty, Some(value)))
 }

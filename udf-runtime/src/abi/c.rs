@@ -64,6 +64,9 @@ pub struct UdfContract {
     /// what that leaves open. Constants have values; a row argument has one if it is the same in every row.
     pub arguments: *const UdfArgument,
     pub argument_count: usize,
+    /// Optional, and newer than the first header: whether the host wants the query of the calling thread to stop. A
+    /// kernel that waits may ask during any of its methods, on the thread that called it.
+    pub is_interrupted: Option<unsafe extern "C" fn() -> bool>,
 }
 
 /// One row argument for a batch.
@@ -140,7 +143,8 @@ pub struct UdfGroups {
     pub step: usize,
 }
 
-/// The methods of an aggregate. A `states` holds groups numbered from zero. Rows and partials arrive in any order.
+/// The methods of an aggregate. A `states` holds groups numbered from zero. Rows and partials arrive in any order,
+/// unless it is a UDF_ORDERED_AGGREGATE.
 #[repr(C)]
 pub struct UdfAggregate {
     pub size: usize,
@@ -319,6 +323,8 @@ pub struct UdfParameter {
     /// Optional.
     pub name: *const c_char,
     pub flags: u64,
+    /// Optional, and newer than the first header: what the host passes when a call leaves the argument out.
+    pub default_value: *const UdfArgument,
 }
 
 /// For UdfParameter.flags: a null here gives null, or skips the row, without reaching the function.
@@ -356,6 +362,14 @@ pub struct UdfOverload {
     pub docs: *const c_char,
     /// Optional: "file:line".
     pub location: *const c_char,
+    /// Optional, and newer than the first header, as are the rest: it is deprecated, and this says what to use.
+    pub deprecated: *const c_char,
+    /// For listings: the most rows in one call of a batch function, and the most calls in flight. The kernel keeps to
+    /// them itself.
+    pub batch: usize,
+    pub concurrency: usize,
+    /// The fraction by which a tester lets its results differ.
+    pub tolerance: f64,
 }
 
 /// For UdfOverload.flags: equal arguments may give different results.
@@ -364,6 +378,20 @@ pub const UDF_VOLATILE: u64 = 1;
 pub const UDF_EXACT: u64 = 2;
 /// For UdfOverload.flags: null is among its results, so a host that cannot bind an aggregate of no rows may give null.
 pub const UDF_OPTIONAL: u64 = 4;
+/// For UdfOverload.flags: the host's messages leave its arguments out.
+pub const UDF_SECRET: u64 = 8;
+/// For UdfOverload.flags: it is harmless whoever calls it, so a schema that is not trusted may.
+pub const UDF_INNOCUOUS: u64 = 16;
+/// For UdfOverload.flags: a host may offer the aggregate's partial state for users to store.
+pub const UDF_STORABLE: u64 = 32;
+/// For UdfOverload.flags: an ordered aggregate cannot merge. Its `merge` is given only a group in its starting state and
+/// one partial state, to restore it, and its `combine` is not called.
+pub const UDF_LACKS_MERGE: u64 = 64;
+/// For UdfOverload.flags: a tester passes over it.
+pub const UDF_UNCHECKED: u64 = 128;
+/// For UdfOverload.flags: it follows from another overload's defaults, kind or flags, as `_by` and `_state` do. A host
+/// may use it as any other, or pass over it and make its own.
+pub const UDF_DERIVED: u64 = 256;
 
 /// What a function makes of its rows. A host passes over a function of a kind that it does not know.
 pub type UdfKind = u32;
@@ -373,6 +401,8 @@ pub const UDF_SCALAR: UdfKind = 1;
 pub const UDF_AGGREGATE: UdfKind = 2;
 /// Any number of rows for each row.
 pub const UDF_TABLE: UdfKind = 3;
+/// An aggregate whose rows must arrive in the call's order, and whose merged states must hold the later rows.
+pub const UDF_ORDERED_AGGREGATE: UdfKind = 4;
 
 /// A name and its table of overloads.
 #[repr(C)]

@@ -10,8 +10,9 @@ use udf_schema::{Field, Schema, Type};
 
 use super::convert::conform;
 use super::distinct::Distinct;
-use super::site::Site;
+use super::site::{Site, row_values};
 use super::window::Window;
+use crate::adapters::Replayed;
 use crate::contract::{AggregateKernel, Batch, Groups, Input, Placement, Row, States};
 use crate::error::{Contained, Error, Result, guard};
 use crate::resolve::Call;
@@ -29,6 +30,7 @@ struct Shared {
     state: (Type, DataType),
     output: Field,
     data_type: DataType,
+    merges: bool,
 }
 
 impl Aggregate {
@@ -37,12 +39,13 @@ impl Aggregate {
         partial: Schema,
         output: Field,
         kernel: Arc<dyn AggregateKernel>,
+        merges: bool,
     ) -> Result<Self, Error> {
         let kernel = Contained::new(kernel);
         let arrow = |ty: &Type| to_arrow(ty).map_err(|error| site.call.refuse(error));
         let state = partial.to_field().ty;
         let (state, data_type) = ((closed(&state), arrow(&state)?), arrow(&output.ty)?);
-        Ok(Self(Arc::new(Shared { site, kernel, partial, state, output, data_type })))
+        Ok(Self(Arc::new(Shared { site, kernel, partial, state, output, data_type, merges })))
     }
 
     /// The call that was bound.
@@ -83,11 +86,33 @@ impl Aggregate {
     /// The same aggregate over each different row once. Its partial state is the set of rows.
     ///
     /// # Errors
-    /// The rows nest too deeply to be held in a bag.
+    /// It is ordered, or the rows nest too deeply to be held in a bag.
     pub fn distinct(&self) -> Result<Aggregate, Error> {
         let Shared { site, kernel, output, .. } = &*self.0;
+        if site.call.overload().properties().is_ordered {
+            return Err(site
+                .call
+                .refuse(Error::planning("it is ordered, and DISTINCT would lose the order of its rows")));
+        }
         let kernel = Distinct::new(Arc::clone(kernel), site.types());
-        Self::new(site.clone(), kernel.partial.clone().into(), output.clone(), Arc::new(kernel))
+        Self::new(site.clone(), kernel.partial.clone().into(), output.clone(), Arc::new(kernel), true)
+    }
+
+    /// Whether its states can be merged and combined, as all can but those of an ordered aggregate with no `merge`.
+    pub fn merges(&self) -> bool {
+        self.0.merges
+    }
+
+    /// The same aggregate, with states that can be [combined](GroupStates::combine). If it has no `merge`, they keep
+    /// their rows.
+    ///
+    /// # Errors
+    /// The rows have no form as bytes.
+    pub fn combinable(&self) -> Result<Aggregate, Error> {
+        let Shared { site, kernel, partial, output, merges: false, .. } = &*self.0 else { return Ok(self.clone()) };
+        let kernel = Replayed::new(Arc::clone(kernel), site.types(), site.is_generated);
+        let kernel = kernel.map_err(|error| site.call.refuse(error))?;
+        Self::new(site.clone(), partial.clone(), output.clone(), Arc::new(kernel), true)
     }
 
     /// States for this many groups, each at its start.
@@ -118,6 +143,19 @@ impl Aggregate {
     /// As for [`states`](Self::states).
     pub fn window(&self) -> Result<Window, Error> {
         Window::new(self)
+    }
+
+    #[inline]
+    fn check_merges(&self) -> Result<(), Error> {
+        let why = "it has no `merge`, so one state must take all of a group's rows";
+        if self.0.merges { Ok(()) } else { Err(self.0.site.blame(Error::execution(why), None)) }
+    }
+
+    /// The row arguments of each row.
+    pub(super) fn rows_of(&self, inputs: &[Input], rows: usize) -> Result<Vec<Vec<Value<'static>>>, Error> {
+        let site = &self.0.site;
+        let inputs = site.row_inputs(inputs, rows)?;
+        (0..rows).map(|row| row_values(inputs, row).map_err(|error| site.blame(error, None))).collect()
     }
 
     #[inline(never)]
@@ -200,6 +238,25 @@ impl GroupStates {
         self.fold(inputs, rows, groups, filter, |states, batch, groups| states.update(batch, groups)).map(drop)
     }
 
+    /// Adds the rows to one group, and gives its result after each, as a running frame does.
+    pub fn running(&mut self, inputs: &[Input], rows: usize, group: usize) -> Result<ArrayRef, Error> {
+        let aggregate = self.aggregate.clone();
+        let Shared { site, output, data_type, .. } = &*aggregate.0;
+        let inputs = site.row_inputs(inputs, rows)?;
+        let at_once = site.with_batch(inputs, rows, None, |batch| {
+            Ok(self.states.running(batch, group)?.map(|all| conform(all, &output.ty, data_type, rows)).transpose()?)
+        });
+        if let Some(results) = at_once.map_err(|error| site.blame_row(error, inputs))? {
+            return Ok(results);
+        }
+        let result = |row: usize| {
+            self.update(&Vec::from_iter(inputs.iter().map(|input| input.slice(row, 1))), 1, Groups::One(group), None)?;
+            self.finish_row(group)
+        };
+        let results = (0..rows).map(result).collect::<Result<Vec<_>, _>>()?;
+        Value::to_array(&results, &output.ty).map_err(|error| site.blame(error, None))
+    }
+
     /// Takes back rows that were added, if the aggregate [retracts](Aggregate::retracts).
     pub fn retract(
         &mut self,
@@ -266,6 +323,12 @@ impl GroupStates {
 
     /// Adds each partial state to its group. One that is malformed or of another schema is an error.
     pub fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<(), Error> {
+        self.aggregate.check_merges()?;
+        self.restore(partials, groups)
+    }
+
+    /// As `merge`, for one partial state to each group that is at its start. That takes no `merge` of the author's.
+    pub(crate) fn restore(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<(), Error> {
         let Shared { site, state: (ty, data_type), partial, .. } = &*self.aggregate.0;
         let checked = || {
             if !has_rows(&groups, partials.len()) {
@@ -290,6 +353,7 @@ impl GroupStates {
     /// States of another function, overload, types or constants are an error.
     #[inline]
     pub fn combine(&mut self, into: usize, source: Option<&GroupStates>, from: usize) -> Result<(), Error> {
+        self.aggregate.check_merges()?;
         if let Some(source) = source.filter(|source| !Arc::ptr_eq(&source.aggregate.0, &self.aggregate.0)) {
             self.aggregate.check_same(&source.aggregate)?;
         }

@@ -7,8 +7,9 @@ use udf_schema::{Field, Schema, Type};
 use super::site::Site;
 use super::table::BagForm;
 use super::{Aggregate, Scalar, Table};
+use crate::adapters::{Secret, wrapped};
 use crate::contract::{Completed, Kernel};
-use crate::error::{Error, guard};
+use crate::error::{Error, Hush, guard};
 use crate::registry::FunctionKind;
 use crate::resolve::Call;
 use crate::types::{closed, is_unknown};
@@ -47,9 +48,13 @@ impl Call {
     /// The function is of another kind, a constant is missing, or the factory rejects the call.
     pub fn aggregate(&self) -> Result<Aggregate, Error> {
         match self.complete()? {
-            Completed { output, kernel: Kernel::Aggregate(kernel, partial), is_generated, .. } => {
-                Aggregate::new(Arc::new(Site::new(self, is_generated)?), partial, output, kernel)
-            }
+            Completed { output, kernel: Kernel::Aggregate(kernel, partial), is_generated, .. } => Aggregate::new(
+                Arc::new(Site::new(self, is_generated)?),
+                partial,
+                output,
+                kernel,
+                !self.overload().properties().lacks_merge,
+            ),
             _ => Err(self.wrong_kind(FunctionKind::Aggregate)),
         }
     }
@@ -110,7 +115,10 @@ impl Call {
 
     /// Its errors do not yet name the call.
     pub(crate) fn run_factory(&self) -> Result<Completed, Error> {
-        let mut completed = guard(|| (self.overload().factory)(&self.contract))?;
+        let is_secret = self.overload().properties().is_secret;
+        let hush = if is_secret { Hush::Message } else { Hush::current() };
+        let completed = hush.during(|| guard(|| (self.overload().factory)(&self.contract)))?;
+        let mut completed = if is_secret { wrapped(completed, Secret) } else { completed };
         let made = match completed.kernel {
             Kernel::Scalar(_) => FunctionKind::Scalar,
             Kernel::Aggregate(..) => FunctionKind::Aggregate,
@@ -129,7 +137,7 @@ impl Call {
 
     pub(crate) fn needs_constant(&self, position: usize, when: &str) -> Error {
         let name = self.overload().parameter_name(position).map_or_else(String::new, |name| format!(" (`{name}`)"));
-        self.refuse(Error::planning(format!("argument {}{name} must be a constant{when}", position + 1)))
+        Error::planning(format!("{}: argument {}{name} must be a constant{when}", self.shown(), position + 1))
     }
 
     pub(crate) fn wrong_kind(&self, wanted: FunctionKind) -> Error {

@@ -115,14 +115,7 @@ impl Sets {
                 .map(column)
                 .map(|array| array.map(Input::Column))
                 .collect::<Result<Vec<_>, _>>()?;
-            let batch = Batch {
-                inputs: &inputs,
-                types,
-                rows: set.times.len(),
-                live: None,
-                is_try: false,
-                unwound_at: Cell::new(None),
-            };
+            let batch = Batch::of(&inputs, types, set.times.len());
             if batch.rows > 0 {
                 inner.update(&batch, Groups::One(group))?;
             }

@@ -10,7 +10,7 @@ use udf_schema::Type;
 use super::convert::Conversion;
 use crate::column::{BLOCK, layout};
 use crate::contract::{Batch, Input, Row};
-use crate::error::{Error, ErrorKind, Result, guard};
+use crate::error::{Error, ErrorKind, FunctionName, Result, guard};
 use crate::resolve::{Call, listed};
 use crate::value::{self, Value, abridged, widen};
 
@@ -194,23 +194,31 @@ impl Site {
     /// Names the function and the arguments of the row that the error blames.
     #[cold]
     pub(super) fn blame_row(&self, error: Error, inputs: &[Input]) -> Error {
-        let values = error.row().and_then(|row| guard(|| Ok(row_values(inputs, row)?)).ok());
+        let values = match error.row() {
+            Some(row) => guard(|| Ok(row_values(inputs, row)?)).ok(),
+            // The cause may repeat any row.
+            None if self.call.function().is_secret() => {
+                Some(inputs.iter().flat_map(|input| Value::from_array(input.array())).flatten().collect())
+            }
+            None => None,
+        };
         self.blame(error, values.as_deref())
     }
 
     #[cold]
     pub(super) fn blame(&self, error: Error, values: Option<&[Value<'_>]>) -> Error {
-        let contract = &self.call.contract;
+        let (function, contract) = (self.call.function(), &self.call.contract);
         let constants = contract.constants[contract.row_arguments..].iter().flatten().map(abridged);
-        let arguments = values
-            .map_or_else(String::new, |values| format!("({})", listed(values.iter().map(abridged).chain(constants))));
+        let shown = |values: &[Value<'_>]| format!("({})", listed(values.iter().map(abridged).chain(constants)));
+        let arguments = values.filter(|_| !function.is_secret()).map_or_else(String::new, shown);
         let verb = if error.kind() == ErrorKind::Panic { "panicked" } else { "failed" };
-        let named = Error::new(error.kind(), format!("{}{arguments} {verb}: {error}", self.call.function()));
+        let cause = self.call.cause(&error, values.unwrap_or_default());
+        let named = Error::new(error.kind(), format!("{function}{arguments} {verb}: {cause}"));
         error.row().map_or(named.clone(), |row| named.at_row(row))
     }
 }
 
-fn row_values(inputs: &[Input], row: usize) -> Result<Vec<Value<'static>>, Error> {
+pub(super) fn row_values(inputs: &[Input], row: usize) -> Result<Vec<Value<'static>>, Error> {
     let value = |input: &Input| {
         let row = if matches!(input, Input::Column(_)) { row } else { 0 };
         Ok(Value::from_array(&input.array().slice(row, 1))?.remove(0))

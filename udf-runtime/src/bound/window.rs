@@ -1,4 +1,6 @@
-//! Sliding frames: by `retract` where the aggregate has it, and otherwise by `merge` alone.
+//! Sliding frames: by `retract` where the aggregate has it, or else by `merge`, or else by running each frame.
+
+use std::collections::VecDeque;
 
 use super::{Aggregate, GroupStates, update_cells};
 use crate::contract::{Groups, Input};
@@ -7,20 +9,34 @@ use crate::value::{Cell, Value};
 
 /// The rows of a sliding frame, at an amortised constant cost a row. Rows leave in the order that they entered.
 ///
+/// With neither `retract` nor `merge`, each result costs a pass over the frame.
+///
 /// A frame that only grows needs no more than one of [`GroupStates`].
 #[derive(Debug)]
 pub struct Window(Frame);
 
 #[derive(Debug)]
 enum Frame {
-    Retracting { state: GroupStates, live_rows: usize },
+    Retracting {
+        state: GroupStates,
+        live_rows: usize,
+    },
     Merging(Box<Stacks>),
+    /// The state has had the first `added` rows, unless it is stale since one has left.
+    Repeating {
+        state: GroupStates,
+        rows: VecDeque<Vec<Value<'static>>>,
+        added: Option<usize>,
+    },
 }
 
 impl Window {
     pub(super) fn new(aggregate: &Aggregate) -> Result<Self, Error> {
         if aggregate.retracts() {
             return Ok(Self(Frame::Retracting { state: aggregate.states(1)?, live_rows: 0 }));
+        }
+        if !aggregate.merges() {
+            return Ok(Self(Frame::Repeating { state: aggregate.states(1)?, rows: VecDeque::new(), added: Some(0) }));
         }
         let (front, back, sums) = (aggregate.states(0)?, aggregate.states(0)?, aggregate.states(LATER_CHUNKS)?);
         Ok(Self(Frame::Merging(Box::new(Stacks { front, first: 0, chunk: 1, back, sums }))))
@@ -37,6 +53,9 @@ impl Window {
             Frame::Merging(stacks) => {
                 stacks.push(rows, |back, first| back.update(inputs, rows, Groups::Range(first..first + rows), None))
             }
+            Frame::Repeating { state, rows: kept, .. } => {
+                state.aggregate().rows_of(inputs, rows).map(|new| kept.extend(new))
+            }
         }
     }
 
@@ -48,6 +67,10 @@ impl Window {
                 Ok(())
             }
             Frame::Merging(stacks) => stacks.push(1, |back, group| back.update_row(values, group)),
+            Frame::Repeating { rows, .. } => {
+                rows.push_back(values.iter().cloned().map(Value::into_owned).collect());
+                Ok(())
+            }
         }
     }
 
@@ -76,6 +99,11 @@ impl Window {
                 if retracted > 0 && *live_rows == 0 { state.reset(0) } else { Ok(()) }
             }
             Frame::Merging(stacks) => stacks.pop(rows),
+            Frame::Repeating { rows: kept, added, .. } => {
+                kept.drain(..rows.min(kept.len()));
+                *added = added.filter(|_| rows == 0);
+                Ok(())
+            }
         }
     }
 
@@ -84,6 +112,12 @@ impl Window {
         match &mut self.0 {
             Frame::Retracting { state, .. } => state.finish_row(0),
             Frame::Merging(stacks) => stacks.value(),
+            Frame::Repeating { state, rows, added } => {
+                let first = added.take().map_or_else(|| state.reset(0).map(|()| 0), Ok)?;
+                rows.range(first..).try_for_each(|row| state.update_row(row, 0))?;
+                *added = Some(rows.len());
+                state.finish_row(0)
+            }
         }
     }
 
@@ -92,6 +126,10 @@ impl Window {
         match &self.0 {
             Frame::Retracting { state, .. } => state.size(),
             Frame::Merging(stacks) => Ok(stacks.front.size()? + stacks.back.size()? + stacks.sums.size()?),
+            Frame::Repeating { state, rows, .. } => {
+                let row = rows.front().into_iter().flatten().map(|value| size_of_val(value) + value.heap_size());
+                Ok(state.size()? + rows.len() * row.sum::<usize>())
+            }
         }
     }
 }

@@ -1,11 +1,14 @@
 //! What a kernel is given: a batch of columns, or one row of values.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
-use arrow_array::ArrayRef;
+use arrow_array::{ArrayRef, UInt64Array};
 use arrow_buffer::NullBuffer;
+use arrow_select::take::{TakeOptions, take};
 use udf_schema::Type;
 
+use super::RowCodec;
 use crate::column::{Builder, layout};
 use crate::error::{Error, Result};
 use crate::value::Value;
@@ -90,6 +93,44 @@ impl Batch<'_> {
     pub fn is_try(&self) -> bool {
         self.is_try
     }
+
+    /// Runs `work` with only the first of equal rows live, and gives each later one the same result.
+    ///
+    /// # Errors
+    /// Those of `work`.
+    pub fn without_repeats(&self, work: impl FnOnce(&Batch<'_>) -> Result<ArrayRef>) -> Result<ArrayRef> {
+        let (mut firsts, mut is_first) = (HashMap::<Box<[u8]>, u64>::new(), vec![false; self.rows]);
+        let mut sources: Vec<u64> = (0..self.rows as u64).collect();
+        RowCodec::new(self.types)?.each_row(self, |row, bytes| match firsts.get(bytes) {
+            Some(first) => sources[row] = *first,
+            None => is_first[row] = firsts.insert(bytes.into(), row as u64).is_none(),
+        })?;
+        drop(firsts);
+        let results = work(&Batch { live: Some(is_first.into()), unwound_at: Cell::new(None), ..*self })?;
+        let options = Some(TakeOptions { check_bounds: true });
+        Ok(take(&results, &UInt64Array::from(sources), options).map_err(Error::from)?)
+    }
+}
+
+impl<'a> Batch<'a> {
+    /// Rows that are all live.
+    pub(crate) fn of(inputs: &'a [Input], types: &'a [Type], rows: usize) -> Self {
+        Self { inputs, types, rows, live: None, is_try: false, unwound_at: Cell::new(None) }
+    }
+
+    /// Runs `work` on the same rows with other arguments.
+    pub(crate) fn with_inputs<T>(&self, inputs: &[Input], types: &[Type], work: impl FnOnce(&Batch<'_>) -> T) -> T {
+        struct Relay<'a>(Batch<'a>, &'a Cell<Option<usize>>);
+
+        impl Drop for Relay<'_> {
+            fn drop(&mut self) {
+                self.1.set(self.0.unwound_at.get());
+            }
+        }
+
+        let other = Batch { inputs, types, live: self.live.clone(), unwound_at: Cell::new(None), ..*self };
+        work(&Relay(other, &self.unwound_at).0)
+    }
 }
 
 /// The row arguments for one row, of the types in the contract.
@@ -112,14 +153,7 @@ impl<'a> Row<'a> {
     pub fn as_batch<T>(&self, work: impl FnOnce(&Batch<'_>) -> Result<T>) -> Result<T> {
         let input = |(value, ty)| Value::to_array(std::slice::from_ref(value), ty).map(Input::Column);
         let inputs = self.values.iter().zip(self.types).map(input).collect::<Result<Vec<_>, _>>()?;
-        work(&Batch {
-            inputs: &inputs,
-            types: self.types,
-            rows: 1,
-            live: None,
-            is_try: false,
-            unwound_at: Cell::new(None),
-        })
+        work(&Batch::of(&inputs, self.types, 1))
     }
 }
 

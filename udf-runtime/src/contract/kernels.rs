@@ -103,7 +103,9 @@ impl Groups<'_> {
     }
 }
 
-/// The states of an aggregate for groups numbered from zero. Rows and partials arrive in any order.
+/// The states of an aggregate for groups numbered from zero.
+///
+/// Rows and partials arrive in any order, unless it [is ordered](crate::Properties::is_ordered).
 pub trait States: Send + std::any::Any {
     /// Drops the last groups, or adds groups in their starting state, to leave `groups`.
     fn resize(&mut self, groups: usize) -> Result<()>;
@@ -143,6 +145,12 @@ pub trait States: Send + std::any::Any {
     #[doc(hidden)]
     fn update_cells(&mut self, _: &[Cell<&[u8]>], _group: usize) -> Result<bool, Error> {
         Ok(false)
+    }
+
+    /// As `update`, with the group's result after each row, live or not. `None`, having done nothing, leaves it to the caller.
+    #[doc(hidden)]
+    fn running(&mut self, _: &Batch<'_>, _group: usize) -> Result<Option<ArrayRef>> {
+        Ok(None)
     }
 
     /// Takes back one row. By default this pays for a batch of one.

@@ -4,12 +4,14 @@
 
 mod batch;
 mod kernels;
+mod packed;
 
 use std::sync::Arc;
 
 pub use batch::{Batch, Input, Row, RowBuffer};
 pub(crate) use kernels::only_value;
 pub use kernels::{AggregateKernel, Groups, Placement, RowStream, ScalarKernel, States, TableChunk, TableKernel};
+pub(crate) use packed::RowCodec;
 use udf_schema::{DecimalType, Field, Schema, Type};
 
 use crate::error::Error;

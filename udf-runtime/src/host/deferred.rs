@@ -3,10 +3,10 @@
 use udf_schema::Type;
 
 use super::calls::Calls;
-use super::codec::Layout;
 use super::planned::Planned;
 use crate::error::Error;
 use crate::resolve::Argument;
+use crate::value::Layout;
 
 /// A planned call in one thread, with what a host has prepared from it for each set of constants.
 #[derive(Debug)]

@@ -13,7 +13,7 @@ use self::choose::Chooser;
 pub use self::unsigned::as_unsigned;
 use super::calls::Calls;
 use super::types::{is_closed, type_of};
-use crate::error::Error;
+use crate::error::{Error, FunctionName, redacted};
 use crate::registry::{Function, FunctionKind, Overload};
 use crate::resolve::{Argument, Call, listed};
 pub use crate::value::{Cell, utf8};
@@ -171,5 +171,9 @@ pub fn is_skipped(function: &Function, cells: &[Cell<&[u8]>]) -> bool {
 /// The error of a cell that its parameter cannot read, worded as the runtime words a row's.
 #[cold]
 pub fn unreadable(function: &Function, cells: &[Cell<&[u8]>], position: usize, error: &Error) -> Error {
+    if function.is_secret() {
+        let cause = redacted(error, &listed(cells.iter().map(|cell| cell.sample())));
+        return Error::new(error.kind(), format!("{function} failed: argument {}: {cause}", position + 1));
+    }
     Error::new(error.kind(), format!("{function}({}) failed: argument {}: {error}", listed(cells), position + 1))
 }

@@ -3,11 +3,9 @@
 //! Authors of functions need none of it.
 
 mod calls;
-mod codec;
 pub mod declared;
 mod deferred;
 pub mod dynamic;
-pub mod interrupt;
 mod library;
 mod named;
 mod placed;
@@ -16,10 +14,9 @@ mod state;
 mod types;
 
 pub use calls::Calls;
-pub use codec::Layout;
 pub use deferred::Deferred;
 pub use library::{allow_null_for_no_rows, drop_box, linked, with_type_names};
-pub use named::order_of;
+pub use named::{Placing, omitting, place, sorted};
 pub use placed::{Placed, Portable};
 pub use planned::{Planned, call_reading};
 pub use state::{GroupState, StateForm};
@@ -27,5 +24,12 @@ pub use types::{common_type, duration_of, is_closed, type_of, zone_name};
 
 pub use crate::bound::{add_cells, call_cells, catches, update_cells};
 pub use crate::column::Budget;
+pub use crate::error::FunctionName;
 pub use crate::kernel::allocate_results_with;
 pub use crate::registry::TypeName;
+pub use crate::value::Layout;
+
+/// Lets a function that waits learn that its query was interrupted.
+pub mod interrupt {
+    pub use crate::interrupt::{is_requested, watch_process, watching};
+}

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use udf_schema::Type;
 
-use super::codec::Layout;
 use super::deferred::Deferred;
 use super::planned::Planned;
 use crate::bound::{Aggregate, GroupStates};
 use crate::contract::{Groups, Input};
 use crate::error::Error;
 use crate::types::from_arrow;
-use crate::value::Value;
+use crate::value::{Layout, Value};
 
 const GROUP: Groups<'_> = Groups::One(0);
 
@@ -45,12 +44,19 @@ impl StateForm {
         call.get(constants, prepare).cloned()
     }
 
-    /// A state that has seen no rows.
+    /// The state that merges these partial states from [`read`](Self::read). One alone needs no `merge`.
     ///
     /// # Errors
-    /// As for [`Aggregate::states`].
-    pub fn start(&self) -> Result<GroupState, Error> {
-        Ok(GroupState { states: self.0.aggregate.states(1)?, form: self.clone() })
+    /// As for [`Aggregate::states`] and [`GroupStates::merge`].
+    pub fn start(&self, partials: &[Value<'_>]) -> Result<GroupState, Error> {
+        let mut states = self.0.aggregate.states(1)?;
+        let array = || Value::to_array(partials, &self.0.partial).map_err(|error| self.named(&error));
+        match partials {
+            [] => {}
+            [_] => states.restore(&array()?, GROUP)?,
+            _ => states.merge(&array()?, GROUP)?,
+        }
+        Ok(GroupState { states, form: self.clone() })
     }
 
     /// Takes the constants from the front of `bytes`.
@@ -89,12 +95,6 @@ impl GroupState {
     /// Adds rows.
     pub fn update(&mut self, inputs: &[Input], rows: usize) -> Result<(), Error> {
         self.states.update(inputs, rows, GROUP, None)
-    }
-
-    /// Adds partial states from [`StateForm::read`].
-    pub fn merge(&mut self, partials: &[Value<'_>]) -> Result<(), Error> {
-        let partials = Value::to_array(partials, &self.form.0.partial).map_err(|error| self.form.named(&error))?;
-        self.states.merge(&partials, GROUP)
     }
 
     /// Appends the state's bytes. `allow` is as for [`Layout::write_within`].

@@ -20,6 +20,7 @@ use crate::typed::{Output, State};
 use crate::types::{Kind, Shape, Shapes};
 use crate::value::{self, Value};
 
+type MergeEntry<C, S> = fn(&C, &mut S, &S) -> Result<(), Error>;
 type SizeEntry<C, S> = fn(&C, &S) -> Result<usize, Error>;
 
 /// An aggregate's methods, with `C` its bound call and `S` its state.
@@ -27,7 +28,7 @@ type SizeEntry<C, S> = fn(&C, &S) -> Result<usize, Error>;
 pub struct Methods<C, S> {
     pub update: FoldEntry<C, S>,
     pub retract: Option<FoldEntry<C, S>>,
-    pub merge: fn(&C, &mut S, &S) -> Result<(), Error>,
+    pub merge: Option<MergeEntry<C, S>>,
     pub finish: for<'a> fn(&'a C, &'a S, FinishJob<'a>) -> Result<(), Error>,
     pub reset: fn(&C) -> Result<S, Error>,
     pub size: Option<SizeEntry<C, S>>,
@@ -145,6 +146,15 @@ pub(super) struct Generated<C, S> {
 }
 
 impl<C, S> Generated<C, S> {
+    #[inline]
+    pub(super) fn merge(&self, state: &mut S, other: &S) -> Result<(), Error> {
+        self.methods.merge.ok_or_else(|| Error::execution("this aggregate has no `merge`"))?(
+            &self.context,
+            state,
+            other,
+        )
+    }
+
     /// The result of each of the groups.
     pub(super) fn results<'s>(&self, groups: Groups<'_>, state: impl Fn(usize) -> &'s S) -> Result<ArrayRef, Error>
     where
@@ -178,7 +188,8 @@ impl<C: Send + Sync + 'static, S: Send + 'static> AggregateKernel for Generated<
 
     fn placed(self: Arc<Self>) -> Option<Placement> {
         // A state with `save` and `load` is of a type that we know nothing of.
-        (const { is_placeable::<S>() } && matches!(self.methods.codec.form, Form::Native { .. }))
+        let is_known = matches!(self.methods.codec.form, Form::Native { .. });
+        (const { is_placeable::<S>() } && is_known && self.methods.merge.is_some())
             .then(|| Placement { bytes: size_of::<S>(), states: Box::new(Placed(self)) })
     }
 
@@ -299,6 +310,15 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
         self.fold(self.retraction()?, batch, groups)
     }
 
+    fn running(&mut self, batch: &Batch<'_>, group: usize) -> Result<Option<ArrayRef>> {
+        let Generated { context, methods, output, .. } = &*self.kernel;
+        let mut builder = Builder::new(output, batch.rows)?;
+        let mut emit = |state: &S| (methods.finish)(context, state, FinishJob { builder: &mut builder, value: None });
+        Fold::Running(Input { slot: &mut None, batch }, &mut self.states[group], &mut emit)
+            .run(methods.update, context)?;
+        Ok(Some(builder.finish()?))
+    }
+
     fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
         self.fold_row(self.kernel.methods.update, row, group)
     }
@@ -329,21 +349,23 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Vector<C, S> {
                     Form::Saved { load, .. } => load(context, column.bytes(row)).map_err(|error| malformed(&error))?,
                 }
             };
-            (methods.merge)(context, &mut self.states[groups.of(row)], &other)?;
+            match methods.merge {
+                Some(merge) => merge(context, &mut self.states[groups.of(row)], &other)?,
+                None => self.states[groups.of(row)] = other,
+            }
         }
         Ok(())
     }
 
     fn combine(&mut self, into: usize, source: Option<&dyn States>, from: usize) -> Result<()> {
         self.added += size_of::<S>();
-        let Generated { context, methods, .. } = &*self.kernel;
         let Some(source) = source else {
             let [state, other] = self.states.get_disjoint_mut([into, from]).map_err(Error::execution)?;
-            return Ok((methods.merge)(context, state, other)?);
+            return Ok(self.kernel.merge(state, other)?);
         };
         let source: &Self =
             (source as &dyn std::any::Any).downcast_ref().ok_or("the states are of another aggregate")?;
-        Ok((methods.merge)(context, &mut self.states[into], &source.states[from])?)
+        Ok(self.kernel.merge(&mut self.states[into], &source.states[from])?)
     }
 
     fn partials(&self, groups: Groups<'_>) -> Result<ArrayRef> {

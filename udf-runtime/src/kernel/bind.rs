@@ -24,7 +24,11 @@ pub struct Body {
 impl Body {
     /// For a factory written by hand, of which only the signature is known.
     pub const fn of_factory(parameters: Shapes) -> Self {
-        Self { parameters, result: Shape::ANY, storage: Storage::Appended, state: None }
+        Self::appended(parameters, Shape::ANY)
+    }
+
+    pub(super) const fn appended(parameters: Shapes, result: Shape) -> Self {
+        Self { parameters, result, storage: Storage::Appended, state: None }
     }
 }
 
@@ -39,7 +43,7 @@ pub const fn describe<'a, C: 'a, A: Args, R: Output, E: Display>(
 pub const fn describe_table<'a, C: 'a, A: Args, I: Iterator<Item: Returned>>(
     _: impl Fn(&'a C, A) -> Result<Option<I>, Error> + Copy,
 ) -> Body {
-    Body { parameters: A::SHAPES, result: <I::Item as Returned>::Value::SHAPE, storage: Storage::Appended, state: None }
+    Body::appended(A::SHAPES, <I::Item as Returned>::Value::SHAPE)
 }
 
 /// Reads the types off an aggregate's methods.

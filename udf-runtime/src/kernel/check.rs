@@ -180,6 +180,40 @@ pub const fn rest(position: usize, definition: &Definition, listed: bool) -> Com
     }])
 }
 
+/// Checks the default of the parameter at a position in the definition's names.
+pub const fn default(position: usize, definition: &Definition, listed: bool) -> Complaint {
+    let (Some(shape), Some(default)) = (definition.shape(position), definition.default(position)) else {
+        return Complaint::NONE;
+    };
+    if matches!(shape, Shape::Rest(_) | Shape::Contract) {
+        return Complaint::NONE.say(&["this parameter is not one argument of the call, so it cannot have a default"]);
+    }
+    if !default.fits(shape) {
+        let hint = if default.is_none() { "; to take `None`, make it an `Option`" } else { "" };
+        return Complaint::NONE
+            .say(&["the parameter is `"])
+            .shape(shape)
+            .say(&["`, and this does not fit that type", hint]);
+    }
+    let (rows, mut later) = (definition.body.parameters.slots(), position + 1);
+    while let Some(shape) = definition.shape(later) {
+        // The table of an unlisted function may supply its constants.
+        let may_be_left_out = later >= rows && (shape.takes_null() || matches!(shape, Shape::Contract) || !listed);
+        if definition.default(later).is_some() {
+            break;
+        } else if !may_be_left_out {
+            let name = definition.names[later];
+            return Complaint::NONE.say(&[
+                "`",
+                name,
+                "` comes later in a call and has no default; give it one, or put it first",
+            ]);
+        }
+        later += 1;
+    }
+    Complaint::NONE
+}
+
 /// Checks that an `Any` in the result has a type: from an `Any` parameter or from `output`.
 pub const fn any_result(definition: &Definition) -> Complaint {
     if !definition.body.result.has_any() || Shape::Tuple(&[], definition.body.parameters).has_any() {

@@ -5,7 +5,7 @@
 use super::Body;
 use crate::contract::{Completed, Contract};
 use crate::error::{Error, Result};
-use crate::registry::{FunctionKind, Registry};
+use crate::registry::{FunctionKind, Properties, Registry};
 use crate::typed::Output;
 use crate::types::{Kind, Shape, Shapes};
 use crate::value::Value;
@@ -29,9 +29,58 @@ pub struct Entry {
     pub docs: &'static [&'static str],
     pub file: &'static str,
     pub line: u32,
+    pub options: Options,
+    pub keys: &'static [Key],
+}
+
+/// What the attribute says of an entry or of an implementation.
+#[derive(Clone, Copy)]
+pub struct Options {
     pub volatile: bool,
     pub exact: bool,
-    pub keys: &'static [Key],
+    pub ordered: bool,
+    pub lacks_merge: bool,
+    pub storable: bool,
+    pub secret: bool,
+    pub innocuous: bool,
+    pub skip: bool,
+    pub batch: Option<usize>,
+    pub concurrency: Option<usize>,
+    pub tolerance: Option<f64>,
+    pub deprecated: Option<&'static str>,
+}
+
+impl Options {
+    pub const NONE: Self = Self {
+        volatile: false,
+        exact: false,
+        ordered: false,
+        lacks_merge: false,
+        storable: false,
+        secret: false,
+        innocuous: false,
+        skip: false,
+        batch: None,
+        concurrency: None,
+        tolerance: None,
+        deprecated: None,
+    };
+
+    /// Those of an implementation, with what its entry adds.
+    pub(super) fn properties(self, entry: Self) -> Properties {
+        Properties {
+            is_ordered: self.ordered,
+            lacks_merge: self.lacks_merge,
+            is_storable: self.storable,
+            is_secret: self.secret || entry.secret,
+            is_innocuous: self.innocuous || entry.innocuous,
+            batch: self.batch,
+            concurrency: self.concurrency,
+            is_unchecked: self.skip || entry.skip,
+            tolerance: entry.tolerance.or(self.tolerance),
+            deprecated: entry.deprecated.or(self.deprecated).map(str::to_owned),
+        }
+    }
 }
 
 /// `overload(..) => Target(..)`
@@ -62,13 +111,44 @@ pub struct Definition {
     /// Of the row parameters, then of the parameters of `new`.
     pub names: &'static [&'static str],
     pub docs: &'static [&'static str],
-    pub volatile: bool,
-    pub exact: bool,
+    pub options: Options,
+    /// By the parameter's position in `names`.
+    pub defaults: &'static [(usize, Supplied)],
     pub body: Body,
     pub constants: Shapes,
     pub output: OutputRule,
     pub has_computed_partial: bool,
     pub bind: fn(&Contract, &'static Definition) -> Result<Completed>,
+}
+
+impl Definition {
+    /// The parameter at a position in `names`.
+    pub(super) const fn shape(&self, mut position: usize) -> Option<&'static Shape> {
+        let rows = self.body.parameters;
+        if position < rows.slots() {
+            return rows.slot(position);
+        }
+        position -= rows.slots();
+        let mut later = self.constants;
+        while let Some((shape, rest)) = later.0 {
+            if position == 0 {
+                return Some(shape);
+            }
+            (later, position) = (*rest, position - 1);
+        }
+        None
+    }
+
+    pub(super) const fn default(&self, position: usize) -> Option<&'static Supplied> {
+        let mut later = self.defaults;
+        while let [(at, default), rest @ ..] = later {
+            if *at == position {
+                return Some(default);
+            }
+            later = rest;
+        }
+        None
+    }
 }
 
 /// Where an output's type comes from.
@@ -81,11 +161,11 @@ pub enum OutputRule {
     Computed,
 }
 
-/// A constructor argument of a FuncSpec.
+/// A constructor argument of a FuncSpec, or a default.
 pub struct Supplied {
     shape: Shape,
     integer: Option<i128>,
-    pub(super) value: fn() -> Value<'static>,
+    value: fn() -> Value<'static>,
 }
 
 /// Owns the value of a constructor argument.
@@ -103,6 +183,22 @@ impl Supplied {
         value: fn() -> Value<'static>,
     ) -> Self {
         Self { shape: T::SHAPE, integer, value }
+    }
+
+    pub(super) fn value_for(&self, parameter: &Shape) -> Result<Value<'static>, Error> {
+        (self.value)().cast(&parameter.to_type())
+    }
+
+    /// As `value_for`. An integer literal is a long where the parameter has no type of its own.
+    pub(super) fn default_for(&self, parameter: &Shape) -> Result<Value<'static>, Error> {
+        match self.integer.map(i64::try_from) {
+            Some(Ok(whole)) if parameter.kind() == Kind::Any => Ok(whole.into()),
+            _ => self.value_for(parameter),
+        }
+    }
+
+    pub(super) const fn is_none(&self) -> bool {
+        matches!(self.shape.kind(), Kind::Null)
     }
 
     pub(crate) const fn fits(&self, parameter: &Shape) -> bool {

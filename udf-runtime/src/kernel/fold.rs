@@ -27,6 +27,8 @@ pub(super) enum Fold<'a, S> {
     Grouped(Input<'a>, &'a [usize], &'a mut [S]),
     /// With the address of each row's state, which the host has vouched for.
     Placed(Input<'a>, &'a [usize]),
+    /// With what is shown the state after each row, live or not.
+    Running(Input<'a>, &'a mut S, &'a mut dyn FnMut(&S) -> Result<(), Error>),
     Taken,
 }
 
@@ -86,6 +88,18 @@ impl<'a, S> FoldJob<'a, '_, S> {
                         move |(): &mut (), row, arguments| body(&mut *at(*addresses.get_unchecked(row)), arguments),
                     )?;
                     baseline(rows, columns, &mut ())
+                }
+                Fold::Running(Input { slot, batch }, state, emit) => {
+                    let Opened { columns, live } = Opened::within(slot, batch, A::SHAPES)?;
+                    (0..live.rows).try_for_each(|row| {
+                        let step = || {
+                            if live.has(row) {
+                                body(state, A::read(columns, row - row % BLOCK, row % BLOCK))?;
+                            }
+                            emit(state)
+                        };
+                        at_row(row, &batch.unwound_at, step).map_err(|error| error.at_row(row))
+                    })
                 }
                 _ => unreachable!("such a state is never placed, and cells never come here"),
             }

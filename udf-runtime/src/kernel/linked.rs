@@ -10,6 +10,7 @@ use crate::contract::Contract;
 use crate::error::{Error, Result, guard};
 use crate::registry::{FuncSpec, Overload, Registry, same_signature};
 use crate::types::Shape;
+use crate::value::Value;
 
 impl Registry {
     /// Every `#[udf]` item in this program or shared library.
@@ -50,17 +51,16 @@ fn overloads(entry: &Entry) -> Result<Vec<Overload>> {
     for key in entry.keys {
         for (signature, definition) in signatures(key)? {
             let rows = definition.body.parameters.slots();
+            let all = parameters(definition, key.supplied.len());
+            // Unlike one with a default, such a constant is not in the contract that `new` sees.
             let is_optional = |position: usize| {
                 position >= rows
-                    && definition.constants.slot(position - rows + key.supplied.len()).is_some_and(Shape::takes_null)
+                    && all[position].shape.takes_null()
+                    && definition.default(all[position].place).is_none()
             };
             for count in (0..signature.fixed().len()).rev().take_while(|position| is_optional(*position)) {
-                shortened.push(overload(
-                    entry,
-                    key,
-                    definition,
-                    Signature::new(signature.fixed()[..count].to_vec(), None),
-                )?);
+                let signature = Signature::new(signature.fixed()[..count].to_vec(), None);
+                shortened.push(overload(entry, key, definition, signature)?);
             }
             written.push(overload(entry, key, definition, signature)?);
         }
@@ -90,21 +90,34 @@ fn own_signature(definition: &Definition) -> Signature {
     Signature::new(fixed, rest)
 }
 
+struct Parameter {
+    /// In the definition's `names`.
+    place: usize,
+    shape: &'static Shape,
+}
+
+/// Those that a call gives: the row parameters, and the constants after the ones that the table supplies.
+fn parameters(definition: &Definition, supplied: usize) -> Vec<Parameter> {
+    let all = (0..).map_while(|place| Some(Parameter { place, shape: definition.shape(place)? }));
+    let mut all: Vec<Parameter> = all.filter(|parameter| !matches!(parameter.shape, Shape::Contract)).collect();
+    let rows = definition.body.parameters.slots();
+    all.drain(rows..all.len().min(rows + supplied));
+    all
+}
+
 fn overload(entry: &Entry, key: &Key, definition: &'static Definition, signature: Signature) -> Result<Overload> {
     let rows = definition.body.parameters.slots();
-    let constant_names = definition.names.get(rows..).unwrap_or_default().iter().copied().chain(std::iter::repeat(""));
-    let constants: Vec<(&Shape, &str)> = definition
-        .constants
-        .iter()
-        .zip(constant_names)
-        .filter(|(shape, _)| !matches!(shape, Shape::Contract))
-        .collect();
-    let supplied =
-        key.supplied.iter().zip(&constants).map(|(argument, (shape, _))| (argument.value)().cast(&shape.to_type()));
-    let supplied = supplied.collect::<Result<Vec<_>, _>>()?;
-    let row_names = definition.names.iter().copied().chain(std::iter::repeat(""));
-    let parameters: Vec<(&Shape, &str)> =
-        definition.body.parameters.iter().zip(row_names).chain(constants.into_iter().skip(supplied.len())).collect();
+    let supplied = key.supplied.iter().zip(parameters(definition, 0).split_off(rows));
+    let supplied = supplied.map(|(argument, to)| argument.value_for(to.shape)).collect::<Result<Vec<_>, _>>()?;
+    let parameters = parameters(definition, supplied.len());
+    let mut defaults = Vec::new();
+    for (position, Parameter { place, shape }) in parameters.iter().enumerate().take(signature.fixed().len()) {
+        match definition.default(*place) {
+            Some(default) => defaults.push((position, default.default_for(shape)?)),
+            None if position >= rows && shape.takes_null() => defaults.push((position, Value::Null)),
+            None => {}
+        }
+    }
 
     let docs = [entry.docs, definition.docs].into_iter().find(|lines| !lines.is_empty()).unwrap_or_default();
     let docs: Vec<&str> = docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
@@ -112,15 +125,18 @@ fn overload(entry: &Entry, key: &Key, definition: &'static Definition, signature
     let output = listed_output(definition, &signature)?;
     let mut overload =
         Overload::new(definition.kind, signature, move |contract| (definition.bind)(contract, definition))
-            .with_strict(parameters.iter().map(|(shape, _)| !shape.takes_null()))
-            .with_parameter_names(parameters.iter().map(|(_, name)| *name))
+            .with_strict(parameters.iter().map(|parameter| !parameter.shape.takes_null()))
+            .with_parameter_names(parameters.iter().map(|each| *definition.names.get(each.place).unwrap_or(&"")))
             .with_constants(constants)
             .with_spec(FuncSpec::new(format!("{}{}", key.implementation, definition.generics), supplied))
             .with_output(output)
             .with_docs(docs.join("\n").trim())
             .with_location(format!("{}:{}", entry.file, entry.line))
-            .with_volatile(entry.volatile || definition.volatile)
-            .with_exact(entry.exact || definition.exact);
+            .with_volatile(entry.options.volatile || definition.options.volatile)
+            .with_exact(entry.options.exact || definition.options.exact)
+            .with_properties(definition.options.properties(entry.options));
+    overload =
+        defaults.into_iter().fold(overload, |overload, (position, value)| overload.with_default(position, value));
     if let Some(state) = definition.body.state {
         overload = overload.with_partial(state_schema(state.to_type().into()));
     }

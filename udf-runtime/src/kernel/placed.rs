@@ -69,7 +69,7 @@ impl<C: Send + Sync + 'static, S: Send + 'static> States for Placed<C, S> {
         assert_ne!(into, from, "a state cannot be merged with itself");
         // SAFETY: the host has states at both, and the target is for this thread. Plain data can be shared.
         let (state, other) = unsafe { (&mut *at(into), &*at(from)) };
-        Ok((self.0.methods.merge)(&self.0.context, state, other)?)
+        Ok(self.0.merge(state, other)?)
     }
 
     fn finish(&self, groups: Groups<'_>) -> Result<ArrayRef> {

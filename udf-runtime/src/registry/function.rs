@@ -6,7 +6,7 @@ use std::sync::Arc;
 use udf_schema::{Signature, Type};
 
 use super::Overload;
-use crate::error::Error;
+use crate::error::{Error, FunctionName, redacts_all};
 use crate::types::same;
 
 /// What a function makes of its rows.
@@ -63,12 +63,48 @@ struct Table {
     namespace: String,
     name: String,
     overloads: Vec<Overload>,
+    is_derived: bool,
+}
+
+impl Table {
+    /// An overload takes the place of a shortened one with its signature, and brings shortened ones of its own.
+    fn insert(&mut self, overload: Overload) {
+        let shortened = overload.shortened();
+        self.overloads.retain(|other| !(other.is_shortened && same_signature(other.signature(), overload.signature())));
+        for overload in [overload].into_iter().chain(shortened) {
+            if !self.overloads.iter().any(|other| same_signature(other.signature(), overload.signature())) {
+                self.overloads.push(overload);
+            }
+        }
+    }
 }
 
 impl Function {
     pub(super) fn new(namespace: &str, name: &str, overload: Overload, is_exact: bool) -> Self {
-        let table = Table { namespace: namespace.to_owned(), name: name.to_owned(), overloads: vec![overload] };
+        let (namespace, name) = (namespace.to_owned(), name.to_owned());
+        let mut table = Table { namespace, name, overloads: Vec::new(), is_derived: false };
+        table.insert(overload);
         Self { table: Arc::new(table), is_try: false, is_exact, type_name: |ty| Some(ty.to_string()) }
+    }
+
+    /// A function of the same namespace and form, with at least one overload.
+    pub(super) fn derive(&self, name: &str, overloads: impl Iterator<Item = Overload>) -> Self {
+        let (namespace, name) = (self.namespace().to_owned(), name.to_owned());
+        let mut table = Table { namespace, name, overloads: Vec::new(), is_derived: true };
+        overloads.for_each(|overload| table.insert(overload));
+        Self { table: Arc::new(table), ..self.clone() }
+    }
+
+    /// The same function with just these overloads, of which there is at least one. The first of a signature counts.
+    pub(crate) fn with_overloads(&self, mut overloads: Vec<Overload>) -> Self {
+        let mut seen: Vec<Signature> = Vec::new();
+        overloads.retain(|overload| {
+            let is_new = !seen.iter().any(|signature| same_signature(signature, overload.signature()));
+            seen.push(overload.signature().clone());
+            is_new
+        });
+        let (namespace, name) = (self.namespace().to_owned(), self.name().to_owned());
+        Self { table: Arc::new(Table { namespace, name, overloads, is_derived: self.is_derived() }), ..self.clone() }
     }
 
     pub(super) fn push(&mut self, overload: Overload) -> Result<(), Error> {
@@ -80,13 +116,11 @@ impl Function {
                 first.origin()
             )));
         }
-        if let Some(twin) =
-            self.overloads().iter().find(|other| same_signature(other.signature(), overload.signature()))
-        {
+        if let Some(twin) = self.declared().find(|other| same_signature(other.signature(), overload.signature())) {
             let (signature, first) = (overload.signature(), twin.origin());
             return Err(Error::planning(format!("{self}({signature}) is defined twice: {first} and {added}")));
         }
-        Arc::make_mut(&mut self.table).overloads.push(overload);
+        Arc::make_mut(&mut self.table).insert(overload);
         Ok(())
     }
 
@@ -119,6 +153,11 @@ impl Function {
         &self.table.overloads
     }
 
+    /// The overloads that are not [shortened](Overload::is_shortened).
+    pub(crate) fn declared(&self) -> impl Iterator<Item = &Overload> {
+        self.overloads().iter().filter(|overload| !overload.is_shortened)
+    }
+
     /// The help text: each different one among the overloads, a paragraph apart.
     pub fn docs(&self) -> String {
         let mut texts: Vec<&str> = Vec::new();
@@ -135,6 +174,40 @@ impl Function {
         self.overloads().iter().any(Overload::is_volatile)
     }
 
+    /// The help text, after any [warning](Self::deprecation).
+    pub fn help(&self) -> String {
+        self.deprecation()
+            .map_or_else(|| self.docs(), |warning| format!("{warning}\n\n{}", self.docs()).trim_end().to_owned())
+    }
+
+    /// What to tell users if it is deprecated, or some of its overloads are.
+    pub fn deprecation(&self) -> Option<String> {
+        let notes: Vec<_> = self.declared().map(|overload| (overload, &overload.properties().deprecated)).collect();
+        let is_whole = notes.iter().all(|(_, note)| *note == notes[0].1);
+        let warning = |(overload, note): (&Overload, &Option<String>)| {
+            let which = if is_whole { String::new() } else { format!(" for ({})", overload.signature()) };
+            note.as_ref().map(|note| format!("Deprecated{which}{}{note}", if note.is_empty() { "." } else { ": " }))
+        };
+        let mut lines: Vec<String> = notes.iter().copied().filter_map(warning).collect();
+        lines.dedup();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+
+    /// Whether any overload is an aggregate that must be given its rows in the call's order.
+    pub fn is_ordered(&self) -> bool {
+        self.overloads().iter().any(|overload| overload.properties().is_ordered)
+    }
+
+    /// Whether every overload may be called from a schema that is not trusted.
+    pub fn is_innocuous(&self) -> bool {
+        self.overloads().iter().all(|overload| overload.properties().is_innocuous)
+    }
+
+    /// Whether the registry made it from another function, as it does `_by` and `_state`.
+    pub fn is_derived(&self) -> bool {
+        self.table.is_derived
+    }
+
     /// Whether this is the form that turns a row's error into null.
     pub fn is_try(&self) -> bool {
         self.is_try
@@ -149,6 +222,12 @@ impl Function {
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.namespace(), self.bare_name())
+    }
+}
+
+impl FunctionName for Function {
+    fn is_secret(&self) -> bool {
+        redacts_all() || self.overloads().iter().any(|overload| overload.properties().is_secret)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The functions that a host can call, whatever they were written in.
 
+mod derived;
 mod function;
 mod names;
 mod overload;
+mod properties;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -11,6 +13,7 @@ pub(crate) use function::same_signature;
 pub use function::{Function, FunctionKind, TypeName};
 pub use names::HostNames;
 pub use overload::{FuncSpec, Overload};
+pub use properties::Properties;
 
 use crate::error::Error;
 
@@ -39,9 +42,10 @@ impl Registry {
                 "{bad:?} cannot be a name or a namespace: it is empty or has a dot or a NUL"
             )));
         }
-        overload
-            .check()
-            .map_err(|why| Error::planning(format!("{namespace}.{name}({}): {why}", overload.signature())))?;
+        let signature = overload.signature().clone();
+        let mut overload =
+            overload.checked().map_err(|why| Error::planning(format!("{namespace}.{name}({signature}): {why}")))?;
+        overload.is_shortened = false;
         let is_nameless = *overload.spec() == FuncSpec::default();
         let overload = if is_nameless { overload.with_spec(FuncSpec::new(name, Vec::new())) } else { overload };
         let key = (namespace.to_lowercase(), name.to_lowercase());
@@ -74,7 +78,7 @@ impl Registry {
     pub fn extend(&mut self, other: &Registry) -> Result<(), Error> {
         let mut both = self.clone();
         for function in other.functions() {
-            for overload in function.overloads() {
+            for overload in function.declared() {
                 both.add(function.namespace(), function.name(), overload.clone())?;
             }
         }
@@ -89,9 +93,14 @@ impl Registry {
         self.functions.values_mut().for_each(|function| function.is_exact = is_exact);
     }
 
-    /// The functions, by namespace and name, without their `try_` forms.
+    /// The functions, by namespace and name, without their `try_` forms and those [derived](Self::derived) from them.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = &Function> {
         self.functions.values()
+    }
+
+    /// The forms of ordered and storable aggregates, such as `_by` and `_state`, whose names no other function has.
+    pub fn derived(&self) -> impl Iterator<Item = &Function> {
+        self.index().derived()
     }
 
     /// The function called `name`, `namespace.name` or `namespace_name`, or its `try_` form, in any letter case.
@@ -102,7 +111,7 @@ impl Registry {
         self.index().find(name)
     }
 
-    /// The names under which a host registers each function and each `try_` form.
+    /// The names under which a host registers each function, each derived one and each `try_` form.
     ///
     /// `is_builtin` says whether the host already has a function of that name, which is then left alone.
     pub fn host_names(&self, is_builtin: impl FnMut(&str) -> bool) -> Vec<HostNames> {

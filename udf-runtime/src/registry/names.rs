@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Function;
+use super::{Function, FunctionKind};
 use crate::error::Error;
 
 /// The names for one function in a host, in lower case.
@@ -24,8 +24,8 @@ pub struct HostNames {
 enum Claim {
     Qualified,
     Bare,
-    QualifiedTry,
-    BareTry,
+    QualifiedDerived,
+    BareDerived,
 }
 
 #[derive(Clone, Debug)]
@@ -36,8 +36,10 @@ pub(super) struct Index {
 }
 
 fn claims(function: &Function) -> Vec<(Claim, String)> {
-    let (qualified, bare) =
-        if function.is_try() { (Claim::QualifiedTry, Claim::BareTry) } else { (Claim::Qualified, Claim::Bare) };
+    let (qualified, bare) = match function.is_try() || function.is_derived() {
+        true => (Claim::QualifiedDerived, Claim::BareDerived),
+        false => (Claim::Qualified, Claim::Bare),
+    };
     let mut claims = vec![(qualified, function.qualified_name())];
     if function.is_try() {
         claims.push((qualified, format!("try_{}_{}", function.namespace(), function.name()).to_lowercase()));
@@ -52,8 +54,9 @@ fn dotted(function: &Function) -> String {
 
 impl Index {
     pub(super) fn new<'a>(functions: impl Iterator<Item = &'a Function>) -> Self {
-        let forms: Vec<Function> =
-            functions.flat_map(|function| [Some(function.clone()), function.try_form()]).flatten().collect();
+        let forms =
+            |function: &Function| [function.clone()].into_iter().chain(function.try_form()).chain(function.derived());
+        let forms: Vec<Function> = functions.flat_map(forms).collect();
         let mut names: BTreeMap<String, (Claim, Vec<usize>)> = BTreeMap::new();
         for (position, form) in forms.iter().enumerate() {
             let claims = claims(form);
@@ -70,6 +73,14 @@ impl Index {
         Self { forms, names }
     }
 
+    pub(super) fn derived(&self) -> impl Iterator<Item = &Function> {
+        let is_reached = |(position, form): &(usize, &Function)| {
+            form.is_derived()
+                && [dotted(form), form.qualified_name()].iter().all(|name| self.names[name].1 == [*position])
+        };
+        self.forms.iter().enumerate().filter(is_reached).map(|(_, form)| form)
+    }
+
     pub(super) fn find(&self, name: &str) -> Result<&Function, Error> {
         match self.names.get(&name.to_lowercase()).map(|(_, forms)| forms.as_slice()) {
             Some([only]) => Ok(&self.forms[*only]),
@@ -84,12 +95,25 @@ impl Index {
             None if name.to_lowercase().strip_prefix("try_").is_some_and(|rest| self.names.contains_key(rest)) => {
                 Err(Error::planning(format!("there is no function `{name}`; only scalars have a `try_` form")))
             }
+            None if let Some(advice) = self.advice_on_form(&name.to_lowercase()) => {
+                Err(Error::planning(format!("there is no function `{name}`; {advice}")))
+            }
             None => {
                 let nearest = udf_schema::nearest(name, self.names.keys().map(String::as_str));
                 let hint = nearest.map_or_else(String::new, |nearest| format!("; did you mean `{nearest}`?"));
                 Err(Error::planning(format!("there is no function `{name}`{hint}")))
             }
         }
+    }
+
+    /// For the name of a derived form that an aggregate does not have.
+    fn advice_on_form(&self, name: &str) -> Option<String> {
+        let forms = [("_by", "ordered"), ("_merge_state", "storable"), ("_state", "storable"), ("_merge", "storable")];
+        forms.into_iter().find_map(|(suffix, option)| {
+            let base = &self.forms[*self.names.get(name.strip_suffix(suffix)?)?.1.first()?];
+            (base.kind() == FunctionKind::Aggregate && !base.is_derived())
+                .then(|| format!("{base} has that form only if it is marked `{option}`"))
+        })
     }
 
     pub(super) fn host_names(&self, mut is_builtin: impl FnMut(&str) -> bool) -> Vec<HostNames> {
@@ -101,7 +125,7 @@ impl Index {
                 if self.names[&name].1 != [position] || host.names.contains(&name) {
                     continue;
                 }
-                if matches!(claim, Claim::Bare | Claim::BareTry) && is_builtin(&name) {
+                if matches!(claim, Claim::Bare | Claim::BareDerived) && is_builtin(&name) {
                     host.shadowed = Some(name);
                 } else {
                     host.names.push(name);

@@ -1,11 +1,12 @@
 //! One row of a function's table.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use udf_schema::{Field, Schema, Signature};
 
-use super::FunctionKind;
+use super::{FunctionKind, Properties};
 use crate::contract::{Completed, Contract};
 use crate::error::{Contained, Result};
 use crate::types::is_complete;
@@ -55,10 +56,11 @@ type Planner = dyn Fn(&Contract) -> (Option<Field>, Option<Schema>) + Send + Syn
 #[derive(Clone)]
 pub struct Overload {
     kind: FunctionKind,
-    signature: Signature,
+    pub(super) signature: Signature,
     /// For each fixed parameter, then the variadic one.
     strict: Vec<bool>,
     names: Vec<String>,
+    pub(super) defaults: BTreeMap<usize, Value<'static>>,
     constants: usize,
     spec: FuncSpec,
     output: Option<Schema>,
@@ -67,6 +69,9 @@ pub struct Overload {
     location: Option<String>,
     is_volatile: bool,
     is_exact: bool,
+    properties: Properties,
+    /// Whether the registry made it from another, by leaving out defaults.
+    pub(super) is_shortened: bool,
     /// Whether its Rust result is an `Option`.
     pub(crate) is_optional: bool,
     pub(crate) factory: Arc<Contained<Box<Factory>>>,
@@ -85,6 +90,7 @@ impl Overload {
             signature,
             strict: Vec::new(),
             names: Vec::new(),
+            defaults: BTreeMap::new(),
             constants: 0,
             spec: FuncSpec::default(),
             output: None,
@@ -93,6 +99,8 @@ impl Overload {
             location: None,
             is_volatile: false,
             is_exact: false,
+            properties: Properties::default(),
+            is_shortened: false,
             is_optional: false,
             factory: Arc::new(Contained::new(Box::new(factory))),
             planner: None,
@@ -108,6 +116,12 @@ impl Overload {
     /// Names the parameters.
     pub fn with_parameter_names(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { names: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Lets a call leave out the argument at `position`, which is then `value`.
+    pub fn with_default(mut self, position: usize, value: Value<'_>) -> Self {
+        self.defaults.insert(position, value.into_owned());
+        self
     }
 
     /// Makes the last `count` parameters constants, which the factory gets and the kernel does not.
@@ -150,6 +164,16 @@ impl Overload {
         Self { is_exact, ..self }
     }
 
+    /// Sets its other options.
+    pub fn with_properties(self, properties: Properties) -> Self {
+        Self { properties, ..self }
+    }
+
+    /// The same declaration, for a kernel from another factory.
+    pub(super) fn with_factory(self, factory: impl Fn(&Contract) -> Result<Completed> + Send + Sync + 'static) -> Self {
+        Self { factory: Arc::new(Contained::new(Box::new(factory))), ..self }
+    }
+
     /// Has the output and the partial schema worked out for each call, where they follow from its types alone.
     pub(crate) fn with_planner(
         self,
@@ -186,6 +210,21 @@ impl Overload {
     /// The name of the parameter that takes the argument at `position`, if it has one.
     pub fn parameter_name(&self, position: usize) -> Option<&str> {
         self.names.get(position.min(self.signature.fixed().len())).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    /// What the argument at `position` is when a call leaves it out, if it may.
+    pub fn default(&self, position: usize) -> Option<&Value<'static>> {
+        self.defaults.get(&position)
+    }
+
+    /// Whether it stands for the calls of another overload that leave out some defaults.
+    pub fn is_shortened(&self) -> bool {
+        self.is_shortened
+    }
+
+    /// Its other options.
+    pub fn properties(&self) -> &Properties {
+        &self.properties
     }
 
     /// How many of the last parameters are constants.
@@ -233,14 +272,30 @@ impl Overload {
         self.location().map_or_else(|| "added at run time".to_owned(), |location| format!("at {location}"))
     }
 
-    pub(super) fn check(&self) -> Result<(), &'static str> {
-        match self.constants {
-            count if count > self.signature.fixed().len() => Err("it has more constants than parameters"),
-            1.. if self.signature.rest().is_some() => {
-                Err("constants follow the row arguments, so it cannot also be variadic")
-            }
-            _ => Ok(()),
+    /// Refuses a declaration that contradicts itself, and casts each default to its parameter's type.
+    pub(super) fn checked(mut self) -> Result<Self, String> {
+        let Properties { is_ordered, lacks_merge, is_storable, .. } = self.properties;
+        let faults = [
+            (self.constants > self.signature.fixed().len(), "it has more constants than parameters"),
+            (
+                self.constants > 0 && self.signature.rest().is_some(),
+                "constants follow the row arguments, so it cannot also be variadic",
+            ),
+            (
+                (is_ordered || is_storable) && self.kind != FunctionKind::Aggregate,
+                "only an aggregate can be ordered or storable",
+            ),
+            (lacks_merge && (is_storable || !is_ordered), "it needs `merge`, unless it is ordered and not storable"),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
+            return Err(fault.to_owned());
         }
+        for (position, value) in std::mem::take(&mut self.defaults) {
+            let unfit = || format!("the default {value} does not fit parameter {}", position + 1);
+            let ty = self.signature.fixed().get(position).filter(|_| !(value.is_null() && self.is_strict(position)));
+            self.defaults.insert(position, ty.and_then(|ty| value.clone().cast(ty).ok()).ok_or_else(unfit)?);
+        }
+        Ok(self)
     }
 }
 

@@ -7,7 +7,7 @@ use super::fit::{self, Casts, Rank};
 use super::report::{listed, refusal};
 use super::{NoFit, choose};
 use crate::contract::{Contract, Input};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, FunctionName, MASK, redacted};
 use crate::registry::{FuncSpec, Function, Overload, Registry};
 use crate::types::{from_arrow, same};
 use crate::value::{Value, abridged, widen};
@@ -194,16 +194,27 @@ impl Call {
     /// The function, with its row arguments' types and its constants' values.
     pub(crate) fn shown(&self) -> String {
         let shown = |(position, ty): (usize, &Type)| match self.contract.constant(position) {
+            Some(_) if position >= self.contract.row_arguments && self.function.is_secret() => MASK.to_owned(),
             Some(value) if position >= self.contract.row_arguments => abridged(value),
             _ => ty.to_string(),
         };
         format!("{}({})", self.function, listed(self.given.iter().enumerate().map(shown)))
     }
 
+    /// The error's text. For a secret function it lacks what may come from these values or from the constants.
+    pub(crate) fn cause(&self, error: &Error, values: &[Value<'_>]) -> String {
+        if !self.function.is_secret() {
+            return error.to_string();
+        }
+        let constants = self.contract.constants.iter().flatten().map(Value::borrowed);
+        redacted(error, &listed(values.iter().map(Value::borrowed).chain(constants)))
+    }
+
     /// Names the call in an error from planning it.
     pub(crate) fn refuse(&self, error: Error) -> Error {
-        let call = self.shown();
-        match error.kind() {
+        let (call, kind) = (self.shown(), error.kind());
+        let error = self.cause(&error, &[]);
+        match kind {
             ErrorKind::Panic => Error::new(ErrorKind::Panic, format!("{call} panicked: {error}")),
             ErrorKind::Execution => Error::execution(format!("{call}: {error}")),
             _ => Error::planning(format!("{call}: {error}")),

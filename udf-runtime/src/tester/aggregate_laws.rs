@@ -18,14 +18,13 @@ pub(super) const LAWS: &[Law] = &[
     Law { breach: "the result depends on the size of the batches", test: batches },
     Law { breach: "the row entry differs from the batch entry", test: by_row },
     Law { breach: "asking for the result changes the state", test: running },
+    Law { breach: "the running results differ from those of the first rows", test: cumulative },
     Law { breach: "a row reaches the wrong group, or gets past a filter", test: grouped },
     Law { breach: "a group is not back at its start after a reset", test: reused },
-    Law {
-        breach: "the result depends on the order of the rows; if it is meant to, test it as ordered",
-        test: shuffled,
-    },
+    Law { breach: "the result depends on the order of the rows; if it is meant to, mark it `ordered`", test: shuffled },
     Law { breach: "merging the states of parts differs from one pass over the rows", test: merged },
     Law { breach: "a state changes on its way out to a partial state and back", test: shipped },
+    Law { breach: "a state that was restored from a partial state goes on differently", test: resumed },
     Law { breach: "merging partial states differs from one pass over the rows", test: exchanged },
     Law { breach: "a sliding frame differs from one pass over the rows that are in it", test: sliding },
     Law { breach: "DISTINCT differs from one pass over the different rows", test: distinct },
@@ -100,6 +99,14 @@ fn running(trial: &Trial<'_>, _: &mut Rng) -> Result<(), Fault> {
     trial.agree(&trial.all(), added.and_then(|()| finished(&states, ONLY)), || "a running result".into())
 }
 
+fn cumulative(trial: &Trial<'_>, _: &mut Rng) -> Result<(), Fault> {
+    let (aggregate, all) = (trial.aggregate(), trial.all());
+    let each: Result<Vec<_>, Error> = (1..=all.len()).map(|count| trial.expected(&all[..count])).collect();
+    let got = aggregate.states(1)?.running(&trial.subject.plain(&trial.rows)?, all.len(), 0);
+    let got = got.and_then(|results| read(&results, aggregate.data_type()));
+    trial.compare(trial.closeness(), each.map(|results| results.concat()), got, String::new)
+}
+
 fn grouped(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     const GROUPS: usize = 3;
     let groups: Vec<usize> = trial.rows.iter().map(|_| rng.usize(..GROUPS)).collect();
@@ -156,7 +163,7 @@ fn shuffled(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
 /// Neighbours merge in a random tree, so that states which were merged are merged again.
 fn merged(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     let parts = trial.split(rng);
-    let got = trial.states_of(trial.aggregate(), &parts).and_then(|mut states| {
+    let got = trial.states_of(&trial.aggregate().combinable()?, &parts).and_then(|mut states| {
         let mut left: Vec<usize> = (0..parts.len()).collect();
         while left.len() > 1 {
             let at = rng.usize(1..left.len());
@@ -170,7 +177,7 @@ fn merged(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
 /// The same merges with and without serialisation, so that they must agree to the last digits.
 fn shipped(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     let (aggregate, parts) = (trial.aggregate(), trial.split(rng));
-    let Ok(states) = trial.states_of(aggregate, &parts) else { return Ok(()) };
+    let (true, Ok(states)) = (aggregate.merges(), trial.states_of(aggregate, &parts)) else { return Ok(()) };
     let total = |merge: &dyn Fn(&mut GroupStates, usize) -> Result<(), Error>| {
         let mut total = aggregate.states(1)?;
         (0..parts.len()).try_for_each(|group| merge(&mut total, group))?;
@@ -182,6 +189,19 @@ fn shipped(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
         return Ok(());
     }
     trial.compare(Closeness { is_reassociated: false, ..trial.closeness() }, direct, got, || trial.show_parts(&parts))
+}
+
+/// As a host does that keeps no state in native memory between rows.
+fn resumed(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
+    // With a copy of the generator, the other laws get the inputs that a seed has always given them.
+    let (aggregate, parts) = (trial.aggregate(), trial.split(&mut rng.clone()));
+    let resume = |earlier: GroupStates, part: &Vec<usize>| {
+        let mut later = aggregate.states(1)?;
+        later.restore(&earlier.partials(ONLY)?, ONLY)?;
+        trial.add(&mut later, 0, part).map(|()| later)
+    };
+    let got = parts.iter().try_fold(aggregate.states(1)?, resume).and_then(|states| finished(&states, ONLY));
+    trial.agree(&trial.all(), got, || trial.show_parts(&parts))
 }
 
 /// As a host's exchange may hand them back.
@@ -206,6 +226,9 @@ fn through_partials(trial: &Trial<'_>, workers: [&Aggregate; 2], parts: &[Vec<us
 }
 
 fn exchanged(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
+    if !trial.aggregate().merges() {
+        return Ok(());
+    }
     let parts = trial.split(rng);
     let got = through_partials(trial, [trial.aggregate(), &trial.subject.call.aggregate()?], &parts, rng);
     trial.agree(&trial.all(), got, || format!("{}, shared between two bindings of the call", trial.show_parts(&parts)))
@@ -218,7 +241,11 @@ fn sliding(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     let (rows, mut window) = (trial.picked(&picks), trial.aggregate().window()?);
     let columns = trial.subject.plain(&rows)?;
     let inputs = |row: usize| columns.iter().map(|column| column.slice(row, 1)).collect::<Vec<_>>();
-    let means = if trial.aggregate().retracts() { "retract" } else { "merge" };
+    let means = match trial.aggregate() {
+        aggregate if aggregate.retracts() => "retract",
+        aggregate if aggregate.merges() => "merge",
+        _ => "update",
+    };
     for last in 0..rows.len() {
         let mut moved = if by_row { window.add_row(rows[last]) } else { window.add(&inputs(last), 1) };
         if let Some(left) = last.checked_sub(width) {

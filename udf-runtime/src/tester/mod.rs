@@ -61,6 +61,7 @@ pub struct Tester<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Setting {
     Only,
+    Skip,
     OnlyExamples,
     Ordered,
     Tolerance(f64),
@@ -97,6 +98,11 @@ impl<'a> Tester<'a> {
         self.with(name, Setting::Only)
     }
 
+    /// Passes over this function, as `check(skip)` in its source does unless [`only`](Self::only) names it.
+    pub fn skip(self, name: &str) -> Self {
+        self.with(name, Setting::Skip)
+    }
+
     /// Adds a call of literals, such as `matches('abc', '^a')`, for constants that `new` accepts and realistic rows.
     ///
     /// A call in backticks in a function's help text does the same.
@@ -110,7 +116,7 @@ impl<'a> Tester<'a> {
         self.with(name, Setting::OnlyExamples)
     }
 
-    /// Lets this aggregate's result depend on the order of its rows, as `first` does.
+    /// Lets this aggregate's result depend on the order of its rows, though its source does not say `ordered`.
     pub fn ordered(self, name: &str) -> Self {
         self.with(name, Setting::Ordered)
     }
@@ -140,7 +146,12 @@ impl<'a> Tester<'a> {
             Setting::Tolerance(fraction) if !(0.0..1.0).contains(fraction) => {
                 Err(Error::planning(format!("the tolerance of {name} must be at least 0 and below 1, not {fraction}")))
             }
-            _ => Ok((self.registry.function(name)?, *setting)),
+            _ => match self.registry.function(name)? {
+                derived if derived.is_derived() => Err(Error::planning(format!(
+                    "{derived} is tested with the aggregate that it comes from; name that"
+                ))),
+                function => Ok((function, *setting)),
+            },
         });
         let settings: Vec<_> = settings.collect::<Result<_, _>>()?;
         let examples = self.examples.iter().map(|call| Example::given(call, self.registry));
@@ -154,18 +165,31 @@ impl<'a> Tester<'a> {
                 if has_only && !own.contains(&Setting::Only) {
                     continue;
                 }
-                let plan = Plan {
+                let mut plan = Plan {
                     rounds: self.rounds,
                     examples: belonging(&examples, function).chain(Example::documented(function)).collect(),
                     has_only_examples: own.contains(&Setting::OnlyExamples),
-                    is_ordered: own.contains(&Setting::Ordered),
-                    tolerance: own.iter().rev().find_map(|setting| match setting {
-                        Setting::Tolerance(fraction) => Some(*fraction),
-                        _ => None,
-                    }),
+                    is_ordered: own.contains(&Setting::Ordered) || function.is_ordered(),
+                    tolerance: None,
                 };
-                for position in 0..function.overloads().len() {
-                    findings.push(search::test(function, position, &plan, self.seed, watch));
+                let tolerance = own.iter().rev().find_map(|setting| match setting {
+                    Setting::Tolerance(fraction) => Some(*fraction),
+                    _ => None,
+                });
+                for (position, overload) in function.overloads().iter().enumerate() {
+                    plan.tolerance = tolerance.or(overload.properties().tolerance);
+                    findings.push(
+                        if own.contains(&Setting::Skip) || (overload.properties().is_unchecked && !has_only) {
+                            Finding {
+                                function: function.clone(),
+                                position,
+                                verdict: Verdict::Skipped,
+                                details: Vec::new(),
+                            }
+                        } else {
+                            search::test(function, position, &plan, self.seed, watch)
+                        },
+                    );
                 }
             }
         });

@@ -13,9 +13,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether every overload was exercised and none failed.
+    /// Whether every overload was exercised or skipped, and none failed.
     pub fn passed(&self) -> bool {
-        self.findings.iter().all(|finding| finding.verdict == Verdict::Passed)
+        self.findings.iter().all(|finding| matches!(finding.verdict, Verdict::Passed | Verdict::Skipped))
     }
 
     /// The findings, by namespace and name.
@@ -28,10 +28,11 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let with = |verdict| self.findings.iter().filter(move |finding| finding.verdict == verdict);
         // Failures come last, where a terminal leaves them in view.
-        let verdicts = [Verdict::Passed, Verdict::NotExercised, Verdict::Failed];
+        let verdicts = [Verdict::Passed, Verdict::Skipped, Verdict::NotExercised, Verdict::Failed];
         verdicts.into_iter().flat_map(with).try_for_each(|finding| writeln!(f, "{finding}"))?;
-        let [passed, not_exercised, failed] = verdicts.map(|verdict| with(verdict).count());
-        writeln!(f, "{passed} passed, {failed} failed, {not_exercised} not exercised (seed {})", self.seed)
+        let [passed, skipped, not_exercised, failed] = verdicts.map(|verdict| with(verdict).count());
+        let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+        writeln!(f, "{passed} passed, {failed} failed, {not_exercised} not exercised{skipped} (seed {})", self.seed)
     }
 }
 
@@ -45,6 +46,8 @@ pub enum Verdict {
     Failed,
     /// No call could be bound, or no input gave a result that was not null. It needs an example.
     NotExercised,
+    /// It was not run, as its source or a setting asked.
+    Skipped,
 }
 
 /// The verdict on one overload. It prints with its reasons.
@@ -79,13 +82,14 @@ impl fmt::Display for Finding {
             Verdict::Passed => "ok",
             Verdict::Failed => "FAILED",
             Verdict::NotExercised => "NOT EXERCISED",
+            Verdict::Skipped => "skipped",
         };
         write!(f, "{label} {}({})", self.function, self.overload().signature())?;
         match (self.verdict, self.overload().location()) {
             (Verdict::Passed, _) if self.overload().is_volatile() => {
                 f.write_str(": volatile, so run but not compared")?
             }
-            (Verdict::Passed, _) | (_, None) => {}
+            (Verdict::Passed | Verdict::Skipped, _) | (_, None) => {}
             (_, Some(location)) => write!(f, " at {location}")?,
         }
         self.details.iter().flat_map(|detail| detail.lines()).try_for_each(|line| write!(f, "\n    {line}"))

@@ -1,10 +1,10 @@
 //! Keeps a run readable: it names a function that stalls, and hushes the repeats of a panic.
 
-use std::cell::Cell;
 use std::io::Write;
-use std::sync::Once;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
+
+use crate::error::Hush;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -40,30 +40,7 @@ pub(super) fn for_stalls(run: impl FnOnce(&Watch)) {
     });
 }
 
-thread_local! {
-    static IS_HUSHED: Cell<bool> = const { Cell::new(false) };
-}
-
 /// Runs `work` with this thread's panics unprinted. Shrinking repeats one panic hundreds of times.
 pub(super) fn hushed<T>(work: impl FnOnce() -> T) -> T {
-    static HOOK: Once = Once::new();
-    struct Restore;
-
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            IS_HUSHED.set(false);
-        }
-    }
-
-    HOOK.call_once(|| {
-        let earlier = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            if !IS_HUSHED.get() {
-                earlier(panic);
-            }
-        }));
-    });
-    IS_HUSHED.set(true);
-    let _restore = Restore;
-    work()
+    Hush::All.during(work)
 }

@@ -134,3 +134,41 @@ impl<H: Arg, T: Args> Args for (H, T) {
         unsafe { Some((H::from_cell(*first)?, T::from_cells(later)?)) }
     }
 }
+
+/// The arguments of a batch function, as nested pairs of a vector for each parameter.
+pub trait Slices {
+    /// The arguments of one row.
+    type Row: Args;
+
+    /// With no rows yet.
+    fn with_capacity(rows: usize) -> Self;
+
+    /// Adds a row.
+    fn push(&mut self, row: Self::Row);
+}
+
+impl Slices for () {
+    type Row = ();
+
+    fn with_capacity(_: usize) {}
+
+    fn push(&mut self, (): ()) {}
+}
+
+impl<H: Arg, T: Slices> Slices for (Vec<H>, T) {
+    type Row = (H, T::Row);
+
+    fn with_capacity(rows: usize) -> Self {
+        (Vec::with_capacity(rows), T::with_capacity(rows))
+    }
+
+    fn push(&mut self, (head, tail): Self::Row) {
+        self.0.push(head);
+        self.1.push(tail);
+    }
+}
+
+/// Hands a batch function one parameter's values; the bound is reported on their type.
+pub fn slice<T: Arg>(values: <T::Gate as Gate>::Pass<Vec<T>>) -> Box<[T]> {
+    T::Gate::leave::<Vec<T>>(values).into()
+}

@@ -15,9 +15,9 @@ mod writer;
 
 pub use any::{Any, Tuple};
 pub use arg::{Arg, Borrows, FromArg, Mapped, Unfit, arg};
-pub use args::{AllBorrow, Args};
+pub use args::{AllBorrow, Args, Slices, slice};
 pub use bag::{Bag, BagIter, Rest};
-pub use gate::Gate;
+pub use gate::{Decoy, Gate, Never};
 pub use map::Map;
 pub use number::Number;
 pub use output::{BagOf, IntoOutput, Output, Slot, Storage};

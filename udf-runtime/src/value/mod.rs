@@ -3,6 +3,7 @@
 mod ascii;
 mod cast;
 mod cell;
+mod codec;
 mod date;
 mod decimal;
 mod display;
@@ -19,6 +20,7 @@ pub(crate) use cast::widen;
 pub use cell::Cell;
 pub(crate) use cell::Class;
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
+pub use codec::Layout;
 pub use date::Date;
 pub(crate) use date::naive_date;
 pub use decimal::{Decimal, Rounding};

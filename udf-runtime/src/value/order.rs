@@ -23,6 +23,27 @@ impl Value<'_> {
         (if kind.is_number() { Kind::Long } else { kind }) as u8
     }
 
+    /// A number that never falls as values rise, so that a sort compares whole values only where two of these tie.
+    pub(crate) fn sort_prefix(&self) -> u64 {
+        let of_double = |x: f64| {
+            let bits = if x.is_nan() { f64::NAN } else { x + 0.0 }.to_bits();
+            if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+        };
+        let of_bytes = |bytes: &[u8]| u64::from_be_bytes(std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0)));
+        let within_class = match self {
+            Value::CharArray(text) => of_bytes(text.as_bytes()),
+            Value::ByteArray(bytes) => of_bytes(bytes),
+            Value::Date(date) => of_double(super::Date::from(*date).0.into()),
+            Value::DateTime(at) => {
+                of_double(at.ticks(at.unit()).unwrap_or_default() as f64 / at.unit().per_second() as f64)
+            }
+            // A decimal's nearest double may be off in its last place.
+            Value::BigDecimal(_) => 0,
+            other => other.as_f64().map_or(0, of_double),
+        };
+        u64::from(self.class()) << 56 | within_class >> 8
+    }
+
     /// The exact number that a number counts as. A float is first a double, so that the order is transitive.
     fn exact(&self) -> Option<Decimal> {
         match (self.kind().is_float(), self.as_f64()) {

@@ -1,7 +1,7 @@
 use udf_runtime::prelude::*;
 
 #[udf(unlisted, overload(chararray) => TextSize)]
-async fn size(text: &str) -> i64 {
+unsafe fn size(text: &str) -> i64 {
     text.len() as i64
 }
 

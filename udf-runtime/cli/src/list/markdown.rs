@@ -2,12 +2,12 @@
 
 use udf_runtime::{Function, FunctionKind, Registry};
 
-use super::Summary;
+use super::{Summary, functions};
 
 pub fn render(registry: &Registry) -> String {
     let mut page = String::new();
     let mut namespace = None;
-    for function in registry.functions() {
+    for function in functions(registry) {
         if namespace.replace(function.namespace()) != Some(function.namespace()) {
             page += &format!("# {}\n\n", code(function.namespace()));
         }
@@ -23,14 +23,14 @@ fn section(function: &Function) -> String {
         FunctionKind::Table => "Table function",
     };
     let mut text = format!("## {}\n\n{kind}, also {}.\n\n", code(function.name()), code(&function.qualified_name()));
-    if !function.docs().is_empty() {
-        text += &format!("{}\n\n", help(&function.docs()));
+    if !function.help().is_empty() {
+        text += &format!("{}\n\n", help(&function.help()));
     }
     let mut headings = vec!["arguments", "output"];
     headings.extend((function.kind() == FunctionKind::Aggregate).then_some("partial"));
     headings.extend(["implementation", "notes"]);
     text += &format!("| {} |\n|{}\n", headings.join(" | "), "---|".repeat(headings.len()));
-    for row in function.overloads().iter().map(Summary::of) {
+    for row in Summary::all(function) {
         let cells = [Some(row.arguments), Some(row.output), row.partial, Some(row.implementation)];
         let cells: Vec<String> = cells.iter().flatten().map(|cell| code(cell).replace('|', "\\|")).collect();
         text += &format!("| {} | {} |\n", cells.join(" | "), row.notes);

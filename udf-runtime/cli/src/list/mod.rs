@@ -4,7 +4,7 @@ pub mod json;
 mod markdown;
 mod table;
 
-use udf_runtime::{FunctionKind, Overload, Schema, Type};
+use udf_runtime::{Function, FunctionKind, Overload, Registry, Schema, Type, Value};
 
 use crate::functions::Sources;
 use crate::terminal;
@@ -37,12 +37,20 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     Ok(terminal::print(text.trim_end())?)
 }
 
+/// The functions and those derived from them, by namespace and name.
+fn functions(registry: &Registry) -> Vec<&Function> {
+    let mut all: Vec<&Function> = registry.functions().chain(registry.derived()).collect();
+    all.sort_by_cached_key(|function| (function.namespace().to_lowercase(), function.name().to_lowercase()));
+    all
+}
+
 struct Parameter<'a> {
     name: Option<&'a str>,
     ty: &'a Type,
     is_strict: bool,
     is_constant: bool,
     is_variadic: bool,
+    default: Option<&'a Value<'static>>,
 }
 
 fn parameters(overload: &Overload) -> impl Iterator<Item = Parameter<'_>> {
@@ -53,6 +61,7 @@ fn parameters(overload: &Overload) -> impl Iterator<Item = Parameter<'_>> {
         is_strict: overload.is_strict(position),
         is_constant: (fixed.len() - overload.constant_count()..fixed.len()).contains(&position),
         is_variadic: position == fixed.len(),
+        default: overload.default(position),
     })
 }
 
@@ -67,22 +76,41 @@ struct Summary {
 }
 
 impl Summary {
+    /// Without the overloads that only leave out defaults.
+    fn all(function: &Function) -> Vec<Self> {
+        function.overloads().iter().filter(|overload| !overload.is_shortened()).map(Self::of).collect()
+    }
+
     fn of(overload: &Overload) -> Self {
         let argument = |parameter: Parameter| {
             let constant = if parameter.is_constant { "const " } else { "" };
             let name = parameter.name.map_or_else(String::new, |name| format!("{name}: "));
-            format!("{constant}{name}{}{}", parameter.ty, if parameter.is_variadic { "..." } else { "" })
+            let default = parameter.default.map_or_else(String::new, |value| format!(" = {value}"));
+            format!("{constant}{name}{}{}{default}", parameter.ty, if parameter.is_variadic { "..." } else { "" })
         };
         let schema = |schema: Option<&Schema>| schema.map_or("set by the call".to_owned(), Schema::to_string);
         let takes_nulls = parameters(overload).any(|parameter| !parameter.is_strict && !parameter.is_constant);
-        let notes =
-            [("takes nulls", takes_nulls), ("volatile", overload.is_volatile()), ("exact", overload.is_exact())];
+        let properties = overload.properties();
+        let flags = [
+            ("takes nulls", takes_nulls),
+            ("volatile", overload.is_volatile()),
+            ("exact", overload.is_exact()),
+            ("ordered", properties.is_ordered),
+            ("storable", properties.is_storable),
+            ("secret", properties.is_secret),
+            ("innocuous", properties.is_innocuous),
+        ];
+        let limits = [
+            properties.batch.map(|rows| format!("batches of {rows}")),
+            properties.concurrency.map(|calls| format!("{calls} calls at once")),
+        ];
+        let notes = flags.into_iter().map(|(note, holds)| holds.then(|| note.to_owned())).chain(limits);
         Self {
             arguments: format!("({})", parameters(overload).map(argument).collect::<Vec<_>>().join(", ")),
             output: schema(overload.output()),
             implementation: overload.spec().to_string(),
             partial: (overload.kind() == FunctionKind::Aggregate).then(|| schema(overload.partial())),
-            notes: notes.iter().filter_map(|(note, holds)| holds.then_some(*note)).collect::<Vec<_>>().join(", "),
+            notes: notes.flatten().collect::<Vec<_>>().join(", "),
         }
     }
 }

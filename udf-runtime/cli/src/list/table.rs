@@ -2,19 +2,19 @@
 
 use udf_runtime::{Function, Registry};
 
-use super::Summary;
+use super::{Summary, functions};
 
 pub fn render(registry: &Registry) -> String {
-    registry.functions().map(entry).collect::<Vec<_>>().join("\n")
+    functions(registry).into_iter().map(entry).collect::<Vec<_>>().join("\n")
 }
 
 fn entry(function: &Function) -> String {
     let mut text = format!("{function} ({})\n", function.kind());
-    for line in function.docs().lines() {
+    for line in function.help().lines() {
         text += format!("    {line}").trim_end();
         text.push('\n');
     }
-    let rows: Vec<Summary> = function.overloads().iter().map(Summary::of).collect();
+    let rows = Summary::all(function);
     let width = |cell: fn(&Summary) -> &String| rows.iter().map(|row| cell(row).chars().count()).max().unwrap_or(0);
     let (arguments, output) = (width(|row| &row.arguments).min(60), width(|row| &row.output).min(60));
     for row in &rows {

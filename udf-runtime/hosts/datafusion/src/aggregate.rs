@@ -4,20 +4,20 @@ use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use datafusion::arrow::compute::SortOptions;
 use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
-use datafusion::common::{DFSchema, ScalarValue, plan_err};
+use datafusion::common::{ScalarValue, plan_err};
 use datafusion::error::Result;
+use datafusion::logical_expr::expr::{AggregateFunctionParams, Sort};
 use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
-use datafusion::logical_expr::simplify::SimplifyContext;
 use datafusion::logical_expr::utils::{AggregateOrderSensitivity, format_state_name};
 use datafusion::logical_expr::{Accumulator, AggregateUDF, AggregateUDFImpl, Expr, GroupsAccumulator, Signature};
-use datafusion::optimizer::simplify_expressions::ExprSimplifier;
 use datafusion::physical_expr::expressions::Literal;
-use udf_runtime::host::Planned;
-use udf_runtime::{Aggregate, ErrorKind, Groups, to_arrow};
+use udf_runtime::host::{Planned, sorted};
+use udf_runtime::{Aggregate, ErrorKind, Function, Groups, to_arrow};
 
 use crate::accumulators::{Feed, Grouped, Single, Sliding};
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, folded};
 use crate::callee::Callee;
 use crate::host_error;
 
@@ -41,12 +41,35 @@ impl AggregateFunction {
     }
 
     /// The function for a call with these arguments.
-    pub(crate) fn called(&self, callee: Callee, arguments: &[Expr], has_order: bool) -> Result<Arc<AggregateUDF>> {
-        if has_order {
-            return plan_err!("{} takes its rows in any order, so it cannot have an ORDER BY of its own", self.name());
-        }
+    pub(crate) fn called(&self, callee: Callee, arguments: &[Expr]) -> Arc<AggregateUDF> {
         let constants = Some(self.own(arguments).iter().map(folded).collect());
-        Ok(Arc::new(Self { constants, ..Self::new(callee) }.into()))
+        Arc::new(Self { constants, ..Self::new(callee) }.into())
+    }
+
+    /// The function for a call outside a window. Its ORDER BY becomes its first arguments, so that any number of
+    /// partitions can share its rows.
+    pub(crate) fn in_order(&self, call: &mut AggregateFunctionParams) -> Result<Arc<AggregateUDF>> {
+        if call.order_by.is_empty() && !self.callee.function.is_ordered() {
+            return Ok(self.called(self.callee.for_run(), &call.args));
+        }
+        let (keys, arguments) = (std::mem::take(&mut call.order_by), self.own(&call.args));
+        let sorted = self.sorted(&keys)?;
+        if call.distinct && !keys.iter().all(|key| arguments.contains(&key.expr)) {
+            return plan_err!("{} has DISTINCT, so it can be ordered only by its own arguments", self.name());
+        }
+        call.args = keys.into_iter().map(|key| key.expr).chain(arguments.iter().cloned()).collect();
+        let callee = Callee::new(sorted).named(self.callee.name.clone(), Vec::new());
+        Ok(Self::new(callee.clone()).called(callee.for_run(), &call.args))
+    }
+
+    pub(crate) fn check_window(&self, order: &[Sort]) -> Result<()> {
+        let has_order = order.iter().any(|key| key.expr.as_literal().is_none());
+        if self.callee.function.is_ordered() && !has_order { self.sorted(&[]).map(drop) } else { Ok(()) }
+    }
+
+    fn sorted(&self, keys: &[Sort]) -> Result<Function> {
+        let options = keys.iter().map(|key| SortOptions { descending: !key.asc, nulls_first: key.nulls_first });
+        sorted(&self.callee.function, &Vec::from_iter(options)).map_err(host_error)
     }
 
     /// Leaves out the argument that stands in for none.
@@ -95,15 +118,6 @@ impl AggregateFunction {
 fn aggregate(planned: &Planned, is_distinct: bool) -> Result<Aggregate> {
     let aggregate = planned.aggregate().map_err(host_error)?;
     if is_distinct { aggregate.distinct().map_err(host_error) } else { Ok(aggregate.clone()) }
-}
-
-fn folded(expression: &Expr) -> Option<ScalarValue> {
-    if expression.any_column_refs() {
-        return None;
-    }
-    let simplifier = ExprSimplifier::new(SimplifyContext::builder().build());
-    let coerced = simplifier.coerce(expression.clone().unalias_nested().data, &DFSchema::empty()).ok()?;
-    simplifier.simplify(coerced).ok()?.as_literal().cloned()
 }
 
 impl PartialEq for AggregateFunction {

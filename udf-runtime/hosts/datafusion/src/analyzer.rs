@@ -8,7 +8,7 @@ use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
-use datafusion::logical_expr::{AggregateUDF, Expr, LogicalPlan, WindowFunctionDefinition};
+use datafusion::logical_expr::{Expr, LogicalPlan, WindowFunctionDefinition};
 use datafusion::optimizer::AnalyzerRule;
 
 use crate::aggregate::AggregateFunction;
@@ -55,24 +55,24 @@ fn needs_start(expression: &Expr, hoisted: &Hoisted) -> bool {
 }
 
 fn start(mut expression: Expr, hoisted: &Hoisted) -> Result<Transformed<Expr>> {
-    let start_aggregate = |function: &mut Arc<AggregateUDF>, arguments: &mut [Expr], has_order| -> Result<()> {
-        if let Some(ours) = AggregateFunction::of(function) {
-            hoisted.put_back(arguments)?;
-            *function = ours.called(ours.callee.for_run(), arguments, has_order)?;
-        }
-        Ok(())
-    };
     match &mut expression {
         Expr::ScalarFunction(call) if let Some(callee) = ScalarFunction::callee(&call.func) => {
             call.func = Arc::new(ScalarFunction(callee.for_run()).into());
             hoisted.put_back(&mut call.args)?;
         }
         Expr::AggregateFunction(call) => {
-            start_aggregate(&mut call.func, &mut call.params.args, !call.params.order_by.is_empty())?;
+            if let Some(ours) = AggregateFunction::of(&call.func) {
+                hoisted.put_back(&mut call.params.args)?;
+                call.func = ours.in_order(&mut call.params)?;
+            }
         }
         Expr::WindowFunction(call) => {
-            if let WindowFunctionDefinition::AggregateUDF(function) = &mut call.fun {
-                start_aggregate(function, &mut call.params.args, false)?;
+            if let WindowFunctionDefinition::AggregateUDF(function) = &mut call.fun
+                && let Some(ours) = AggregateFunction::of(function)
+            {
+                ours.check_window(&call.params.order_by)?;
+                hoisted.put_back(&mut call.params.args)?;
+                *function = ours.called(ours.callee.for_run(), &call.params.args);
             }
         }
         _ => return Ok(Transformed::no(expression)),

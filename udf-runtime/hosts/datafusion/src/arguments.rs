@@ -7,8 +7,11 @@ use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{
     DataType, DurationMicrosecondType, IntervalMonthDayNano, IntervalMonthDayNanoType, IntervalUnit,
 };
-use datafusion::common::ScalarValue;
+use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::error::Result;
+use datafusion::logical_expr::Expr;
+use datafusion::logical_expr::simplify::SimplifyContext;
+use datafusion::optimizer::simplify_expressions::ExprSimplifier;
 use udf_runtime::chrono::TimeDelta;
 use udf_runtime::host::duration_of;
 use udf_runtime::{Argument, Call, Error, Function, Input, TimeUnit, Type, from_arrow};
@@ -103,4 +106,14 @@ pub(crate) fn sql_type(ty: &Type) -> Option<String> {
         _ => return None,
     };
     Some(name.to_owned())
+}
+
+/// The value of an expression that is constant.
+pub(crate) fn folded(expression: &Expr) -> Option<ScalarValue> {
+    if expression.any_column_refs() {
+        return None;
+    }
+    let simplifier = ExprSimplifier::new(SimplifyContext::builder().build());
+    let coerced = simplifier.coerce(expression.clone().unalias_nested().data, &DFSchema::empty()).ok()?;
+    simplifier.simplify(coerced).ok()?.as_literal().cloned()
 }

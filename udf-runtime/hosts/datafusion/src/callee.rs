@@ -29,7 +29,9 @@ pub(crate) struct Callee {
 impl Callee {
     pub(crate) fn new(function: Function) -> Self {
         let volatility = if function.is_volatile() { Volatility::Volatile } else { Volatility::Immutable };
-        let (name, signature, calls) = (function.qualified_name(), Signature::user_defined(volatility), Arc::default());
+        let signature =
+            Signature { parameter_names: parameter_names(&function), ..Signature::user_defined(volatility) };
+        let (name, calls) = (function.qualified_name(), Arc::default());
         Self {
             function,
             name,
@@ -78,6 +80,19 @@ impl Callee {
     fn find(&self, calls: &Calls<Arguments, Planned>, arguments: Arguments) -> Result<Planned> {
         calls.get(arguments, |arguments| Planned::of(arguments.resolve(&self.function)?).map_err(host_error))
     }
+}
+
+/// DataFusion places named arguments itself, by one list of names. So this ends where the overloads disagree.
+fn parameter_names(function: &Function) -> Option<Vec<String>> {
+    let name = |position: usize| {
+        let having = function.overloads().iter().filter(|overload| overload.signature().parameter(position).is_some());
+        let mut names = having.map(|overload| {
+            overload.parameter_name(position).filter(|_| position < overload.signature().fixed().len())
+        });
+        let first = names.next()??;
+        names.all(|name| name == Some(first)).then(|| first.to_owned())
+    };
+    Some(Vec::from_iter((0..).map_while(name))).filter(|names| !names.is_empty())
 }
 
 impl PartialEq for Callee {

@@ -29,7 +29,7 @@ mod relation;
 mod scalar;
 mod table;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use datafusion;
@@ -84,7 +84,7 @@ pub fn register_replacing(context: &SessionContext, registry: &Registry, replace
     let is_kept = |name: &str| {
         is_taken(&before, registry, name) && !replaced.iter().any(|other| other.eq_ignore_ascii_case(name))
     };
-    let (mut shadowed, mut tables) = (Vec::new(), HashSet::new());
+    let (mut shadowed, mut tables) = (Vec::new(), HashMap::new());
     for HostNames { function, names, dotted, shadowed: bare, .. } in registry.host_names(is_kept) {
         shadowed.extend(bare.map(|name| (name, function.clone())));
         let callee = Callee::new(with_type_names(&function, sql_type));
@@ -105,7 +105,7 @@ pub fn register_replacing(context: &SessionContext, registry: &Registry, replace
             }
             if function.kind() == FunctionKind::Table {
                 context.register_udtf(name, Arc::new(TableFunction(callee.function.clone())));
-                tables.insert(name.clone());
+                tables.insert(name.clone(), callee.function.clone());
             }
         }
     }

@@ -22,29 +22,28 @@ impl ExprPlanner for CallPlanner {
     }
 
     fn plan_aggregate(&self, mut call: RawAggregateExpr) -> Result<PlannerResult<RawAggregateExpr>> {
-        specialise(&mut call.func, &mut call.args, !call.order_by.is_empty())?;
+        specialise(&mut call.func, &mut call.args);
         Ok(PlannerResult::Original(call))
     }
 
     fn plan_window(&self, mut call: RawWindowExpr) -> Result<PlannerResult<RawWindowExpr>> {
         if let WindowFunctionDefinition::AggregateUDF(function) = &mut call.func_def {
-            specialise(function, &mut call.args, false)?;
+            specialise(function, &mut call.args);
         }
         Ok(PlannerResult::Original(call))
     }
 }
 
-fn specialise(function: &mut Arc<AggregateUDF>, arguments: &mut Vec<Expr>, has_order: bool) -> Result<()> {
-    let Some(ours) = AggregateFunction::of(function) else { return Ok(()) };
+fn specialise(function: &mut Arc<AggregateUDF>, arguments: &mut Vec<Expr>) {
+    let Some(ours) = AggregateFunction::of(function) else { return };
     #[expect(deprecated, reason = "the SQL planner still hands over `*` this way")]
     if matches!(arguments.as_slice(), [Expr::Wildcard { .. }]) {
         arguments.clear();
     }
-    *function = ours.called(ours.callee.for_plan(), arguments, has_order)?;
+    *function = ours.called(ours.callee.for_plan(), arguments);
     if arguments.is_empty() {
         // DataFusion counts an aggregate's rows by its first argument. No literal in SQL has this type, so no
         // other call gets the same column name.
         arguments.push(lit(1i8));
     }
-    Ok(())
 }

@@ -75,6 +75,21 @@ pub(crate) struct ExpressionCall {
     pub(crate) arguments: Arguments,
     pub(crate) planned: Planned,
     pub(crate) result: SqlType,
+    pub(crate) naming: Naming,
+}
+
+/// The names in a call, if it has any.
+#[derive(Default, PartialEq)]
+pub(crate) struct Naming {
+    pub(crate) names: Vec<Option<String>>,
+    /// For each of our arguments, its position among DuckDB's.
+    pub(crate) order: Vec<usize>,
+}
+
+impl Naming {
+    pub(crate) fn source(&self, position: usize) -> usize {
+        *self.order.get(position).unwrap_or(&position)
+    }
 }
 
 impl ExpressionCall {
@@ -89,7 +104,7 @@ impl ExpressionCall {
             let constant = |position| if is_needed(position) { evaluate(position) } else { Ok(None) };
             let arguments = Arguments::new(function, types, constant)?;
             let planned = bind(&arguments)?;
-            Ok(Self { result: arguments.result_type(planned.result())?, arguments, planned })
+            Ok(Self { result: arguments.result_type(planned.result())?, arguments, planned, naming: Naming::default() })
         })
     }
 
@@ -103,7 +118,9 @@ impl ExpressionCall {
         let input = |(position, (ty, constant)): (usize, &(SqlType, Constant))| match constant {
             Some(Ok(input)) => Ok(input.clone()),
             // SAFETY: the vector is live, of the type `ty`, and has these rows.
-            _ => unsafe { reader.input(vector(position)?, ty, rows.clone(), &self.arguments.function) },
+            _ => unsafe {
+                reader.input(vector(self.naming.source(position))?, ty, rows.clone(), &self.arguments.function)
+            },
         };
         let given = &self.arguments.given[..self.planned.call().contract().row_arguments().len()];
         given.iter().enumerate().map(input).collect()

@@ -58,6 +58,7 @@ pub(crate) fn install(library: &str, catalog: &impl Catalog) -> Result<()> {
             }
         }
         notes.dedup();
+        notes.extend(host.function.deprecation());
         for name in lost.into_iter().chain(host.shadowed) {
             notes.push(format!("DuckDB already has a function `{name}`"));
             if !host.function.is_try() {

@@ -6,12 +6,21 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.function.BooleanSupplier;
 
 /** The native library in this jar. {@code natives.rs} implements the methods, whose errors are runtime exceptions. */
 final class Native {
   private static boolean isLoaded;
 
+  /** Whether the engine wants this thread's task to stop. */
+  static volatile BooleanSupplier isCancelled = () -> false;
+
   private Native() {}
+
+  /** A function that waits asks this now and then. */
+  private static boolean isInterrupted() {
+    return Thread.currentThread().isInterrupted() || isCancelled.getAsBoolean();
+  }
 
   static native String describe(String host, String request);
 

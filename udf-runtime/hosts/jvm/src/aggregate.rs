@@ -75,11 +75,8 @@ impl AggregateCall {
             if entry == ROW { form.skip_constants(&mut log)? } else { partials.push(form.read(&mut log)?) }
         }
 
-        let Some(mut state) = form.map(|form| form.start()).transpose()? else { return Ok(None) };
-        if !partials.is_empty() {
-            state.merge(&partials)?;
-            drop(partials);
-        }
+        let Some(mut state) = form.map(|form| form.start(&partials)).transpose()? else { return Ok(None) };
+        drop(partials);
         if rows > 0 {
             let arrays =
                 columns.into_iter().zip(parameters).map(|(values, (given, _))| Value::to_array(&values, given.ty()));

@@ -2,7 +2,7 @@
 
 use udf_runtime::host::dynamic::Cell;
 use udf_runtime::host::{Deferred, Layout, Planned};
-use udf_runtime::{Argument, Error, Function, FunctionKind, Type, Value};
+use udf_runtime::{Argument, Error, Function, FunctionKind, Scalar, Type, Value};
 
 use crate::aggregate::AggregateCall;
 use crate::scalar::ScalarCall;
@@ -100,6 +100,8 @@ impl Output {
 pub(crate) struct NativeCall {
     kind: Kind,
     output: Output,
+    /// Whether it may be a scalar that is no row loop, such as a batch function or a script's.
+    pub(crate) may_wait: bool,
 }
 
 #[expect(clippy::large_enum_variant, reason = "there is one for a task, and a box would be one more load for each row")]
@@ -112,12 +114,14 @@ enum Kind {
 
 impl NativeCall {
     pub(crate) fn new(plan: Plan, limit: Limit) -> Self {
+        let is_scalar = plan.function().kind() == FunctionKind::Scalar;
+        let may_wait = is_scalar && plan.planned.scalar().map_or(true, Scalar::may_keep_inputs);
         let kind = match plan.function().kind() {
             FunctionKind::Aggregate => Kind::Aggregate(AggregateCall::new(plan)),
             FunctionKind::Table if plan.gives_rows => Kind::Table(TableCall::new(plan)),
             _ => Kind::Scalar(ScalarCall::new(plan)),
         };
-        Self { kind, output: Output { bytes: Vec::new(), limit } }
+        Self { kind, output: Output { bytes: Vec::new(), limit }, may_wait }
     }
 
     /// Gives the step's output.

@@ -1,12 +1,14 @@
 //! The native methods of the Java class `Native`.
 
+use std::cell::RefCell;
 use std::ffi::c_void;
 
 use jni::objects::{JClass, JString};
 use jni::strings::JNIString;
 use jni::sys::{JNI_ERR, JNI_VERSION_1_8, jint, jlong};
-use jni::{Env, EnvUnowned, JavaVM, NativeMethod, jni_str};
+use jni::{Env, EnvUnowned, JavaVM, NativeMethod, jni_sig, jni_str};
 use udf_runtime::host::drop_box;
+use udf_runtime::host::interrupt::watching;
 use udf_runtime::{Error, Result, guard};
 
 use crate::call::{Limit, NativeCall};
@@ -96,7 +98,7 @@ unsafe extern "system" fn close(_: EnvUnowned<'_>, _: JClass<'_>, call: jlong) {
 /// Gives the address of the output, which lasts until the call is next used.
 unsafe extern "system" fn run(
     mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
+    class: JClass<'_>,
     call: jlong,
     step: jint,
     input: jlong,
@@ -105,5 +107,32 @@ unsafe extern "system" fn run(
     // SAFETY: the Java class `NativeCall` passes its own open handle and the filled part of its buffer, from one thread.
     let (call, input) =
         unsafe { (&mut *(call as *mut NativeCall), std::slice::from_raw_parts(input as *const u8, length as usize)) };
-    guard(|| Ok(call.run(step, input)?.as_ptr() as jlong)).unwrap_or_else(|error| throw(&mut env, &error))
+    let outcome =
+        if call.may_wait { interruptibly(&mut env, &class, call, step, input) } else { output(call, step, input) };
+    outcome.unwrap_or_else(|error| throw(&mut env, &error))
+}
+
+#[inline(always)]
+fn output(call: &mut NativeCall, step: jint, input: &[u8]) -> Result<jlong, Error> {
+    guard(|| Ok(call.run(step, input)?.as_ptr() as jlong))
+}
+
+#[inline(never)]
+fn interruptibly(
+    env: &mut EnvUnowned<'_>,
+    class: &JClass<'_>,
+    call: &mut NativeCall,
+    step: jint,
+    input: &[u8],
+) -> Result<jlong, Error> {
+    let env = RefCell::new(env);
+    let is_interrupted = || {
+        let mut answer = false;
+        let _ = env.borrow_mut().with_env(|env| {
+            answer = env.call_static_method(class, jni_str!("isInterrupted"), jni_sig!("()Z"), &[])?.z()?;
+            Ok::<_, jni::errors::Error>(())
+        });
+        answer
+    };
+    watching(&is_interrupted, || output(call, step, input))
 }

@@ -39,8 +39,14 @@ impl WordsCall {
 
     #[inline(never)]
     fn update_by_values(&mut self, mut input: &[u8]) -> Result<(), Error> {
-        let values = self.plan.rows().iter().map(|(_, layout)| layout.read(&mut input));
-        let values = values.collect::<Result<Vec<Value<'_>>, _>>();
-        self.state.update_row(&values.map_err(|error| error.in_function(self.plan.function()))?)
+        let (mut few, mut many) = ([const { Value::Null }; 4], Vec::new());
+        let values = few.get_mut(..self.arguments).unwrap_or_else(|| {
+            many.resize(self.arguments, Value::Null);
+            &mut many
+        });
+        for (slot, (_, layout)) in values.iter_mut().zip(self.plan.rows()) {
+            layout.read_into(&mut input, slot).map_err(|error| error.in_function(self.plan.function()))?;
+        }
+        self.state.update_row(values)
     }
 }

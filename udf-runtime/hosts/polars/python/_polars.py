@@ -27,7 +27,7 @@ class _Omitted:
         return "..."
 
 
-# The default of a constant that a call may leave out.
+# The default of an argument that a call may leave out.
 OMITTED: Any = _Omitted()
 
 
@@ -67,6 +67,7 @@ def call(
     aggregate: bool = False,
     volatile: bool = False,
     is_try: bool = False,
+    running: bool = False,
 ) -> polars.Expr:
     """`rows` are the arguments for the row parameters. Python values go as keyword arguments, and the rest as series."""
     path = _plugin()
@@ -75,10 +76,15 @@ def call(
 
     from . import _groups, _rows
 
-    given = [*map(_row, rows), *map(_constant, _without_omitted(constants))]
+    given = [*map(_row, rows), *map(_constant, constants)]
+    while given and given[-1] is OMITTED:
+        given.pop()
+    omitted = [position for position, argument in enumerate(given) if argument is OMITTED]
     columns: list[polars.Expr] = []
     arguments: list[object] = []
     for position, argument in enumerate(given, 1):
+        if argument is OMITTED:
+            continue
         if isinstance(argument, polars.Expr | polars.Series):
             columns.append(argument if isinstance(argument, polars.Expr) else polars.lit(argument))
             # The number makes each a new tuple: the plugin's pickle reader cannot read a container that is shared.
@@ -90,7 +96,7 @@ def call(
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{function}: argument {position}: {error}") from None
 
-    request = {"function": function, "arguments": arguments}
+    request = {"function": function, "arguments": arguments, "omitted": omitted, "running": running}
     is_nameless = not columns
     # Row numbers do not line up with a column of another length, so a volatile call takes such a column whole.
     is_elementwise = not aggregate and (not volatile or all(map(_rows.keeps_rows, columns)))
@@ -105,10 +111,11 @@ def call(
     plugin = functools.partial(
         register_plugin_function, plugin_path=path, function_name="udf", is_deterministic=not volatile
     )
-    expression = plugin(args=columns, kwargs=request, is_elementwise=is_elementwise, returns_scalar=aggregate)
+    is_reduced = aggregate and not running
+    expression = plugin(args=columns, kwargs=request, is_elementwise=is_elementwise, returns_scalar=is_reduced)
     if volatile:
         return cast("polars.Expr", _rows.VolatileExpr(expression))
-    if aggregate and all(map(_groups.can_be_imploded, columns)):
+    if is_reduced and all(map(_groups.can_be_imploded, columns)):
         lists = [column.implode() for column in columns]
         for_all = plugin(args=lists, kwargs={**request, "imploded": True}, is_elementwise=True)
         return cast("polars.Expr", _groups.AggregateExpr(expression, for_all))
@@ -146,13 +153,6 @@ def _constant(argument: object) -> object:
     if literal.dtype.is_nested() or literal.dtype.is_temporal():
         raise TypeError(f"pass a constant of the type {literal.dtype} as a Python value, without `lit`")
     return literal.item()
-
-
-def _without_omitted(constants: Sequence[object]) -> list[object]:
-    given = list(constants)
-    while given and given[-1] is OMITTED:
-        given.pop()
-    return [None if constant is OMITTED else constant for constant in given]
 
 
 def first_fit(

@@ -6,6 +6,7 @@ mod allocator;
 mod batches;
 mod calls;
 mod entry;
+mod interrupt;
 #[cfg(feature = "package")]
 #[doc(hidden)]
 pub mod package;

@@ -5,19 +5,18 @@ use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
 use udf_runtime::arrow::array::{Array, ArrayRef, new_empty_array};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
-use udf_runtime::host::{Planned, linked, with_type_names};
+use udf_runtime::host::{Planned, omitting};
 use udf_runtime::{Argument, Error, FunctionKind, GroupStates, Groups, Input, Value, from_arrow};
 
 use crate::batches::each_batch;
-use crate::request::Request;
-use crate::{series, types};
+use crate::request::{Mode, Request};
+use crate::{interrupt, series, types};
 
 pub(crate) struct Plan {
     pub(crate) planned: Planned,
     /// Of each series. There may be one more than the arguments use, which counts only for its length.
     data_types: Vec<DataType>,
-    /// Whether each series has a list of rows for each group. If not, an aggregate is called for each group.
-    is_imploded: bool,
+    mode: Mode,
     /// For each row parameter: its constant, or `None` for the next series.
     constants: Vec<Option<ArrayRef>>,
 }
@@ -31,11 +30,11 @@ const BATCH_GROUPS: usize = 1 << 10;
 
 impl Plan {
     pub(crate) fn new(request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
-        let function = with_type_names(linked()?.function(&request.function)?, types::cast_target);
+        let function = omitting(&request.function, &request.omitted)?;
         let refuse = |error: Error| Error::planning(error).in_function(&function);
-        let is_imploded = request.is_imploded;
+        let mode = request.mode;
         let mut columns = data_types.iter().map(|data_type| match data_type {
-            DataType::LargeList(item) if is_imploded => item.data_type(),
+            DataType::LargeList(item) if mode == Mode::Imploded => item.data_type(),
             _ => data_type,
         });
         let mut arguments = Vec::new();
@@ -60,7 +59,7 @@ impl Plan {
             argument.value().map(|value| Value::to_array(std::slice::from_ref(value), argument.ty())).transpose()
         };
         let constants = arguments[..planned.call().contract().row_arguments().len()].iter().map(array);
-        Ok(Self { constants: constants.collect::<Result<_, _>>().map_err(refuse)?, planned, data_types, is_imploded })
+        Ok(Self { constants: constants.collect::<Result<_, _>>().map_err(refuse)?, planned, data_types, mode })
     }
 
     /// The output's field. As with Polars' own expressions, it takes the name of the first input.
@@ -76,19 +75,34 @@ impl Plan {
         };
         let columns = inputs.into_iter().zip(&self.data_types).map(column).collect::<Result<Vec<_>, _>>()?;
         let (function, mut chunks) = (self.planned.call().function(), Vec::new());
-        if function.kind() == FunctionKind::Aggregate && !self.is_imploded {
-            let mut states = self.planned.aggregate()?.states(1)?;
-            self.update(&mut states, 0, &columns)?;
-            return Ok(vec![states.finish(Groups::One(0))?]);
+        match (function.kind(), self.mode) {
+            (FunctionKind::Aggregate, Mode::Plain) => {
+                let mut states = self.planned.aggregate()?.states(1)?;
+                self.update(&mut states, 0, &columns)?;
+                chunks.push(states.finish(Groups::One(0))?);
+            }
+            (FunctionKind::Aggregate, Mode::Imploded) => {
+                each_batch(function, &columns, BATCH_GROUPS, |series, groups| {
+                    self.aggregate(&series, groups).map(|results| chunks.push(results))
+                })?
+            }
+            (FunctionKind::Aggregate, Mode::Running) => {
+                let mut states = self.planned.aggregate()?.states(1)?;
+                each_batch(function, &columns, BATCH_ROWS, |series, rows| {
+                    states.running(&self.with_constants(series), rows, 0).map(|results| chunks.push(results))
+                })?;
+            }
+            _ => {
+                let scalar = self.planned.scalar()?;
+                let mut call = || {
+                    each_batch(function, &columns, BATCH_ROWS, |series, rows| {
+                        scalar.call(&self.with_constants(series), rows).map(|results| chunks.push(results))
+                    })
+                };
+                // Only a kernel that is not a row loop can wait.
+                if scalar.may_keep_inputs() { interrupt::watching_signal(call) } else { call() }?;
+            }
         }
-        each_batch(function, &columns, if self.is_imploded { BATCH_GROUPS } else { BATCH_ROWS }, |series, rows| {
-            chunks.push(if self.is_imploded {
-                self.aggregate(&series, rows)?
-            } else {
-                self.planned.scalar()?.call(&self.with_constants(series), rows)?
-            });
-            Ok(())
-        })?;
         Ok(if chunks.is_empty() { vec![new_empty_array(self.planned.data_type())] } else { chunks })
     }
 

@@ -1,6 +1,13 @@
 //! What the wheel's Python module asks for, in the keyword arguments that Polars pickles.
 //!
-//! They are `function`, a name; `imploded`, true if each series has a list for each group; and `arguments`, a list. An argument is `("column", n)` for the next series, or a constant.
+//! | keyword | value |
+//! |---|---|
+//! | `function` | its name |
+//! | `arguments` | a list, in which `("column", n)` is the next series and anything else a constant |
+//! | `omitted` | the positions of the defaults that the call leaves out, if they are not its last |
+//! | `imploded` | true if each series has a list for each group |
+//! | `running` | true for an aggregate's result after each row |
+//!
 //! `None`, booleans, numbers, text, bytes and lists stand for themselves; any other constant is a tuple that starts with
 //! the name of its type.
 
@@ -9,14 +16,28 @@ use std::sync::Arc;
 use serde_pickle::{DeOptions, HashableValue, Value as Pickled};
 use udf_runtime::arrow::array::{ArrayRef, TimestampMicrosecondArray};
 use udf_runtime::chrono::TimeDelta;
-use udf_runtime::host::common_type;
-use udf_runtime::{Decimal, Error, Result, Schema, TimeUnit, Timestamp, Type, Value};
+use udf_runtime::host::{common_type, linked, with_type_names};
+use udf_runtime::{Decimal, Error, Function, Result, Schema, TimeUnit, Timestamp, Type, Value};
+
+use crate::types;
 
 pub(crate) struct Request {
-    pub(crate) function: String,
-    pub(crate) is_imploded: bool,
+    pub(crate) function: Function,
+    pub(crate) mode: Mode,
+    pub(crate) omitted: Vec<usize>,
     /// `None` stands for the next series.
     pub(crate) arguments: Vec<Option<Constant>>,
+}
+
+/// How the series reach the function.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// As rows. An aggregate is called for each group.
+    Plain,
+    /// With a list of rows for each group.
+    Imploded,
+    /// As the rows of one running frame.
+    Running,
 }
 
 pub(crate) struct Constant {
@@ -37,13 +58,22 @@ impl Request {
         else {
             return Err(Error::planning(MALFORMED));
         };
+        let found = linked()?.function(function)?;
         let argument = |(position, argument): (usize, &Pickled)| match tagged(argument) {
             Some(("column", _)) => Ok(None),
-            _ => constant(argument).map(Some).map_err(|why| Error::planning(why).in_argument(function, position)),
+            _ => constant(argument).map(Some).map_err(|why| Error::planning(why).in_argument(found, position)),
         };
+        let is_set = |name: &str| matches!(keyword(name), Some(Pickled::Bool(true)));
+        let omitted = if let Some(Pickled::List(omitted)) = keyword("omitted") { &omitted[..] } else { &[] };
+        let position = |item: &Pickled| if let Pickled::I64(at) = item { usize::try_from(*at).ok() } else { None };
         Ok(Self {
-            function: function.clone(),
-            is_imploded: matches!(keyword("imploded"), Some(Pickled::Bool(true))),
+            function: with_type_names(found, types::cast_target),
+            mode: match (is_set("imploded"), is_set("running")) {
+                (true, _) => Mode::Imploded,
+                (_, true) => Mode::Running,
+                _ => Mode::Plain,
+            },
+            omitted: omitted.iter().filter_map(position).collect(),
             arguments: arguments.iter().enumerate().map(argument).collect::<Result<_, _>>()?,
         })
     }

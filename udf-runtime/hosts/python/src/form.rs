@@ -27,7 +27,8 @@ enum Role {
 
 /// Those with the most constants come first, so that text in a place that may be a constant is not a column's name.
 pub fn forms(function: &Function) -> Vec<Form> {
-    let mut all: Vec<Form> = function.overloads().iter().map(Form::of).collect();
+    let declared = function.overloads().iter().filter(|overload| !overload.is_shortened());
+    let mut all: Vec<Form> = declared.map(Form::of).collect();
     all.sort_by_key(|form| Reverse((form.with_role(Role::Constant).count(), form.0.len())));
     let mut forms: Vec<Form> = Vec::new();
     for form in all {
@@ -57,22 +58,29 @@ impl Form {
                 Role::Constant => (!overload.is_strict(position)).then_some("None"),
                 Role::Row | Role::Rest => Some("_t.Column"),
             };
-            Parameter { name, role, types: also.into_iter().chain([annotation(ty)]).collect(), may_be_omitted: false }
+            // Python allows a default only if each later parameter has one.
+            let may_be_omitted = position < fixed && (position..fixed).all(|later| overload.default(later).is_some());
+            Parameter { name, role, types: also.into_iter().chain([annotation(ty)]).collect(), may_be_omitted }
         };
         Self(signature.fixed().iter().chain(signature.rest()).enumerate().map(parameter).collect())
     }
 
-    /// Whether `other` is this form, but for constants at the end that may be null.
+    /// Whether `other` is this form, but for parameters at the end that have defaults or may be null.
     fn covers(&self, other: &Form) -> bool {
         self.0.split_at_checked(other.0.len()).is_some_and(|(shared, more)| {
             shared.iter().zip(&other.0).all(|(a, b)| (&a.name, a.role) == (&b.name, b.role))
-                && more.iter().all(|parameter| parameter.role == Role::Constant && parameter.types.contains("None"))
+                && more.iter().all(|parameter| {
+                    parameter.may_be_omitted || (parameter.role == Role::Constant && parameter.types.contains("None"))
+                })
         })
     }
 
     fn absorb(&mut self, other: Form) {
         self.0[other.0.len()..].iter_mut().for_each(|parameter| parameter.may_be_omitted = true);
-        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| ours.types.extend(theirs.types));
+        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| {
+            ours.types.extend(theirs.types);
+            ours.may_be_omitted |= theirs.may_be_omitted;
+        });
     }
 
     fn with_role(&self, role: Role) -> impl Iterator<Item = &Parameter> {

@@ -28,14 +28,16 @@ pub fn generate(library: &str, registry: &Registry) -> Module {
     // Names that need no change go first, so that no changed one takes their place.
     let plain: Vec<Vec<String>> =
         functions.iter().map(|host| spellings(host).into_iter().filter(|name| scope.claim(name)).collect()).collect();
-    let (mut public, mut renamed) = (vec![string("register")], Vec::new());
+    let (mut public, mut renamed, mut aggregates) = (vec![string("register")], Vec::new(), Vec::new());
     for (host, mut names) in functions.iter().zip(plain) {
         let own = spellings(host).remove(0);
         let is_renamed = names.first() != Some(&own);
         if is_renamed {
             names.insert(0, scope.nearest(&own));
         }
-        source += &definition(&names[0], &host.function);
+        source += &definition(&names[0], &host.function, false);
+        aggregates
+            .extend((host.function.kind() == FunctionKind::Aggregate).then(|| (names[0].clone(), &host.function)));
         if is_renamed && !own.starts_with('_') && !is_plain(&own) {
             source += &format!("\n\n_NAMES[{}] = {}\n", string(&own), names[0]);
         }
@@ -46,6 +48,14 @@ pub fn generate(library: &str, registry: &Registry) -> Module {
             source += &format!("\n\n{} = {}\n", names[1..].join(" = "), names[0]);
         }
         public.extend(names.iter().map(|name| string(name)));
+    }
+    // Polars has no running frame. These go last, so that they give way to the author's own names.
+    for (name, function) in aggregates {
+        let name = format!("cum_{name}");
+        if scope.claim(&name) {
+            source += &definition(&name, function, true);
+            public.push(string(&name));
+        }
     }
     source += &format!("\n__all__ = [\n    {},\n]\n", public.join(",\n    "));
     Module { source, renamed }
@@ -58,16 +68,17 @@ fn spellings(host: &HostNames) -> Vec<String> {
     is_reached.then_some(own).into_iter().chain(host.names.iter().cloned()).collect()
 }
 
-fn definition(name: &str, function: &Function) -> String {
+fn definition(name: &str, function: &Function, is_running: bool) -> String {
     let flags = [
         ("aggregate", function.kind() == FunctionKind::Aggregate),
         ("volatile", function.is_volatile()),
         ("is_try", function.is_try()),
+        ("running", is_running),
     ];
     let flags: String = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| format!(", {flag}=True")).collect();
     let call = |form: &Form| format!("_polars.call({}, {}{flags})", string(&function.to_string()), form.arguments());
     let head = |form: &Form| format!("def {name}({}) -> _t.Expr:\n", form.parameters(true));
-    let docs = docstring(&help(function), "    ");
+    let docs = docstring(&help(function, is_running), "    ");
     let candidates: Vec<String> = function.overloads().iter().map(|overload| string(&types(overload))).collect();
     let table = format!("{}, [{}]", string(&function.to_string()), candidates.join(", "));
     match forms(function).as_slice() {
@@ -86,19 +97,31 @@ fn definition(name: &str, function: &Function) -> String {
 }
 
 /// The doc comment, then each overload's types.
-fn help(function: &Function) -> String {
+fn help(function: &Function, is_running: bool) -> String {
     let note = match function.kind() {
         FunctionKind::Scalar if function.is_try() => "A row that fails gives null.",
         FunctionKind::Scalar => "",
+        FunctionKind::Aggregate if is_running => "The aggregate's result after each row, in the frame's order.",
+        FunctionKind::Aggregate if function.is_ordered() => "An aggregate that takes its rows in the frame's order.",
         FunctionKind::Aggregate => "An aggregate.",
         FunctionKind::Table => "A table function: each row gives a list, to `explode`.",
     };
     let overload = |overload: &Overload| {
         let output = overload.output().map_or_else(String::new, |output| format!(" -> {}", output.to_field().ty));
-        format!("{function}({}){output}", types(overload))
+        let default = |position: usize| {
+            Some(format!("; {} is {} by default", overload.parameter_name(position)?, overload.default(position)?))
+        };
+        let defaults: String = (0..overload.signature().fixed().len()).filter_map(default).collect();
+        format!("{function}({}){output}{defaults}", types(overload))
     };
-    let overloads = function.overloads().iter().map(overload).collect::<Vec<_>>().join("\n");
-    [&function.docs(), note, &overloads].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    let overloads = function
+        .overloads()
+        .iter()
+        .filter(|overload| !overload.is_shortened())
+        .map(overload)
+        .collect::<Vec<_>>()
+        .join("\n");
+    [&function.help(), note, &overloads].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
 fn types(overload: &Overload) -> String {

@@ -18,7 +18,12 @@ record Overloads(String name, String description) implements UnboundFunction {
   public BoundFunction bind(StructType types) {
     List<Planner.Argument> arguments =
         Arrays.stream(types.fields()).map(field -> new Planner.Argument(field.dataType(), null, null)).toList();
-    Call.Planned planned = Planner.plan(name, arguments, false).call();
+    Planner.Plan plan = Planner.plan(name, arguments, List.of(), false);
+    if (plan.unordered() != null) {
+      throw new UnsupportedOperationException(name + " is ordered, and this Spark shows a catalog's function no order; "
+          + "call " + name + "_by(key, ..)");
+    }
+    Call.Planned planned = plan.call();
     Call call = new Call(planned, name, 0);
     if (planned.isAggregate()) {
       return new CatalogAggregate(call);

@@ -21,8 +21,12 @@ final class Planner {
   /**
    * @param order for each parameter, the position in the call of its argument
    * @param column the name of a table function's column, if its rows are not tuples
+   * @param unordered for an ordered aggregate, why a call that gives no order is refused
    */
-  record Plan(Call.Planned call, int[] order, String column) {}
+  record Plan(Call.Planned call, int[] order, String column, String unordered) {}
+
+  /** One key of WITHIN GROUP, whose value is among the first arguments. */
+  record Key(boolean isDescending, boolean hasNullsFirst) {}
 
   private Planner() {}
 
@@ -36,8 +40,9 @@ final class Planner {
    * @param givesRows whether a table function gives its rows one by one, and not as an array
    * @throws UnsupportedOperationException the one exception that Spark reports as an error of analysis
    */
-  static Plan plan(String function, List<Argument> arguments, boolean givesRows) {
+  static Plan plan(String function, List<Argument> arguments, List<Key> keys, boolean givesRows) {
     ObjectNode request = request(function, arguments).put("rows", givesRows);
+    keys.forEach(key -> request.withArray("keys").addArray().add(key.isDescending()).add(key.hasNullsFirst()));
     JsonNode plan;
     try {
       plan = describe(Json.object().set("plan", request));
@@ -53,14 +58,15 @@ final class Planner {
       order[position] = plan.get("order").get(position).asInt();
       types[position] = arguments.get(order[position]).type();
       strict[position] = plan.get("strict").get(position).asBoolean();
-      placed.add(((ObjectNode) given.get(order[position])).putNull("name"));
+      // The names stay, since they say which defaults the call leaves out.
+      placed.add(given.get(order[position]));
     }
     // Each task runs the factory again, and must come to the type that its results are read as.
     request.set("result", plan.get("result"));
     Call.Planned call = new Call.Planned(function, request.toString(), types, plan.get("passed").asInt(), strict,
         DataType.fromJson(plan.get("result").toString()), plan.get("aggregate").asBoolean(),
         plan.get("volatile").asBoolean());
-    return new Plan(call, order, plan.get("column").textValue());
+    return new Plan(call, order, plan.get("column").textValue(), plan.get("unordered").textValue());
   }
 
   private static ObjectNode request(String function, List<Argument> arguments) {

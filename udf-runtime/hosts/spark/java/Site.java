@@ -12,6 +12,10 @@ import org.apache.spark.util.TaskCompletionListener;
 public final class Site extends NativeCall {
   static final String HOST = "spark";
 
+  static {
+    Native.isCancelled = () -> TaskContext.get() != null && TaskContext.get().isInterrupted();
+  }
+
   /** Null once closed. */
   Thread owner = Thread.currentThread();
 

@@ -55,7 +55,7 @@ fn find(registry: &Registry, name: &str) -> Json {
 
 fn described(function: &Function, names: &[String]) -> Json {
     let calls = function.overloads().iter().map(|overload| format!("{function}({})\n", overload.signature()));
-    let description = calls.chain([function.docs()]).collect::<String>();
+    let description = calls.chain([function.help()]).collect::<String>();
     let is_table = function.kind() == FunctionKind::Table;
     json!({ "name": function.to_string(), "description": description.trim_end(), "names": names, "table": is_table })
 }

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use udf_jvm::Plan;
+use udf_runtime::arrow::schema::SortOptions;
 use udf_runtime::host::dynamic::as_unsigned;
-use udf_runtime::host::{Layout, Planned, linked, order_of, with_type_names, zone_name};
+use udf_runtime::host::{Layout, Placing, Planned, linked, place, sorted, with_type_names, zone_name};
 use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Result, Type, Value, from_arrow, to_arrow};
 
 use crate::types::{Session, sql_name};
@@ -20,6 +21,9 @@ pub(crate) struct Request {
     nanos: bool,
     rows: bool,
     arguments: Vec<SparkArgument>,
+    /// For WITHIN GROUP, whether each key falls and whether its nulls come first. The keys are the first arguments.
+    #[serde(default)]
+    keys: Vec<(bool, bool)>,
     result: Option<Json>,
 }
 
@@ -59,6 +63,7 @@ impl Request {
             "column": row.filter(|row| !matches!(row.ty, Type::Tuple(_))).and_then(|row| row.name),
             "aggregate": overload.kind() == FunctionKind::Aggregate,
             "volatile": overload.is_volatile(),
+            "unordered": call.function().is_ordered().then(|| sorted(call.function(), &[]).err().map(|why| why.to_string())),
         }))
     }
 
@@ -67,20 +72,16 @@ impl Request {
         let zone = zone_name(&self.zone).unwrap_or(&self.zone).into();
         let session = Session { zone, has_nanosecond_timestamps: self.nanos };
         let function = with_type_names(linked()?.function(&self.function)?, sql_name);
+        let keys: Vec<_> =
+            self.keys.iter().map(|(descending, nulls_first)| SortOptions::new(*descending, *nulls_first)).collect();
+        let function = if keys.is_empty() { function } else { sorted(&function, &keys)? };
         let mut given = Vec::new();
         for (position, argument) in self.arguments.iter().enumerate() {
             given.push(argument.read(&session).map_err(|why| Error::planning(why).in_argument(&function, position))?);
         }
         let names: Vec<_> = self.arguments.iter().map(|argument| argument.name.as_deref()).collect();
-        let order = if names.iter().any(Option::is_some) {
-            let (arguments, _) = read_as(&given, given.iter().map(|given| &given.0))?;
-            // An integer may be for an unsigned parameter. The names alone may then tell the order.
-            let untyped = vec![Argument::column(Type::Null); given.len()];
-            order_of(&function, &names, &arguments)
-                .or_else(|no_fit| order_of(&function, &names, &untyped).or(Err(no_fit)))?
-        } else {
-            (0..given.len()).collect()
-        };
+        let (as_given, _) = read_as(&given, given.iter().map(|given| &given.0))?;
+        let Placing { function, order, .. } = place(&function, &names, &as_given)?;
         let given: Vec<_> = order.iter().map(|position| given[*position].clone()).collect();
         let (call, arguments) = resolve(&function, &given)?;
 

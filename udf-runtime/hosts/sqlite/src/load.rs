@@ -185,7 +185,8 @@ impl Registration {
     }
 
     pub(crate) fn flags(&self) -> c_int {
-        ffi::SQLITE_UTF8 | if self.function.is_volatile() { 0 } else { ffi::SQLITE_DETERMINISTIC }
+        let deterministic = if self.function.is_volatile() { 0 } else { ffi::SQLITE_DETERMINISTIC };
+        ffi::SQLITE_UTF8 | deterministic | if self.function.is_innocuous() { ffi::SQLITE_INNOCUOUS } else { 0 }
     }
 }
 

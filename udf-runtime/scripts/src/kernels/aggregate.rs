@@ -121,7 +121,23 @@ impl GroupedPieces {
         states.and_then(|states| states.iter().map(state).collect()).map_err(|why| self.bound().malformed(why))
     }
 
-    /// Completes an `update` request with the rows' groups, and gives a new piece for each group among them.
+    /// With no `merge`, a group is one piece, which the worker takes up again.
+    fn resumes(&self) -> bool {
+        self.bound().function.properties.lacks_merge
+    }
+
+    fn request_for_rows(&self) -> Request {
+        self.bound().request(if self.resumes() { "resume" } else { "update" }, 4)
+    }
+
+    fn keep(&mut self, pieces: Vec<GroupPiece>) -> Result<()> {
+        if self.resumes() {
+            pieces.iter().for_each(|(group, _)| self.replace(*group, Pieces::default()));
+        }
+        self.add(pieces)
+    }
+
+    /// Completes that request with the rows' groups, and gives a new piece for each group among them.
     fn pieces_of(&self, mut request: Request, groups: impl Iterator<Item = usize>) -> Result<Vec<GroupPiece>, Error> {
         let (mut touched, mut places) = (Vec::new(), HashMap::new());
         let mut latest = None;
@@ -136,7 +152,15 @@ impl GroupedPieces {
             }
         };
         let rows: Vec<usize> = groups.map(&mut place).collect();
-        request.index(touched.len()).indexes(rows.into_iter());
+        if self.resumes() {
+            request.list(touched.len());
+            touched
+                .iter()
+                .for_each(|group| _ = request.bytes(self.groups[*group].states.first().map_or(&[], |state| state)));
+        } else {
+            request.index(touched.len());
+        }
+        request.indexes(rows.into_iter());
         let states = self.states_in(&self.send(request)?, touched.len())?;
         Ok(touched.into_iter().zip(states).collect())
     }
@@ -160,16 +184,16 @@ impl States for GroupedPieces {
     }
 
     fn update(&mut self, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
-        let mut request = self.bound().request("update", 4);
+        let mut request = self.request_for_rows();
         let sent = self.bound().write_batch(&mut request, batch)?;
         let pieces = self.pieces_of(request, (0..sent.count()).map(|row| groups.of(sent.row(row))));
-        self.add(pieces.map_err(|error| sent.blame(error))?)
+        self.keep(pieces.map_err(|error| sent.blame(error))?)
     }
 
     fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
-        let mut request = self.bound().request("update", 4);
+        let mut request = self.request_for_rows();
         self.bound().write_row(&mut request, row)?;
-        self.add(self.pieces_of(request, std::iter::once(group))?)
+        self.keep(self.pieces_of(request, std::iter::once(group))?)
     }
 
     fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<()> {

@@ -12,13 +12,14 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import udf_hints as hints
+import udf_options as options
 import udf_pig as pig
 
 # Pickled states name their class by this, so it is the same in every worker.
 MODULE = "udf_script"
-VARIADIC, GENERATOR, COROUTINE = 0x04, 0x20, 0x80
-AGGREGATE_METHODS = ("update", "merge", "finish")
+VARIADIC, GENERATOR, COROUTINE, ASYNC_GENERATOR = 0x04, 0x20, 0x80, 0x200
 MAX_OVERLOADS = 256
+UNSTATED_CONCURRENCY = 8
 
 
 class Function:
@@ -45,6 +46,11 @@ def unwrapped(target: Any) -> Any:
     return target
 
 
+def is_aggregate(candidate: type) -> bool:
+    takes_rows = hasattr(candidate, "update") and hasattr(candidate, "finish")
+    return takes_rows and (hasattr(candidate, "merge") or hasattr(candidate, "udf_ordered"))
+
+
 def search_beside(path: str) -> None:
     """After the standard library, so that a script called `random.py` can import `random`."""
     packages = (at for at, folder in enumerate(sys.path) if folder.endswith("-packages"))
@@ -59,7 +65,9 @@ class Script:
         self.stubs: dict[str, list[Any]] = {}
         self.module = sys.modules[MODULE] = ModuleType(MODULE)
         self.names = vars(self.module)
-        self.names.update(pig.DECORATORS, __file__=file, **(pig.PYTHON_2_NAMES if engine == "jython" else {}))
+        self.names.update(
+            pig.DECORATORS, **options.OPTIONS, __file__=file, **(pig.PYTHON_2_NAMES if engine == "jython" else {})
+        )
         code = compile(source, file, "exec", dont_inherit=True)
         self.lines = {part.co_name: part.co_firstlineno for part in code.co_consts if isinstance(part, CodeType)}
         self.run(code)
@@ -91,7 +99,7 @@ class Script:
         computed_by = {getattr(member, "udf_computed_by", None) for member in members.values()}
         for name, member in members.items():
             is_schema_function = hasattr(member, "udf_schema_function") or name in computed_by - set(schema_functions)
-            is_other_class = isinstance(member, type) and not all(hasattr(member, m) for m in AGGREGATE_METHODS)
+            is_other_class = isinstance(member, type) and not is_aggregate(member)
             if not (name.startswith("_") or is_schema_function or is_other_class):
                 yield from self.overloads(name, member, {**self.names, **schema_functions})
 
@@ -117,11 +125,12 @@ class Script:
             "docs": "\n".join(line.strip() for line in (target.__doc__ or "").splitlines()),
             "output": mark("udf_output"),
             "computed": computed_by is not None,
-            "volatile": mark("udf_volatile"),
+            "deprecated": mark("__deprecated__"),
+            "lacks_merge": is_class and not hasattr(target, "merge"),
+            **{key: mark(f"udf_{key}") for key in options.KEYS},
         }
         try:
-            if not code or code.co_flags & COROUTINE:
-                raise hints.Unsupported("it must be written with a plain `def`")
+            check_form(listing, code)
             if computed_by is not None and not callable(schema_functions.get(computed_by)):
                 raise hints.Unsupported(f"the script has no schema function `{computed_by}`")
             forms = self.stubs.get(taker.__qualname__, [taker])
@@ -130,12 +139,31 @@ class Script:
             if len(functions) > MAX_OVERLOADS:
                 raise hints.Unsupported(f"its hints give more than {MAX_OVERLOADS} overloads")
         except (hints.Unsupported, RecursionError) as problem:
-            anything = {"parameters": [["", "any", False]], "variadic": True}
+            anything = {"parameters": [["", "any", False]], "variadic": True, "ordered": listing["lacks_merge"]}
             why = "one of its hints contains itself" if isinstance(problem, RecursionError) else str(problem)
             return [Function(target, {**listing, **anything, "problem": why})]
         for function in functions:
             function.schema_function = schema_functions.get(computed_by)
         return functions
+
+
+def check_form(listing: dict[str, Any], code: CodeType | None) -> None:
+    """Refuses options that do not suit the function, and settles an `async` one's concurrency."""
+    is_async, is_scalar = bool(code and code.co_flags & COROUTINE), listing["kind"] == "scalar"
+    if not code or code.co_flags & ASYNC_GENERATOR or (is_async and not is_scalar):
+        raise hints.Unsupported("it must be written with a plain `def`")
+    if listing["ordered"] and listing["kind"] != "aggregate":
+        raise hints.Unsupported("only an aggregate can be `@ordered`")
+    if listing["batch"] and not (is_scalar and code.co_argcount):
+        raise hints.Unsupported("only a scalar function with a parameter can take a `@batch`")
+    if listing["concurrency"] and not is_async:
+        raise hints.Unsupported("`@concurrency` limits the calls of an `async def`")
+    if is_async:
+        listing["concurrency"] = listing["concurrency"] or UNSTATED_CONCURRENCY
+
+
+def is_literal(value: Any) -> bool:
+    return type(value) in (type(None), bool, float, str, bytes) or (type(value) is int and abs(value) < 1 << 63)
 
 
 def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> Iterator[Function]:
@@ -144,20 +172,31 @@ def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> 
     if code.co_kwonlyargcount > len(taker.__kwdefaults__ or ()):
         raise hints.Unsupported("a keyword-only parameter needs a default, since calls pass arguments by position")
     names = list(code.co_varnames[listing["kind"] == "aggregate" : code.co_argcount])
-    shape = {"required": max(len(names) - len(defaults), 0), "variadic": bool(code.co_flags & VARIADIC)}
+    if listing["batch"] and defaults:
+        raise hints.Unsupported("a batch function is given a list for each parameter, so none can have a default")
+    last_first = zip(reversed(range(len(names))), reversed(defaults))
+    shape = {
+        "required": max(len(names) - len(defaults), 0),
+        "variadic": bool(code.co_flags & VARIADIC),
+        "defaults": [[position, default] for position, default in last_first if is_literal(default)],
+    }
     none_by_default = {name for name, default in zip(reversed(names), reversed(defaults)) if default is None}
     if shape["variadic"]:
         names.append(code.co_varnames[code.co_argcount + code.co_kwonlyargcount])
 
     given = hints.hints_of(taker)
+    if listing["batch"]:
+        given = {name: hints.item_of(hint) for name, hint in given.items()}
     members = [hints.choices(given.get(name, Any)) for name in names]
     strict = [
-        not (takes_none or name in none_by_default or options in ([Any], [object]))
-        for name, (options, takes_none) in zip(names, members)
+        not (takes_none or name in none_by_default or choices in ([Any], [object]))
+        for name, (choices, takes_none) in zip(names, members)
     ]
     result = None if listing["output"] is not None or listing["computed"] else hints.hints_of(giver).get("return")
     if result is not None and listing["kind"] == "table":
         result = hints.row_of(result)
+    if result is not None and listing["batch"]:
+        result = given["return"]
     variables = list(dict.fromkeys(variable for name in names for variable in hints.variables_in(given.get(name))))
 
     for types in product(*(variable.__constraints__ for variable in variables)):
@@ -165,7 +204,7 @@ def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> 
         returns = None if result in (None, hints.NONE) else hints.type_of(result, bound)
         if returns and listing["kind"] == "table" and returns[0] == "{":
             returns = f"{{({returns})}}"
-        for chosen in product(*(options or [Any] for options, _ in members)):
+        for chosen in product(*(choices or [Any] for choices, _ in members)):
             parameters = [
                 [name, hints.type_of(hint, bound), is_strict] for name, hint, is_strict in zip(names, chosen, strict)
             ]

@@ -214,3 +214,14 @@ def present_adapter(hint: Any, field: Any) -> Adapter | None:
     if origin in MAPS and inside and (change_value := adapter(inside[1], element)):
         return lambda entries: {key: change_value(value) for key, value in entries.items()}
     return None
+
+
+def item_of(hint: Any) -> Any:
+    """One row's part of a batch function's list, without the exceptions that may stand for a result."""
+    hint = unaliased(hint)
+    if (get_origin(hint) or hint) not in BAGS:
+        raise Unsupported(f"a batch function takes and returns lists, such as list[str], not {hint}")
+    members, takes_none = choices(next(iter(get_args(hint)), Any))
+    values = [member for member in members if not (isinstance(member, type) and issubclass(member, Exception))]
+    union: Any = Union
+    return union[(*(values or [Any]), *[NONE] * takes_none)]

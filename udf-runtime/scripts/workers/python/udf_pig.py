@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
+from udf_options import OPTIONS, flag
+
 PIG_TYPES = [
     "boolean",
     "int",
@@ -136,17 +138,12 @@ def marker(attribute: str, usage: str) -> Callable[[Any], Callable[[Any], Any]]:
     return decorator
 
 
-def volatile(function: Any) -> Any:
-    function.udf_volatile = True
-    return function
-
-
 DECORATORS: dict[str, Any] = {
     "outputSchema": marker("udf_output", '@outputSchema("word:chararray")'),
     "outputSchemaFunction": marker("udf_computed_by", '@outputSchemaFunction("name")'),
     "outputFunctionSchema": marker("udf_computed_by", '@outputFunctionSchema("name")'),
     "schemaFunction": marker("udf_schema_function", '@schemaFunction("name")'),
-    "volatile": volatile,
+    "volatile": flag("volatile"),
 }
 
 PYTHON_2_NAMES: dict[str, Any] = {"long": int, "unicode": str, "basestring": str, "xrange": range}
@@ -175,7 +172,8 @@ class Utils:
 def install(parse: Callable[[str], list[Any]]) -> None:
     Utils.parse = parse
     pig_util = ModuleType("pig_util")
-    vars(pig_util).update(DECORATORS)
+    # `import *` must not hide a script's own `batch` or `check`.
+    vars(pig_util).update(DECORATORS, **OPTIONS, __all__=list(DECORATORS))
     provide("pig_util", pig_util)
     for package in "org.apache.pig", "org.apache.pig.data":
         provide(package + ".DataType", DataType)

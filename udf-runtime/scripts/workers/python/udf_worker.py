@@ -10,6 +10,7 @@ from itertools import islice, repeat, starmap
 from typing import Any
 
 import udf_pig as pig
+from udf_batches import BatchFailure, outcomes
 from udf_errors import describe
 from udf_functions import Function, Script, search_beside
 from udf_results import Results, pack_longs
@@ -95,13 +96,15 @@ class Worker:
         message = self.receive()
         try:
             word, *arguments = Reader(message).value()
-            if word in ("schema", "call", "update", "merge", "finish"):
+            if word in ("schema", "call", "update", "resume", "merge", "finish"):
                 arguments[0] = self.scripts[0].entered()[arguments[0]]
             answer = [OK, *getattr(self, word)(*arguments)]
             require_room(5 + sum(map(len, answer)))
             return answer
         except RowFailure as failure:
             return self.error(failure.__cause__ or failure, failure.row)
+        except BatchFailure as failure:
+            return self.error(failure.__cause__ or failure, False)
         except Exception as error:
             return self.error(error, None)
 
@@ -132,7 +135,11 @@ class Worker:
 
     def call(self, function: Function, output: str, count: int, columns: Columns, is_try: bool) -> list[bytes]:
         target = function.target
-        calls = map(target, *function.adapted(columns)) if columns else starmap(target, repeat((), count))
+        calls: Iterator[Any]
+        if function.listing["batch"] or function.listing["concurrency"]:
+            calls = map(raised, outcomes(target, function.listing, count, function.adapted(columns), is_try))
+        else:
+            calls = map(target, *function.adapted(columns)) if columns else starmap(target, repeat((), count))
         results = Results(output, count)
         while len(results.values) < count:
             try:
@@ -148,7 +155,12 @@ class Worker:
     def update(
         self, function: Function, _: str, count: int, columns: Columns, groups: int, group_of: Sequence[int]
     ) -> list[bytes]:
-        states = [function.target() for _ in range(groups)]
+        return self.resume(function, _, count, columns, [b""] * groups, group_of)
+
+    def resume(
+        self, function: Function, _: str, count: int, columns: Columns, earlier: list[bytes], group_of: Sequence[int]
+    ) -> list[bytes]:
+        states = [merged(function.target, [state]) if state else function.target() for state in earlier]
         updates = [state.update for state in states]
         row = 0
         try:
@@ -196,6 +208,12 @@ class Worker:
         used = [other.script for other in self.cursors.values()]
         self.scripts[SPARE_SCRIPTS:] = [script for script in self.scripts[SPARE_SCRIPTS:] if script in used]
         return []
+
+
+def raised(outcome: Any) -> Any:
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
 
 
 def saved(states: list[Any]) -> bytes:

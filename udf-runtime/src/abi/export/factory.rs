@@ -13,10 +13,12 @@ use crate::abi::c::*;
 use crate::abi::pointers::{Arena, Growing, elements, flag, read, required, stated_size, violation, write};
 use crate::abi::row::RowTypes;
 use crate::abi::status::as_status;
+use crate::adapters::{Adapter, wrapped};
 use crate::bound::conform;
 use crate::contract::{Completed, Kernel};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::drop_box;
+use crate::interrupt::watching;
 use crate::registry::Function;
 use crate::resolve::{Argument, Call, best_fit, listed};
 use crate::types::{closed, same, to_arrow};
@@ -72,7 +74,7 @@ pub(super) unsafe extern "C" fn complete<const BIND: bool>(
         as_status(error, || {
             let (size, contract) = (stated_size(kernel)?, read(contract)?);
             let call = call(data, &contract)?;
-            write(kernel, size, if BIND { bound(&call, contract.flags)? } else { planned(&call)? });
+            write(kernel, size, if BIND { bound(&call, &contract)? } else { planned(&call)? });
             Ok(())
         })
     }
@@ -113,13 +115,18 @@ fn planned(call: &Call) -> Result<UdfKernel, Error> {
     Ok(UdfKernel { output, partial, ..owning(arena) })
 }
 
-fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
+fn bound(call: &Call, host: &UdfContract) -> Result<UdfKernel, Error> {
     if let Some(position) = call.missing_constant() {
         return Err(violation(format_args!("argument {} is a constant, but has no value", position + 1)));
     }
     let refused = |error: Error| if error.kind() == ErrorKind::Row { Error::planning(error) } else { error };
-    let Completed { output: field, kernel, has_text_views, .. } = call.run_factory().map_err(refused)?;
-    let has_text_views = has_text_views && accepted & UDF_TEXT_VIEWS != 0 && matches!(kernel, Kernel::Scalar(_));
+    let completed = call.run_factory().map_err(refused)?;
+    let Completed { output: field, kernel, has_text_views, .. } = match host.is_interrupted {
+        // The row loops of `#[udf]` never wait.
+        Some(is_interrupted) if !completed.is_generated => wrapped(completed, Watched(is_interrupted)),
+        _ => completed,
+    };
+    let has_text_views = has_text_views && host.flags & UDF_TEXT_VIEWS != 0 && matches!(kernel, Kernel::Scalar(_));
     let (columns, mut output, mut arena) =
         (Columns::of(call.contract())?, Promised::plain(&field.ty)?, Arena::default());
     if has_text_views {
@@ -150,6 +157,16 @@ fn bound(call: &Call, accepted: u64) -> Result<UdfKernel, Error> {
     };
     let flags = UDF_ANY_ENCODING | UDF_SELF_CHECKING | flag(UDF_TEXT_VIEWS, has_text_views);
     Ok(UdfKernel { flags, output: schema, ..methods })
+}
+
+/// Shows a kernel its host's interrupts, which this library's own copy of the runtime knows nothing of.
+struct Watched(unsafe extern "C" fn() -> bool);
+
+impl Adapter for Watched {
+    fn around<T>(&self, step: impl FnOnce() -> T) -> T {
+        // SAFETY: the header lets a kernel ask during its methods, on the thread that called them.
+        watching(&|| unsafe { self.0() }, step)
+    }
 }
 
 fn owning<T>(context: T) -> UdfKernel {

@@ -12,6 +12,7 @@ use crate::abi::pointers::{Arena, Growing, flag};
 use crate::error::{Error, guard};
 use crate::host::linked;
 use crate::registry::{Function, FunctionKind, Registry};
+use crate::types::is_complete;
 use crate::value::Value;
 
 /// The structs that describe a registry, and all that they point to.
@@ -42,7 +43,7 @@ impl Listing {
     pub(in crate::abi) fn new(registry: &Registry) -> Result<Self, Error> {
         let mut arena = Arena::default();
         let mut functions = Vec::new();
-        for listed in registry.functions() {
+        for listed in registry.functions().chain(registry.derived()) {
             functions.push(function(&mut arena, listed).map_err(|why| Error::planning(format!("{listed}: {why}")))?);
         }
         let library =
@@ -59,6 +60,7 @@ fn function(arena: &mut Arena, function: &Function) -> Result<UdfFunction, Error
         name: arena.text(function.name()),
         kind: match function.kind() {
             FunctionKind::Scalar => UDF_SCALAR,
+            FunctionKind::Aggregate if function.is_ordered() => UDF_ORDERED_AGGREGATE,
             FunctionKind::Aggregate => UDF_AGGREGATE,
             FunctionKind::Table => UDF_TABLE,
         },
@@ -71,18 +73,32 @@ fn function(arena: &mut Arena, function: &Function) -> Result<UdfFunction, Error
 fn overload(arena: &mut Arena, function: &Function, position: usize) -> Result<UdfOverload, Error> {
     let overload = &function.overloads()[position];
     let parameter_count = overload.signature().fixed().len() + usize::from(overload.signature().rest().is_some());
-    let parameter = |position: usize| UdfParameter {
-        name: overload.parameter_name(position).map_or(null(), |name| arena.text(name)),
-        flags: flag(UDF_STRICT, overload.is_strict(position)),
-        ..UdfParameter::blank()
+    let parameter = |position: usize| {
+        let default = overload.default(position).map(|value| {
+            let declared = overload.signature().parameter(position).filter(|ty| is_complete(ty));
+            lend_argument(arena, declared.unwrap_or(&value.ty()), Some(value))
+        });
+        Ok(UdfParameter {
+            name: overload.parameter_name(position).map_or(null(), |name| arena.text(name)),
+            flags: flag(UDF_STRICT, overload.is_strict(position)),
+            default_value: default.transpose()?.map_or(null(), |default| arena.list(vec![default])),
+            ..UdfParameter::blank()
+        })
     };
-    let parameters = (0..parameter_count).map(parameter).collect();
+    let parameters = (0..parameter_count).map(parameter).collect::<Result<_, Error>>()?;
+    let properties = overload.properties();
     let supplied = overload.spec().arguments().iter().map(|value| supplied(arena, value));
     let supplied = supplied.collect::<Result<Vec<_>, _>>()?;
     Ok(UdfOverload {
         flags: flag(UDF_VOLATILE, overload.is_volatile())
             | flag(UDF_EXACT, overload.is_exact())
-            | flag(UDF_OPTIONAL, overload.is_optional),
+            | flag(UDF_OPTIONAL, overload.is_optional)
+            | flag(UDF_SECRET, properties.is_secret)
+            | flag(UDF_INNOCUOUS, properties.is_innocuous)
+            | flag(UDF_STORABLE, properties.is_storable)
+            | flag(UDF_LACKS_MERGE, properties.lacks_merge)
+            | flag(UDF_UNCHECKED, properties.is_unchecked)
+            | flag(UDF_DERIVED, overload.is_shortened() || function.is_derived()),
         signature: arena.grammar(Some(overload.signature()))?,
         parameters: arena.list(parameters),
         parameter_count,
@@ -97,6 +113,10 @@ fn overload(arena: &mut Arena, function: &Function, position: usize) -> Result<U
         supplied: arena.list(supplied),
         docs: arena.text(overload.docs()),
         location: overload.location().map_or(null(), |location| arena.text(location)),
+        deprecated: properties.deprecated.as_deref().map_or(null(), |note| arena.text(note)),
+        batch: properties.batch.unwrap_or(0),
+        concurrency: properties.concurrency.unwrap_or(0),
+        tolerance: properties.tolerance.unwrap_or(0.0),
         ..UdfOverload::blank()
     })
 }

@@ -16,7 +16,8 @@ use crate::abi::pointers::{Arena, Growing, parsed, required};
 use crate::abi::row::RowTypes;
 use crate::abi::status::call_library;
 use crate::contract::{Batch, Completed, Contract};
-use crate::error::Error;
+use crate::error::{Error, guard};
+use crate::interrupt::is_requested;
 use crate::registry::FunctionKind;
 use crate::types::to_arrow;
 
@@ -50,6 +51,7 @@ impl Factory {
             flags: UDF_TEXT_VIEWS,
             arguments: arguments.as_ptr(),
             argument_count: arguments.len(),
+            is_interrupted: Some(is_interrupted),
             ..UdfContract::blank()
         };
         let mut kernel = UdfKernel::blank();
@@ -92,6 +94,10 @@ impl Factory {
             }
         })
     }
+}
+
+extern "C" fn is_interrupted() -> bool {
+    guard(|| Ok(is_requested())).unwrap_or(false)
 }
 
 /// What a factory filled in. Dropping it destroys the library's context.

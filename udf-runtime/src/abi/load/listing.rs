@@ -7,7 +7,7 @@ use crate::abi::arrays::read_argument;
 use crate::abi::c::*;
 use crate::abi::pointers::{elements, parsed, read, required, text, violation};
 use crate::error::Error;
-use crate::registry::{FuncSpec, FunctionKind, Overload, Registry};
+use crate::registry::{FuncSpec, FunctionKind, Overload, Properties, Registry};
 
 /// # Safety
 /// The listing follows the header and lives for good.
@@ -34,7 +34,7 @@ unsafe fn add(registry: &mut Registry, function: &UdfFunction) -> Result<(), Err
     let named = |error: Error| Error::planning(format!("{namespace}.{name}: {error}"));
     let kind = match function.kind {
         UDF_SCALAR => FunctionKind::Scalar,
-        UDF_AGGREGATE => FunctionKind::Aggregate,
+        UDF_AGGREGATE | UDF_ORDERED_AGGREGATE => FunctionKind::Aggregate,
         UDF_TABLE => FunctionKind::Table,
         0 => return Err(named(violation("UdfFunction.kind is not set"))),
         _ => return Ok(()),
@@ -45,13 +45,18 @@ unsafe fn add(registry: &mut Registry, function: &UdfFunction) -> Result<(), Err
     // SAFETY: as for `registry`.
     unsafe {
         for listed in elements(function.overloads, function.overload_count) {
-            registry.add(namespace, name, listed.and_then(|listed| overload(kind, &listed)).map_err(named)?)?;
+            let listed = listed.map_err(named)?;
+            // The registry derives them again, and so can tell them from an author's own.
+            if listed.flags & UDF_DERIVED == 0 {
+                let is_ordered = function.kind == UDF_ORDERED_AGGREGATE;
+                registry.add(namespace, name, overload(kind, is_ordered, &listed).map_err(named)?)?;
+            }
         }
     }
     Ok(())
 }
 
-unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload, Error> {
+unsafe fn overload(kind: FunctionKind, is_ordered: bool, listed: &UdfOverload) -> Result<Overload, Error> {
     // SAFETY: as for `registry`.
     unsafe {
         let signature = required(parsed(listed.signature, "UdfOverload.signature")?, "UdfOverload.signature")?;
@@ -68,7 +73,23 @@ unsafe fn overload(kind: FunctionKind, listed: &UdfOverload) -> Result<Overload,
             .with_spec(FuncSpec::new(implementation, supplied.collect::<Result<_, _>>()?))
             .with_docs(text(listed.docs, "UdfOverload.docs")?.unwrap_or(""))
             .with_volatile(listed.flags & UDF_VOLATILE != 0)
-            .with_exact(listed.flags & UDF_EXACT != 0);
+            .with_exact(listed.flags & UDF_EXACT != 0)
+            .with_properties(Properties {
+                is_ordered,
+                lacks_merge: listed.flags & UDF_LACKS_MERGE != 0,
+                is_storable: listed.flags & UDF_STORABLE != 0,
+                is_secret: listed.flags & UDF_SECRET != 0,
+                is_innocuous: listed.flags & UDF_INNOCUOUS != 0,
+                batch: Some(listed.batch).filter(|rows| *rows > 0),
+                concurrency: Some(listed.concurrency).filter(|calls| *calls > 0),
+                is_unchecked: listed.flags & UDF_UNCHECKED != 0,
+                tolerance: Some(listed.tolerance).filter(|fraction| *fraction > 0.0),
+                deprecated: text(listed.deprecated, "UdfOverload.deprecated")?.map(str::to_owned),
+            });
+        for (position, parameter) in parameters.iter().enumerate().filter(|(_, each)| !each.default_value.is_null()) {
+            let (_, value) = read_argument(&read(parameter.default_value)?)?;
+            overload = overload.with_default(position, required(value, "a default's value")?);
+        }
         overload.is_optional = listed.flags & UDF_OPTIONAL != 0;
         if let Some(output) = parsed::<Schema>(listed.output, "UdfOverload.output")? {
             overload = overload.with_output(output);

@@ -98,7 +98,7 @@ impl Aggregate {
             let planned = Planned::new(function, &Vec::from_iter(types.iter().enumerate().map(argument)))?;
             let result = SqlType::of_result(planned.result()).map_err(|error| error.in_function(function))?;
             declared::confirm(function, result == self.overload.result)?;
-            Ok(Pool::new(planned.aggregate()?.clone()))
+            Ok(Pool::new(planned.aggregate()?.combinable()?))
         })
     }
 

@@ -39,6 +39,12 @@ struct AggregateCall {
     storage: Storage,
 }
 
+impl AsRef<ExpressionCall> for AggregateCall {
+    fn as_ref(&self) -> &ExpressionCall {
+        &self.call
+    }
+}
+
 unsafe extern "C" fn bind(
     info: duckdb_v2_function_bind_info_handle,
     result: duckdb_v2_aggregate_function_bind_info_handle,
@@ -51,7 +57,7 @@ unsafe extern "C" fn bind(
             let context = Context::new(context)?;
             let call = context.expression_call(info, Arguments::bind)?;
             let ty = context.logical_type(&call.result).map_err(|error| call.arguments.blame(error))?;
-            let storage = Storage::new(call.planned.aggregate()?);
+            let storage = Storage::new(&call.planned.aggregate()?.combinable()?);
             call!(duckdb_v2_aggregate_function_bind_set_return_type(result, ty.0))?;
             call!(duckdb_v2_function_bind_set_bind_data(info, &mut bind_data(AggregateCall { call, storage })))
         });

@@ -7,6 +7,7 @@ use udf_runtime::host::drop_box;
 use udf_runtime::{Error, ErrorKind, guard};
 
 use crate::Result;
+use crate::call::ExpressionCall;
 
 pub(super) type ErrorSlot = *mut duckdb_v2_error_info_handle;
 
@@ -101,12 +102,13 @@ pub(super) fn opaque<T: Send>(value: T) -> duckdb_v2_opaque {
     duckdb_v2_opaque { ptr: Box::into_raw(Box::new(value)).cast(), destroy: Some(drop_box::<T>), equals: None }
 }
 
-/// Bind data. DuckDB compares it only for calls of one function on equal arguments, and those are always bound alike.
-pub(super) fn bind_data<T: Send + Sync>(value: T) -> duckdb_v2_opaque {
-    extern "C" fn always(_: *mut c_void, _: *mut c_void) -> bool {
-        true
+/// Bind data. DuckDB compares it only for calls of one function on equal values, which differ at most in their names.
+pub(super) fn bind_data<T: AsRef<ExpressionCall> + Send + Sync>(value: T) -> duckdb_v2_opaque {
+    unsafe extern "C" fn equals<T: AsRef<ExpressionCall>>(a: *mut c_void, b: *mut c_void) -> bool {
+        // SAFETY: both are bind data of one function, and so of one type.
+        unsafe { (*a.cast::<T>()).as_ref().naming == (*b.cast::<T>()).as_ref().naming }
     }
-    duckdb_v2_opaque { equals: Some(always), ..opaque(value) }
+    duckdb_v2_opaque { equals: Some(equals::<T>), ..opaque(value) }
 }
 
 /// The pointer must be null or that of a live [`opaque`] `T`.

@@ -4,12 +4,12 @@ use std::ptr::{null, null_mut};
 
 use DUCKDB_V2_LOGICAL_TYPE_ID::*;
 use udf_runtime::arrow::array::new_null_array;
-use udf_runtime::host::Planned;
+use udf_runtime::host::{Placing, Planned, place};
 use udf_runtime::{Error, ErrorKind, Function, Input};
 
 use super::api::*;
 use crate::Result;
-use crate::call::{Arguments, Constant, ExpressionCall};
+use crate::call::{Arguments, Constant, ExpressionCall, Naming};
 use crate::sql_type::{Form, Plain, SqlType, deeper, unsupported};
 use crate::vector::Reader;
 
@@ -76,8 +76,10 @@ impl Context {
     ) -> Result<ExpressionCall> {
         // SAFETY: the call is being bound, and has an argument for each type.
         unsafe {
-            let (function, types) = self.signature(info)?;
-            ExpressionCall::new(function, &types, |position| self.evaluate(info, position, &types[position]), bind)
+            let (function, types, naming) = self.signature(info)?;
+            let evaluate = |position: usize| self.evaluate(info, naming.source(position), &types[position]);
+            let call = ExpressionCall::new(&function, &types, evaluate, bind)?;
+            Ok(ExpressionCall { naming, ..call })
         }
     }
 
@@ -85,29 +87,39 @@ impl Context {
     pub(super) unsafe fn table_arguments(self, info: duckdb_v2_function_bind_info_handle) -> Result<Arguments> {
         // SAFETY: the call is being bound, and has an argument for each type.
         unsafe {
-            let (function, types) = self.signature(info)?;
-            Arguments::new(function, &types, |position| self.evaluate(info, position, &types[position]))
+            let (function, types, naming) = self.signature(info)?;
+            Arguments::new(&function, &types, |position| self.evaluate(info, naming.source(position), &types[position]))
         }
     }
 
-    unsafe fn signature<'a>(self, info: duckdb_v2_function_bind_info_handle) -> Result<(&'a Function, Vec<SqlType>)> {
+    /// The function to resolve, and the types of its arguments once they are in their places.
+    unsafe fn signature(self, info: duckdb_v2_function_bind_info_handle) -> Result<(Function, Vec<SqlType>, Naming)> {
         // SAFETY: the call is being bound. Every function is registered with itself as its user data.
         unsafe {
             let function: &Function = borrowed(get!(duckdb_v2_function_bind_get_user_data(info))?)?;
-            let (mut count, mut named) = (0, 0);
-            call!(duckdb_v2_function_bind_get_arg_count(info, null_mut(), &mut count, null_mut(), &mut named))?;
-            if named > 0 {
-                // DuckDB takes two subqueries that differ only in such names to be one.
-                let why = "in DuckDB it takes no named arguments; give them by position";
-                return Err(Error::planning(why).in_function(function));
-            }
-            let ty = |position: u64| match self
-                .sql_type(&own!(duckdb_v2_function_bind_get_arg_type(info, position))?, 0)
+            let (mut unnamed, mut our_own, mut named) = (0, 0, 0);
+            call!(duckdb_v2_function_bind_get_arg_count(info, null_mut(), &mut unnamed, &mut our_own, &mut named))?;
+            let given: Vec<u64> = (0..unnamed).chain((0..named).map(|at| unnamed + our_own + at)).collect();
+            let ty = |(position, index): (usize, &u64)| match self
+                .sql_type(&own!(duckdb_v2_function_bind_get_arg_type(info, *index))?, 0)
             {
-                Err(error) if error != unresolved_parameter() => Err(error.in_argument(function, position as usize)),
+                Err(error) if error != unresolved_parameter() => Err(error.in_argument(function, position)),
                 outcome => outcome,
             };
-            Ok((function, (0..count).map(ty).collect::<Result<_>>()?))
+            let types = given.iter().enumerate().map(ty).collect::<Result<Vec<_>>>()?;
+            if named == 0 {
+                return Ok((function.clone(), types, Naming::default()));
+            }
+            let name = |index: &u64| {
+                let name = string(get!(duckdb_v2_function_bind_get_arg_name(info, *index))?);
+                Ok(Some(name).filter(|_| *index >= unnamed))
+            };
+            let names = given.iter().map(name).collect::<Result<Vec<_>>>()?;
+            let as_given = Arguments::new(function, &types, |at| self.evaluate(info, given[at] as usize, &types[at]))?;
+            let Placing { function, order, .. } =
+                place(function, &Vec::from_iter(names.iter().map(Option::as_deref)), &as_given.known)?;
+            let types = order.iter().map(|at| types[*at].clone()).collect();
+            Ok((function, types, Naming { names, order: order.iter().map(|at| given[*at] as usize).collect() }))
         }
     }
 

@@ -60,14 +60,13 @@ impl Loader {
         docs: duckdb_v2_function_docs_handle,
     ) -> Result<()> {
         let overloads = function.overloads().iter().map(|overload| format!("({})", overload.signature()));
-        let help = format!("{}\n\nTakes {}", function.docs(), overloads.collect::<Vec<_>>().join(" or "));
+        let help = format!("{}\n\nTakes {}", function.help(), overloads.collect::<Vec<_>>().join(" or "));
         let any = self.context.any()?;
         // SAFETY: both handles belong to a function that is being built.
         unsafe {
-            // Named arguments are taken only to be refused in our own words.
             for (name, kind) in [
                 ("arguments", DUCKDB_V2_FUNCTION_PARAMETER_KIND_POSITIONAL_VARIADIC),
-                ("refused", DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_VARIADIC),
+                ("named", DUCKDB_V2_FUNCTION_PARAMETER_KIND_NAMED_VARIADIC),
             ] {
                 call!(duckdb_v2_function_signature_add_parameter(signature, &text(name), any.0, null_mut(), kind))?;
             }

@@ -39,6 +39,12 @@ struct ScalarCall {
     fits_result: OnceLock<Result<()>>,
 }
 
+impl AsRef<ExpressionCall> for ScalarCall {
+    fn as_ref(&self) -> &ExpressionCall {
+        &self.call
+    }
+}
+
 type CallOnThread = (ThreadId, Function, Vec<(Type, Option<Value<'static>>)>);
 
 /// One callback may set the type, and only the next the bind data. This saves running the factory for both.

@@ -28,7 +28,7 @@ import scala.collection.immutable.Seq;
  * <p>Its children are its arguments and then a guard, which starts as {@code true}. PIVOT hides a row by making every
  * child null, and the guard tells such a row from one whose arguments are null.
  */
-public final class AggregateCall extends TypedImperativeAggregate<Log> implements ImplicitCastInputTypes, Serializable {
+public class AggregateCall extends TypedImperativeAggregate<Log> implements ImplicitCastInputTypes, Serializable {
   private static final long serialVersionUID = 1;
   /** What Java's serialisation puts before the bytes of an array. No log starts so. */
   private static final int JAVA_HEADER_BYTES = 27;
@@ -55,8 +55,12 @@ public final class AggregateCall extends TypedImperativeAggregate<Log> implement
     return new AggregateCall(call, Seqs.of(children), 0, 0);
   }
 
-  AggregateCall withCall(Call call) {
+  AggregateCall with(Call call, Seq<Expression> children, int mutableOffset, int inputOffset) {
     return new AggregateCall(call, children, mutableOffset, inputOffset);
+  }
+
+  AggregateCall withCall(Call call) {
+    return with(call, children, mutableOffset, inputOffset);
   }
 
   @Override
@@ -149,7 +153,7 @@ public final class AggregateCall extends TypedImperativeAggregate<Log> implement
 
   @Override
   public Expression withNewChildrenInternal(IndexedSeq<Expression> children) {
-    return new AggregateCall(call, children, mutableOffset, inputOffset);
+    return with(call, children, mutableOffset, inputOffset);
   }
 
   @Override
@@ -159,7 +163,7 @@ public final class AggregateCall extends TypedImperativeAggregate<Log> implement
 
   @Override
   public ImperativeAggregate withNewMutableAggBufferOffset(int offset) {
-    return new AggregateCall(call, children, offset, inputOffset);
+    return with(call, children, offset, inputOffset);
   }
 
   @Override
@@ -169,10 +173,10 @@ public final class AggregateCall extends TypedImperativeAggregate<Log> implement
 
   @Override
   public ImperativeAggregate withNewInputAggBufferOffset(int offset) {
-    return new AggregateCall(call, children, mutableOffset, offset);
+    return with(call, children, mutableOffset, offset);
   }
 
-  private List<Expression> arguments() {
+  final List<Expression> arguments() {
     return Seqs.list(children).subList(0, call.planned.arguments().length);
   }
 
@@ -197,7 +201,7 @@ public final class AggregateCall extends TypedImperativeAggregate<Log> implement
     return Seqs.<Object>of(arguments()).iterator();
   }
 
-  private List<Object> fields() {
+  List<Object> fields() {
     return List.of(call, children, mutableOffset, inputOffset);
   }
 

@@ -37,7 +37,9 @@ final class CatalystInternals implements Internals {
     ScalarCall scalar = new ScalarCall(call, Seqs.of(arguments));
     TableCall table = new TableCall(call, Seqs.of(arguments), new StructType());
     FixedAggregate fixed = new FixedAggregate(call, Seqs.of(arguments), new long[1]);
-    for (Expression expression : List.of(scalar, table, AggregateCall.of(call, arguments), fixed, fixed.evaluateExpression())) {
+    AggregateCall aggregate = AggregateCall.of(call, arguments);
+    OrderedCall ordered = new OrderedCall(call, aggregate.children(), "", 0, 0);
+    for (Expression expression : List.of(scalar, table, aggregate, ordered, fixed, fixed.evaluateExpression())) {
       for (Method method : expression.getClass().getMethods()) {
         if (Modifier.isAbstract(method.getModifiers())) {
           throw new AbstractMethodError(method.toString());

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.PartialFunction;
+import scala.runtime.BoxedUnit;
 
 /** A last rule of the optimiser, for what holds for Spark's own functions and not for ours, and for speed. */
 final class Corrections extends Rule<LogicalPlan> {
@@ -31,6 +32,10 @@ final class Corrections extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
+    plan.foreach(step -> {
+      Seqs.list(step.expressions()).forEach(OrderedCall::check);
+      return BoxedUnit.UNIT;
+    });
     LogicalPlan corrected =
         EmptyResults.restore(plan).transformAllExpressions(PartialFunction.fromFunction(Corrections::numbered));
     // A subquery is optimised first, and other rules have yet to see it.

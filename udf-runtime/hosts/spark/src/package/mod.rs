@@ -16,7 +16,7 @@ use udf_package::{Built, WheelPart};
 const GROUPS: [&[Source<'_>]; 3] = [
     java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec Internals Json NanoTimestamps
         Overloads Planner Site),
-    java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals Constants Corrections
+    java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals Constants Corrections OrderedCall
         EmptyResults Extensions FixedAggregate Generated ImplicitLateral Names ScalarCall Seqs StateStep TableCall),
     java_sources!("java/catalyst": BuildingFunctions),
 ];

@@ -88,6 +88,9 @@ unsafe extern "C" fn connect(
                 let why = std::ffi::CStr::from_ptr(ffi::sqlite3_errmsg(connection)).to_string_lossy();
                 return Err(Error::execution(format!("SQLite refuses the columns of {function}: {why}")));
             }
+            if function.is_innocuous() {
+                ffi::sqlite3_vtab_config(connection, ffi::SQLITE_VTAB_INNOCUOUS);
+            }
             let resolver = Resolver::new(function, Call::table);
             let made = VirtualTable { base: Default::default(), resolver, columns, connection, just_opened: None };
             *table = Box::into_raw(Box::new(made)).cast();

@@ -1,8 +1,8 @@
 use udf_runtime::prelude::*;
 
 #[udf]
-async fn twice(x: f64) -> f64 {
-    x * 2.0
+fn same(#[udf(optional)] x: i64) -> i64 {
+    x
 }
 
 fn main() {}

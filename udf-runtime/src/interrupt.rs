@@ -1,15 +1,17 @@
-//! Lets a function that waits, such as a script's, learn that its query was interrupted.
+//! Lets a function that waits, such as a script or a batch function, learn that its query was interrupted.
 
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-thread_local!(static OF_THREAD: Cell<Option<NonNull<dyn Fn() -> bool>>> = const { Cell::new(None) });
+type Check = Option<NonNull<dyn Fn() -> bool>>;
+
+thread_local!(static OF_THREAD: Cell<Check> = const { Cell::new(None) });
 static OF_PROCESS: OnceLock<fn() -> bool> = OnceLock::new();
 
 /// Runs `work`, during which [`is_requested`] on this thread calls `is_interrupted`.
 pub fn watching<T>(is_interrupted: &dyn Fn() -> bool, work: impl FnOnce() -> T) -> T {
-    struct Restore(Option<NonNull<dyn Fn() -> bool>>);
+    struct Restore(Check);
 
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -17,9 +19,15 @@ pub fn watching<T>(is_interrupted: &dyn Fn() -> bool, work: impl FnOnce() -> T) 
         }
     }
 
+    // A check may itself ask, as a loaded library's does of its host, and is then answered by the watcher further out.
+    let outer = OF_THREAD.get();
+    let check = || {
+        let _restore = Restore(OF_THREAD.replace(outer));
+        is_interrupted()
+    };
     // SAFETY: only the lifetime changes, and `Restore` takes the pointer away before the borrow ends.
-    let check = unsafe { std::mem::transmute::<&dyn Fn() -> bool, NonNull<dyn Fn() -> bool>>(is_interrupted) };
-    let _restore = Restore(OF_THREAD.replace(Some(check)));
+    OF_THREAD.set(Some(unsafe { std::mem::transmute::<&dyn Fn() -> bool, NonNull<dyn Fn() -> bool>>(&check) }));
+    let _restore = Restore(outer);
     work()
 }
 

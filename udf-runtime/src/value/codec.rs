@@ -3,9 +3,9 @@
 use chrono::{NaiveTime, TimeDelta, Timelike};
 use udf_schema::{TimeUnit, Type};
 
+use super::temporal::out_of_range;
+use super::{Cell, Date, Decimal, Rounding, Timestamp, Value, Zone, naive_date, utf8};
 use crate::error::Error;
-use crate::value::temporal::out_of_range;
-use crate::value::{Cell, Date, Decimal, Rounding, Timestamp, Value, Zone, naive_date, utf8};
 
 const NANOS: i64 = 1_000_000_000;
 

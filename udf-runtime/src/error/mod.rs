@@ -1,8 +1,15 @@
 //! Errors, and the capture of panics as errors.
 
+mod hush;
+mod redact;
+
 use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+pub(crate) use hush::Hush;
+pub use redact::FunctionName;
+pub(crate) use redact::{MASK, redacted, redacts_all};
 
 /// What authors return: `?` takes any error, and `"text".into()` makes one.
 pub type Result<T, E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
@@ -76,15 +83,23 @@ impl Error {
 
     /// Names the function in an error of a host's own. Those from the runtime name it already.
     #[cold]
-    pub fn in_function(&self, function: impl fmt::Display) -> Self {
+    pub fn in_function(&self, function: impl FunctionName) -> Self {
         let verb = if self.kind() == ErrorKind::Planning { "" } else { " failed" };
-        Self::new(self.kind(), format_args!("{function}{verb}: {self}"))
+        let may_quote_a_value = matches!(self.kind(), ErrorKind::Row | ErrorKind::Panic);
+        Self::new(
+            self.kind(),
+            format_args!("{function}{verb}: {}", self.cause(may_quote_a_value && function.is_secret())),
+        )
     }
 
     /// Refuses a call because of the argument at `position`, which counts from zero.
     #[cold]
-    pub fn in_argument(&self, function: impl fmt::Display, position: usize) -> Self {
-        Self::planning(format_args!("{function}: argument {}: {self}", position + 1))
+    pub fn in_argument(&self, function: impl FunctionName, position: usize) -> Self {
+        Self::planning(format_args!("{function}: argument {}: {}", position + 1, self.cause(function.is_secret())))
+    }
+
+    fn cause(&self, is_secret: bool) -> String {
+        if is_secret { redacted(self, "") } else { self.to_string() }
     }
 
     /// Leaves by unwinding to the nearest [`guard`], from code that is kept free of `Result` for speed.
