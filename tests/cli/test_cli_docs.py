@@ -1,12 +1,15 @@
-"""docs/command.md says what the command does."""
+"""The manual says what the command does."""
 
 import os
 import re
 import subprocess
 
+import pytest
 
-def test_the_examples_print_what_the_page_shows(root, udf):
-    examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / "docs/command.md").read_text(), re.DOTALL)
+
+@pytest.mark.parametrize("page", ["command", "aggregates", "forms"])
+def test_the_examples_print_what_the_page_shows(root, udf, page):
+    examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
     assert examples
     environment = os.environ | {"PATH": f"{udf.parent}:{os.environ['PATH']}"}
     for command, shown in examples:
@@ -18,7 +21,7 @@ def test_the_examples_print_what_the_page_shows(root, udf):
 
 def test_every_option_is_on_the_page(root, run):
     page = (root / "docs/command.md").read_text()
-    for command in ["new", "query", "list", "explain", "check", "build"]:
+    for command in ["new", "query", "list", "explain", "check", "build", "diff"]:
         for short, long in re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", run.ok(command, "-h").stdout, re.MULTILINE):
             assert long == "--help" or f"`{short or long}" in page, long
 

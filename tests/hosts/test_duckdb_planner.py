@@ -1,5 +1,6 @@
 """What DuckDB's planner and storage do with our calls: merging, copying, folding, indexes and recovery."""
 
+import itertools
 import subprocess
 
 import duckdb
@@ -156,3 +157,43 @@ def test_a_prepared_statement_runs_a_volatile_factory_again_only_if_it_reads_a_t
         connection.execute(f"PREPARE reading AS SELECT file_stamp(i, '{file}') FROM t")
         file.write_text("two")
         assert [one(connection, f"EXECUTE {name}")[:3] for name in ("bare", "reading")] == ["one", "two"]
+
+
+def test_calls_that_differ_only_in_their_names_are_not_merged(dist):
+    pairs = (
+        ("max(suite_divide(a => x, b => y))", "max(suite_divide(b => x, a => y))", (5, 0)),
+        ("max(suite_affine(x, times => y))", "max(suite_affine(x, plus => y))", (120, 22)),
+        ("suite_weighted_mean(x => x, weight => y)", "suite_weighted_mean(weight => x, x => y)", (10, 2)),
+        (
+            "suite_weighted_mean(x => x, weight => y) OVER ()",
+            "suite_weighted_mean(weight => x, x => y) OVER ()",
+            (10, 2),
+        ),
+        ("suite_divide(a => 10, b => 2)", "suite_divide(b => 10, a => 2)", (5, 0)),
+    )
+    places = (
+        "SELECT {}, {} FROM pair",
+        "SELECT (SELECT {} FROM pair), (SELECT {} FROM pair)",
+        "SELECT (SELECT {} FROM pair WHERE x = z), (SELECT {} FROM pair WHERE x = z) FROM (SELECT x AS z FROM pair)",
+        "SELECT * FROM (SELECT {} FROM pair GROUP BY x, y), (SELECT {} FROM pair GROUP BY x, y)",
+    )
+    with connect(dist / "suite.duckdb_extension") as connection:
+        connection.execute("CREATE TABLE pair AS SELECT 10 AS x, 2 AS y")
+        for (first, second, answer), place in itertools.product(pairs, places):
+            assert connection.sql(sql := place.format(first, second)).fetchall() == [answer], sql
+
+
+def test_ordered_aggregates_keep_their_order_over_many_threads(dist):
+    digits = "SELECT i, (hash(i) % 1000003)::BIGINT AS k, (hash(i + 1) % 10)::BIGINT AS d FROM range(300000) AS r(i)"
+    ends = "CURRENT ROW", "UNBOUNDED FOLLOWING"
+    with connect(dist / "suite.duckdb_extension", threads=4) as connection:
+        connection.execute(f"CREATE TABLE digits AS {digits}")
+        running = [0]
+        for (digit,) in connection.sql("SELECT d FROM digits ORDER BY k, i").fetchall():
+            running.append((running[-1] * 10 + digit) % 1_000_003)
+        for name in "suite_trail", "suite_merged_trail":
+            frames = (f"{name}(d) OVER (ORDER BY k, i ROWS BETWEEN UNBOUNDED PRECEDING AND {end})" for end in ends)
+            rows = connection.sql(f"SELECT {', '.join(frames)} FROM digits ORDER BY k, i").fetchall()
+            assert rows == [(number, running[-1]) for number in running[1:]]
+            whole = connection.sql(f"SELECT {name}(d ORDER BY k, i), {name}_by((k, i), d) FROM digits").fetchall()
+            assert whole == [(running[-1], running[-1])]

@@ -110,7 +110,9 @@ def sketches():
 
 def test_sketches_roll_up_across_hosts(host, frame, flown, sketches):
     states = host.run(Query(flown, (Call("approx_count_distinct_state", Column("tailnum")),), Grouped("month")))
-    sketches[host.title] = [state for _, state in sorted(zip(*(each.to_pylist() for each in states.columns)))]
+    sketches[host.title] = [
+        state for _, state in sorted(zip(*(each.to_pylist() for each in states.columns), strict=True))
+    ]
     direct = host.run(Query(flown, (Call("approx_count_distinct", Column("tailnum")),), Grouped())).column(0)
     assert direct[0].as_py() == pytest.approx(frame.tailnum.nunique(), rel=0.05)
     for january, _ in sketches.values():

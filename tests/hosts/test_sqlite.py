@@ -497,3 +497,19 @@ def test_the_manual_s_examples(root, extension):
     assert len(examples) > 5
     finished = command(extension, "\n".join(sql for sql, _ in examples))
     assert finished.stdout.splitlines() == [answer for _, answer in examples], finished.stderr
+
+
+def test_only_an_innocuous_function_serves_a_schema_that_is_not_trusted(dist):
+    connection = connect(library(dist))
+    connection.execute("PRAGMA trusted_schema = OFF; CREATE VIEW safe AS SELECT affine(n) FROM steps(2)")
+    assert connection.execute("SELECT * FROM safe").fetchall() == [(102,), (104,)]
+    with pytest.raises(apsw.SQLError, match="unsafe use of seven"):
+        connection.execute("CREATE VIEW unsafe AS SELECT seven(); SELECT * FROM unsafe").fetchall()
+
+
+def test_by_takes_keys_of_any_class_and_a_state_of_nulls_has_no_types(dist):
+    connection = connect(library(dist))
+    rows = "SELECT column1 AS key, column2 AS digit FROM (VALUES (NULL, 4), (2.5, 2), (1, 1), (3, 3))"
+    assert connection.execute(f"SELECT trail_by(key, digit) FROM ({rows})").get == 1234
+    states = "SELECT least_state(column2) AS state FROM (VALUES (1, NULL), (2, 5), (3, NULL)) GROUP BY column1"
+    assert connection.execute(f"SELECT least_merge(state, 'long') FROM ({states})").get == 5

@@ -9,7 +9,7 @@ macro_rules! pages {
     )*};
 }
 
-pages!(aggregates architecture datafusion functions hosts speed testing types);
+pages!(aggregates architecture datafusion forms functions hosts speed testing types);
 
 #[doc = include_str!("../../README.md")]
 mod readme {}

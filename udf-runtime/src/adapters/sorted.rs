@@ -38,22 +38,29 @@ impl Sorted {
 
     /// Rows that still tie, as `0.0` and `-0.0` do, go by their bytes, so that their arrival decides nothing.
     fn sort<'a>(&self, mut log: &'a [u8]) -> Result<Vec<(u64, &'a [u8])>, Error> {
-        let (mut rows, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut rows, mut values) = (Vec::new(), Vec::new());
         while !log.is_empty() {
             let before = log;
-            self.rows.read(&mut log, &mut ours)?;
-            rows.push((prefix(&ours[0], self.keys[0]), &before[..before.len() - log.len()]));
+            self.rows.read(&mut log, &mut values)?;
+            rows.push((prefix(&values[0], self.keys[0]), &before[..before.len() - log.len()]));
         }
-        rows.sort_unstable_by(|(our_prefix, our_bytes), (their_prefix, their_bytes)| {
-            our_prefix.cmp(their_prefix).then_with(|| {
-                // Both were read just now.
-                let _ =
-                    (self.rows.read(&mut &**our_bytes, &mut ours), self.rows.read(&mut &**their_bytes, &mut theirs));
+        rows.sort_unstable_by_key(|(prefix, _)| *prefix);
+        let (width, mut tied) = (values.len(), Vec::new());
+        for alike in rows.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
+            tied.clear();
+            for (number, row) in alike.iter_mut().enumerate() {
+                self.rows.read(&mut { row.1 }, &mut values)?;
+                tied.append(&mut values);
+                // The prefix has done its work, and gives its place to where the row's values lie.
+                row.0 = (number * width) as u64;
+            }
+            alike.sort_unstable_by(|(ours, our_bytes), (theirs, their_bytes)| {
+                let pairs = tied[*ours as usize..].iter().zip(&tied[*theirs as usize..][..width]);
                 let options = self.keys.iter().copied().chain(std::iter::repeat(RISING));
-                let mut orders = ours.iter().zip(&theirs).zip(options).map(|((a, b), options)| compare(a, b, options));
+                let mut orders = pairs.zip(options).map(|((a, b), options)| compare(a, b, options));
                 orders.find(|order| order.is_ne()).unwrap_or_else(|| our_bytes.cmp(their_bytes))
-            })
-        });
+            });
+        }
         Ok(rows)
     }
 }
@@ -62,6 +69,7 @@ fn prefix(key: &Value<'_>, options: SortOptions) -> u64 {
     match key {
         Value::Null if options.nulls_first => 0,
         Value::Null => u64::MAX,
+        Value::Tuple(fields) if let Some(first) = fields.first() => prefix(first, options),
         _ if options.descending => !key.sort_prefix(),
         _ => key.sort_prefix(),
     }

@@ -3,6 +3,7 @@
 mod direct;
 mod everyday;
 mod mean;
+mod ordered;
 mod scalars;
 mod tpch;
 
