@@ -285,9 +285,7 @@ def test_aborting_on_panic_does_not_compile(tmp_path):
 
 def test_a_c_library_gains_the_forms_that_it_declares(udf, tmp_path):
     ordered = NUMBERS.replace(".kind = UDF_AGGREGATE", ".kind = UDF_ORDERED_AGGREGATE")
-    declared = library(
-        tmp_path, ordered.replace("UdfOverload tally = {", "UdfOverload tally = {.flags = UDF_STORABLE,")
-    )
+    declared = library(tmp_path, ordered.replace(".bind = bind_tally", ".bind = bind_tally, .flags = UDF_STORABLE"))
     rows = "(VALUES (1, 5), (2, 7), (2, 9)) AS t(day, x)"
     states = f"(SELECT day, tally_state_by(x, x) AS state FROM {rows} GROUP BY day)"
     same = f"SELECT tally_merge_by(day, state) = (SELECT tally(x ORDER BY x) FROM {rows}) AS same FROM {states}"

@@ -44,6 +44,7 @@
 #ifndef UDF_H
 #define UDF_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
