@@ -288,5 +288,5 @@ def test_a_c_library_gains_the_forms_that_it_declares(udf, tmp_path):
     declared = library(tmp_path, ordered.replace(".bind = bind_tally", ".bind = bind_tally, .flags = UDF_STORABLE"))
     rows = "(VALUES (1, 5), (2, 7), (2, 9)) AS t(day, x)"
     states = f"(SELECT day, tally_state_by(x, x) AS state FROM {rows} GROUP BY day)"
-    same = f"SELECT tally_merge_by(day, state) = (SELECT tally(x ORDER BY x) FROM {rows}) AS same FROM {states}"
+    same = f"SELECT tally_merge_by(day, state, 'long') = (SELECT tally(x ORDER BY x) FROM {rows}) AS same FROM {states}"
     assert run(udf, "query", "--lib", declared, "--format", "csv", same).stdout == "same\ntrue\n"

@@ -82,6 +82,22 @@ def test_a_library_is_compared_with_a_registry_file(run, dist):
 
 
 @pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("affine", "an overload of its own now takes this call"),
+        ("residues", "the states that it stored no longer merge"),
+    ],
+)
+def test_what_defaults_hide_is_named(run, dist, name, line):
+    listing = json.loads((dist / "registry.json").read_text())
+    [function] = [function for function in listing["functions"] if function["name"] == name]
+    for overload in function["overloads"]:
+        overload["shortened"] = name == "affine"
+    edited = run.write("edited.json", json.dumps(listing))
+    assert line in run("diff", edited, dist / "registry.json").stdout
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("{", "not a registry file"),

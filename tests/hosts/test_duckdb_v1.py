@@ -35,7 +35,7 @@ UNSEEN_IN_1 = ("named", "table-volatile")
 
 # Their results' types depend on the call.
 LEFT_OUT = {"day_later", "decimal_sum", "decimal_total", "greater", "hour_later", "round_to", "same_decimal"}
-LEFT_OUT |= {"reverse_bag", "start_of_day", "twice_as_long"}
+LEFT_OUT |= {"reverse_bag", "start_of_day", "twice_as_long", "least_merge"}
 
 
 class V1(Adapter):
@@ -64,7 +64,12 @@ def note(connection, function):
     ).fetchone()[0]
 
 
-@pytest.mark.parametrize("name", CASES)
+def is_unseen(name):
+    """No DuckDB shows a call's order, and 1.5 drops its names."""
+    return name.startswith("unordered") or (IS_OLD and name.startswith("named"))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if not is_unseen(name)])
 def test_case(host, name):
     query, answer = CASES[name].query, CASES[name].answer
     left_out = [call.function for call in query.calls if call.function.removeprefix("try_") in LEFT_OUT]
@@ -76,6 +81,8 @@ def test_case(host, name):
         message = NEEDS_2
     elif name == "aggregate-constant-no-rows":
         message = NO_ROWS
+    elif name.startswith("named"):
+        message = "No function matches|Invalid named parameter"
     elif name == "table-overload":
         assert "only calls with 1 argument" in note(host.connection, "count_to")
     else:

@@ -104,6 +104,15 @@ def test_what_cannot_be_honoured_is_refused(spark, suite, call, why):
         spark.sql(f"SELECT {suite}{call} FROM range(3)")
 
 
+@pytest.mark.parametrize(
+    ("key", "why"),
+    [("CAST(id AS STRING) COLLATE utf8_lcase", "cannot have a collation"), ("struct(id, 1)", "list the parts as keys")],
+)
+def test_a_key_that_spark_would_sort_otherwise_is_refused(spark, key, why):
+    with pytest.raises(AnalysisException, match=why):
+        spark.sql(f"SELECT suite_trail(id) WITHIN GROUP (ORDER BY {key}) FROM range(3)")
+
+
 @both_names
 def test_pivot_hides_the_rows_of_other_values(spark, suite):
     calls = f"{suite}count_nulls(x) n, {suite}top(x, 1) t, {suite}sum(1) o, {suite}count_nulls(DISTINCT x) d, max(s) b"

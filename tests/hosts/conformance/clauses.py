@@ -106,7 +106,7 @@ place(
     "UNION ALL SELECT n + 1, [[CAST({f(n)} AS BIGINT)]] FROM c WHERE n < 3) SELECT * FROM c",
 )
 place("union", "`UNION ALL`", "SELECT [[{f(2)}]] FROM u UNION ALL SELECT [[{f(3)}]] FROM u")
-place("named", "named arguments", "SELECT id, [[{f(x)}]] FROM t", only=("scalar_by_arrow", "scalar_by_colon"))
+place("named", "named arguments", "SELECT id, [[{f(x)} AS r#]] FROM t", only=("scalar_by_arrow", "scalar_by_colon"))
 place("lambda", "a lambda", "SELECT id, [[list_transform([x, 6, NULL], v -> {f(v)})]] FROM t")
 place("view", "a view", "CREATE VIEW fresh AS SELECT id, [[{f(x)} AS r#]] FROM t; SELECT * FROM fresh")
 place("create-as", "`CREATE TABLE .. AS`", "CREATE TABLE fresh AS SELECT [[{f(x)}]] FROM t; SELECT * FROM fresh")

@@ -91,7 +91,7 @@ fn by_sorts_as_values_compare() {
         ("datetime(ns)", |rng| {
             Timestamp::new(rng.i64(-2..2) * (1 << 60) + rng.i64(-9..9), TimeUnit::Nanosecond, None).into()
         }),
-        ("(long,chararray)", |rng| Value::Tuple(values![rng.i64(0..3), rng.char('a'..'z').to_string()])),
+        ("(long,chararray)", |rng| Value::Tuple(values![rng.i64(0..3), rng.char('a'..='z').to_string()])),
     ];
     let mut rng = udf_fuzz::rng();
     for (ty, make) in makers {
@@ -297,6 +297,35 @@ fn a_secret_functions_messages_have_no_part_of_its_arguments() {
         );
         assert_eq!(refusal("2020-01-02", "sesame"), "core.hidden(chararray, chararray, ***): *** is too long");
         assert!(!refusal("someday", "k").contains("someday"));
+    }
+}
+
+#[udf(batch = 8, secret, check(skip))]
+fn hidden_batch(names: &[&str]) -> Vec<Result<i64, String>> {
+    names.iter().map(|_| Err(format!("none of {}", names.join(" ").to_uppercase()))).collect()
+}
+
+struct HiddenRows;
+
+#[udf(aggregate, ordered, secret, check(skip))]
+impl HiddenRows {
+    fn update(seen: &mut String, name: &str) {
+        seen.push_str(name);
+    }
+
+    fn finish(seen: &String) -> Result<i64> {
+        Err(format!("cannot finish {seen}").into())
+    }
+}
+
+#[test]
+fn a_secret_functions_messages_have_no_part_of_other_rows() {
+    for registry in both_registries() {
+        let names = array("chararray", values!["alice", "Straße"]);
+        let batch = registry.call("hidden_batch", std::slice::from_ref(&names)).unwrap_err();
+        assert_eq!(batch.to_string(), "core.hidden_batch failed: none of *** ***");
+        let sorted = registry.call("hidden_rows_by", &[names.clone(), names]).unwrap_err();
+        assert!(sorted.to_string().ends_with("it may repeat any row of a secret aggregate"), "{sorted}");
     }
 }
 

@@ -11,6 +11,7 @@ use super::convert::Conversion;
 use crate::column::{BLOCK, layout};
 use crate::contract::{Batch, Input, Row};
 use crate::error::{Error, ErrorKind, FunctionName, Result, guard};
+use crate::registry::FunctionKind;
 use crate::resolve::{Call, listed};
 use crate::value::{self, Value, abridged, widen};
 
@@ -195,11 +196,20 @@ impl Site {
     #[cold]
     pub(super) fn blame_row(&self, error: Error, inputs: &[Input]) -> Error {
         let values = match error.row() {
-            Some(row) => guard(|| Ok(row_values(inputs, row)?)).ok(),
-            // The cause may repeat any row.
-            None if self.call.function().is_secret() => {
-                Some(inputs.iter().flat_map(|input| Value::from_array(input.array())).flatten().collect())
+            // The cause may repeat any row of the batch.
+            _ if self.call.function().is_secret() => {
+                let values = |array: &ArrayRef| Value::from_array(array).unwrap_or_default();
+                let each_row =
+                    |array: &ArrayRef| Vec::from_iter((0..array.len()).flat_map(|row| values(&array.slice(row, 1))));
+                Some(
+                    inputs
+                        .iter()
+                        .map(Input::array)
+                        .flat_map(|array| Value::from_array(array).unwrap_or_else(|_| each_row(array)))
+                        .collect(),
+                )
             }
+            Some(row) => guard(|| Ok(row_values(inputs, row)?)).ok(),
             None => None,
         };
         self.blame(error, values.as_deref())
@@ -212,7 +222,12 @@ impl Site {
         let shown = |values: &[Value<'_>]| format!("({})", listed(values.iter().map(abridged).chain(constants)));
         let arguments = values.filter(|_| !function.is_secret()).map_or_else(String::new, shown);
         let verb = if error.kind() == ErrorKind::Panic { "panicked" } else { "failed" };
-        let cause = self.call.cause(&error, values.unwrap_or_default());
+        let may_repeat_state =
+            function.kind() == FunctionKind::Aggregate && matches!(error.kind(), ErrorKind::Row | ErrorKind::Panic);
+        let cause = match function.is_secret() && may_repeat_state {
+            true => "the cause is left out, since it may repeat any row of a secret aggregate".to_owned(),
+            false => self.call.cause(&error, values.unwrap_or_default()),
+        };
         let named = Error::new(error.kind(), format!("{function}{arguments} {verb}: {cause}"));
         error.row().map_or(named.clone(), |row| named.at_row(row))
     }

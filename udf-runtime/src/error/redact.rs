@@ -36,7 +36,8 @@ impl<T: FunctionName + ?Sized> FunctionName for &T {
 pub(crate) fn redacted(cause: impl Display, arguments: &str) -> String {
     /// A shorter word is inside almost any text.
     const SHORTEST_PART: usize = 3;
-    let arguments = arguments.to_lowercase();
+    // In lower case, `ß` and `SS` would differ.
+    let arguments = arguments.to_uppercase();
     let is_given = |word: &str| match word.chars().count() {
         SHORTEST_PART.. => arguments.contains(word),
         _ => arguments.split(|c: char| !c.is_alphanumeric()).any(|given| given == word),
@@ -51,7 +52,9 @@ pub(crate) fn redacted(cause: impl Display, arguments: &str) -> String {
         } else if first.is_alphanumeric() {
             let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or(rest);
             let is_bytes_prefix = word == "b" && rest[1..].starts_with(['\'', '"']);
-            (word.len(), is_bytes_prefix || word.contains(char::is_numeric) || is_given(&word.to_lowercase()))
+            let is_script_line = [".py:", ".rb:", ".groovy:"].iter().any(|file| kept.ends_with(file));
+            let has_digit = word.contains(char::is_numeric) && !is_script_line;
+            (word.len(), is_bytes_prefix || has_digit || is_given(&word.to_uppercase()))
         } else {
             (first.len_utf8(), false)
         };

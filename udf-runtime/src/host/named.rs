@@ -1,5 +1,7 @@
 //! Calls that are not a plain list of arguments: they give names, leave out defaults, or have an order of their own.
 
+use std::sync::Arc;
+
 use arrow_schema::SortOptions;
 use udf_schema::Signature;
 
@@ -115,7 +117,12 @@ pub fn omitting(function: &Function, positions: &[usize]) -> Result<Function, Er
 /// It [is not ordered](Function::is_ordered), or there is no key.
 pub fn sorted(function: &Function, keys: &[SortOptions]) -> Result<Function, Error> {
     let why = match (function.is_ordered(), keys) {
-        (true, [_, ..]) => return Ok(function.sorted(function.name(), keys)),
+        (true, [_, ..]) => {
+            let sorted = function.sorted(function.name(), keys);
+            return Ok(sorted.with_overloads(
+                sorted.overloads().iter().map(|overload| with_plain_keys(overload, keys.len())).collect(),
+            ));
+        }
         (true, []) => {
             format!("it is ordered, and this call gives no order; give it one, or call {}_by(key, ..)", function.name())
         }
@@ -124,4 +131,15 @@ pub fn sorted(function: &Function, keys: &[SortOptions]) -> Result<Function, Err
         }
     };
     Err(Error::planning(why).in_function(function))
+}
+
+/// Engines differ in where they put a null inside a key, so no one order would be the query's own.
+fn with_plain_keys(overload: &Overload, keys: usize) -> Overload {
+    let (mut checked, factory) = (overload.clone(), overload.factory.clone());
+    checked.factory =
+        Arc::new(move |contract| match contract.arguments()[..keys].iter().find(|ty| ty.is_container()) {
+            Some(ty) => Err(format!("its ORDER BY cannot have a key of the type {ty}; list the parts as keys").into()),
+            None => factory(contract),
+        });
+    checked
 }

@@ -150,7 +150,7 @@ impl Layout {
         Ok(())
     }
 
-    /// Takes one value from the front of `bytes` as a cell for [`call_cells`](super::call_cells), if it is of such a type.
+    /// Takes one value from the front of `bytes` as a cell for [`call_cells`](crate::host::call_cells), if it is of such a type.
     #[inline(always)]
     pub fn read_cell<'a>(&self, bytes: &mut &'a [u8]) -> Option<Cell<&'a [u8]>> {
         if *bytes.split_off_first()? == 0 {
@@ -170,7 +170,7 @@ impl Layout {
         })
     }
 
-    /// Appends a result of [`call_cells`](super::call_cells), whose bytes are the same in any layout that holds it.
+    /// Appends a result of [`call_cells`](crate::host::call_cells), whose bytes are the same in any layout that holds it.
     ///
     /// # Errors
     /// Those of `allow`, which is as for [`write_within`](Self::write_within).

@@ -44,8 +44,9 @@ pub fn between(old: &Release, new: &Release) -> BTreeSet<Change> {
     let mut note = |effect, subject: String, what: String| _ = changes.insert(Change { effect, subject, what });
     for function in new.registry.functions() {
         let earlier = namesake(old, function).map_or(&[][..], |earlier| old.overloads(earlier));
-        let is_new =
-            |listed: &&Listed| !listed.shortened && earlier.iter().all(|other| other.signature != listed.signature);
+        let is_new = |listed: &&Listed| {
+            !listed.shortened && earlier.iter().all(|other| other.shortened || other.signature != listed.signature)
+        };
         for listed in new.overloads(function).iter().filter(is_new) {
             note(Effect::Adds, format!("{function}({})", listed.signature), String::new());
         }
@@ -153,6 +154,8 @@ fn differences(was: &Listed, is: &Listed, all: &[Listed]) -> Vec<(Effect, String
         }
     }
     if was.shortened {
+        let what = "an overload of its own now takes this call, in place of the defaults";
+        note(!is.shortened, Effect::Breaks, what.into());
         return found;
     }
     note(
@@ -167,8 +170,9 @@ fn differences(was: &Listed, is: &Listed, all: &[Listed]) -> Vec<(Effect, String
         Effect::Breaks,
         "it is no longer innocuous, so a schema that is not trusted cannot use it".into(),
     );
-    let is_kept =
-        |listed: &Listed| listed.storable && listed.signature == was.signature && listed.partial == was.partial;
+    let is_kept = |listed: &Listed| {
+        listed.storable && !listed.shortened && listed.signature == was.signature && listed.partial == was.partial
+    };
     let has_lost_states = was.storable && is.storable && (has_moved || !all.iter().any(is_kept));
     note(has_lost_states, Effect::Breaks, "the states that it stored no longer merge with new ones".into());
     note(

@@ -48,6 +48,10 @@ public final class OrderedCall extends AggregateCall implements SupportsOrdering
     List<Expression> given = new ArrayList<>();
     List<Planner.Key> keys = new ArrayList<>();
     for (SortOrder key : Seqs.list(order)) {
+      if (key.child().dataType().sql().contains("STRING COLLATE")) {
+        throw builder().refusal(Seqs.of(arguments()),
+            call.name + " sorts text by its bytes, so a key cannot have a collation; order by lower(..) or another key");
+      }
       given.add(key.child());
       keys.add(new Planner.Key(key.direction() == Descending$.MODULE$, key.nullOrdering() == NullsFirst$.MODULE$));
     }
