@@ -5,7 +5,8 @@ use std::sync::Arc;
 use arrow_schema::SortOptions;
 use udf_schema::Signature;
 
-use crate::error::Error;
+use crate::contract::Contract;
+use crate::error::{Contained, Error};
 use crate::registry::{Function, Overload};
 use crate::resolve::{Argument, best_fit, listed};
 
@@ -136,10 +137,10 @@ pub fn sorted(function: &Function, keys: &[SortOptions]) -> Result<Function, Err
 /// Engines differ in where they put a null inside a key, so no one order would be the query's own.
 fn with_plain_keys(overload: &Overload, keys: usize) -> Overload {
     let (mut checked, factory) = (overload.clone(), overload.factory.clone());
-    checked.factory =
-        Arc::new(move |contract| match contract.arguments()[..keys].iter().find(|ty| ty.is_container()) {
-            Some(ty) => Err(format!("its ORDER BY cannot have a key of the type {ty}; list the parts as keys").into()),
-            None => factory(contract),
-        });
+    let factory = move |contract: &Contract| match contract.arguments()[..keys].iter().find(|ty| ty.is_container()) {
+        Some(ty) => Err(format!("its ORDER BY cannot have a key of the type {ty}; list the parts as keys").into()),
+        None => factory(contract),
+    };
+    checked.factory = Arc::new(Contained::new(Box::new(factory)));
     checked
 }
