@@ -118,6 +118,9 @@ class Adapter(SqlHost):
     def execute_prepared(self, sql, values):
         return [self.execute(sql.replace("$1", ":first"), {"first": value}) for value in values]
 
+    def list_literal(self, numbers):
+        return f"array({', '.join(map(repr, numbers))})"
+
     def holds(self, answer):
         return answer.cast(SIGNED.get(answer.type, answer.type))
 

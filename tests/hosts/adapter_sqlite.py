@@ -194,6 +194,9 @@ class Adapter(SqlHost):
         rows = self.execute(self.sql(query, "input"))
         return pa.table({str(position): as_arrow(column) for position, column in enumerate(zip(*rows, strict=True))})
 
+    def list_literal(self, numbers):
+        return f"'{numbers}'"
+
     def holds(self, answer):
         return as_arrow(stored_column(answer))
 

@@ -2,15 +2,18 @@
 
 import http.server
 import importlib.metadata
+import ipaddress
 import json
 import re
 import subprocess
 import sys
 import threading
+import uuid
 import zipfile
 from contextlib import contextmanager
 from itertools import takewhile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -166,3 +169,47 @@ def test_a_service(host, frame, flown):
     with airports(names) as url:
         asked = Query(flown.slice(0, 500), (Call("try_look_up", Column("dest"), url),), PerRow())
         Gives(column(answer, pa.string())).check(host, asked)
+
+
+def test_cosine_similarity(host):
+    random = np.random.default_rng(0)
+    a, b = random.normal(size=(2, 200, 100)).astype("float32")
+    answer = (a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
+    vectors = pa.table({"id": range(200), "a": list(a), "b": list(b)})
+    found = host.run(Query(vectors, (Call("cosine_similarity", Column("a"), Column("b")),), PerRow()))
+    assert found.sort_by(found.column_names[0]).column(1).to_pylist() == pytest.approx(answer, abs=1e-6)
+
+
+def test_uuids_and_months(host, frame):
+    def first_uuid(at):
+        return str(uuid.UUID(int=int(at.timestamp()) * 1000 << 80 | 7 << 76 | 1 << 63))
+
+    some, due = frame.iloc[::100].reset_index(drop=True), Column("due")
+    given = pa.table({"id": some.index, "due": some.due})
+    later = pa.array(some.due + pd.DateOffset(months=13))
+    made = Call("first_uuid_at", due)
+    calls = made, Call("first_uuid_at", Call("uuid_time", made)), Call("period_end", due, "1 year 1 month")
+    Gives(*[column(some.due.map(first_uuid), pa.string())] * 2, later).check(host, Query(given, calls, PerRow()))
+
+
+def test_an_enum_and_a_histogram(host, frame, flown):
+    delay, known = Column("dep_delay"), frame.dep_delay.dropna()
+    classes = pd.cut(frame.dep_delay, [-np.inf, -1, 14, np.inf], labels=["Early", "On time", "Late"])
+    calls = Call("punctuality", delay), Call("is_late", Call("punctuality", delay))
+    answer = Gives(column(classes, pa.string()), column(frame.dep_delay >= 15, pa.bool_()))
+    answer.check(host, Query(flown, calls, PerRow()))
+    counts = pa.array([sorted((known // 60 * 60).value_counts().items())], pa.map_(pa.int64(), pa.int64()))
+    Gives(counts).check(host, Query(flown, (Call("histogram", delay, 60),), Grouped()))
+
+
+def test_an_address_in_a_network(host):
+    addresses, network = ["10.1.2.3", "10.128.0.0", "11.0.0.0", "::1"], "10.0.0.0/9"
+    answer = [ipaddress.ip_address(address) in ipaddress.ip_network(network) for address in addresses]
+    given = pa.table({"id": range(4), "address": addresses})
+    Gives(pa.array(answer)).check(host, Query(given, (Call("in_network", Column("address"), network),), PerRow()))
+
+
+def test_a_json_document(host):
+    order = json.dumps({"note": "é", "lines": [{"cents": 250, "quantity": 2}, {"quantity": 1, "cents": 99}]})
+    call = Call("json_extract", Call("order_summary", Column("document")), "$.cents")
+    Gives(pa.array(["599"])).check(host, Query(pa.table({"id": [0], "document": [order]}), (call,), PerRow()))

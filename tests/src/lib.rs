@@ -11,5 +11,8 @@ macro_rules! pages {
 
 pages!(aggregates architecture datafusion forms functions hosts speed testing types);
 
+#[doc = include_str!("../../docs/more-types.md")]
+mod more_types {}
+
 #[doc = include_str!("../../README.md")]
 mod readme {}

@@ -10,9 +10,11 @@ mod expand;
 #[cfg(test)]
 mod fuzz;
 mod key;
+mod members;
 mod model;
 mod record;
 mod runtime;
+mod variants;
 
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
@@ -70,7 +72,18 @@ fn annotated(options: Tokens, item: Tokens) -> Tokens {
 }
 
 /// Makes a struct a tuple type with named fields, usable as an argument, a result or an aggregate's state.
-#[proc_macro_derive(Record)]
+///
+/// On a field, `#[record(rename = "..")]` gives it another name in SQL. `#[record(skip)]` leaves it out, and fills it with
+/// its `Default` whenever the struct is read, as a state is when it moves between threads.
+#[proc_macro_derive(Record, attributes(record))]
 pub fn record(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(|item| record::derive(&item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes an enum of unit variants an argument, a result or an aggregate's state. SQL sees the variants' names.
+///
+/// On a variant, `#[variant(rename = "..")]` gives it another name there.
+#[proc_macro_derive(Enum, attributes(variant))]
+pub fn enumeration(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(|item| variants::derive(&item)).unwrap_or_else(syn::Error::into_compile_error).into()
 }

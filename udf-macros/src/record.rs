@@ -1,10 +1,11 @@
 //! `#[derive(Record)]`
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
-use syn::ext::IdentExt;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Ident};
 
+use crate::members::{Member, distinct_names};
 use crate::runtime::Runtime;
 
 pub fn derive(item: &DeriveInput) -> syn::Result<TokenStream> {
@@ -12,31 +13,40 @@ pub fn derive(item: &DeriveInput) -> syn::Result<TokenStream> {
     let Data::Struct(record) = &item.data else {
         return Err(Error::new(
             name.span(),
-            "only a struct can be a `Record`; for an enum, implement `FromArg` or `IntoOutput`",
+            "only a struct can be a `Record`; for an enum, derive `udf_runtime::Enum`",
         ));
     };
-    if record.fields.is_empty() {
+    let options = record.fields.iter().map(|field| Member::read("record", field.ident.as_ref(), &field.attrs));
+    let options = options.collect::<syn::Result<Vec<_>>>()?;
+    let (skipped, kept): (Vec<_>, Vec<_>) =
+        record.fields.members().zip(&record.fields).zip(&options).partition(|(_, options)| options.is_skipped);
+    if kept.is_empty() {
         return Err(Error::new(name.span(), "a `Record` needs at least one field"));
     }
     let rt = Runtime::find();
     let root = rt.root(Span::call_site());
-    let names = record.fields.iter().filter_map(|field| field.ident.as_ref()).map(|ident| ident.unraw().to_string());
-    let members: Vec<_> = record.fields.members().collect();
+    let names = distinct_names(&options)?;
+    let members: Vec<_> = kept.iter().map(|((member, _), _)| member).collect();
+    let has_skipped = !skipped.is_empty();
+    let defaults = skipped
+        .iter()
+        .map(|((member, field), _)| quote_spanned!(field.ty.span()=> #member: ::core::default::Default::default()));
     let variables: Vec<_> =
         (0..members.len()).map(|position| Ident::new(&format!("__field{position}"), Span::mixed_site())).collect();
-    let types = record.fields.iter().map(|field| &field.ty).rev().fold(quote!(()), |later, ty| quote!((#ty, #later)));
+    let types = kept.iter().map(|((_, field), _)| &field.ty).rev().fold(quote!(()), |later, ty| quote!((#ty, #later)));
     let pairs = variables.iter().rev().fold(quote!(()), |later, variable| quote!((#variable, #later)));
-    let whole = quote!(Self { #(#members: #variables),* });
+    let whole = quote!(Self { #(#members: #variables,)* .. });
     let (generics, arguments, bounds) = item.generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
         unsafe impl #generics #rt::Record for #name #arguments #bounds {
             const NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
+            const HAS_SKIPPED: ::core::primitive::bool = #has_skipped;
             type Fields = #types;
 
             #[inline(always)]
             fn from_fields(#pairs: Self::Fields) -> Self {
-                #whole
+                Self { #(#members: #variables,)* #(#defaults,)* }
             }
 
             #[inline(always)]

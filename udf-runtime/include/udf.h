@@ -9,7 +9,9 @@
 //   boolean b   tinyint c   smallint s   int i   long l   utinyint C   usmallint S   uint I   ulong L   null n
 //   float f   double g   biginteger d:38,0   bigdecimal(p,s) d:p,s   chararray u   bytearray z   date tdD
 //   time, datetime and duration tt*, ts* and tD* in their own unit and zone
-//   tuple +s   bag +l, of its one field or else of a struct   map +m, with u keys
+//   tuple +s   bag +l, of its one field or else of a struct   map +m, with u keys or those that its type names
+//   interval tin   enum u   float[] +l   float[n] +w:n, and likewise for other numbers
+//   uuid w:16 and json u, which are the storage of Arrow's canonical extension types arrow.uuid and arrow.json
 // Any array may have an offset, and may hold anything under its nulls.
 //
 // OWNERSHIP
@@ -241,14 +243,17 @@ typedef struct UdfValue {
   size_t size;
   uint64_t flags;
   // A boolean as 0 or 1; an integer, with a ulong as its bits; the low half of a biginteger or of a bigdecimal's
-  // digits; a date's days since 1970; a time, datetime or duration in its type's unit, as in Arrow.
+  // digits; a date's days since 1970; a time, datetime or duration in its type's unit, as in Arrow; an
+  // interval's nanoseconds.
   int64_t integer;
-  // The high half of a biginteger or a bigdecimal.
+  // The high half of a biginteger or a bigdecimal; an interval's months in the low 32 bits and its days in the high.
   int64_t high;
   // A float or a double.
   double real;
   // The bytes of a chararray or a bytearray, with no NUL after them. Or else UdfValues: a tuple's fields, a bag's
   // elements (each its one field or else a tuple), or a map's keys and values by turns.
+  // A uuid is 16 bytes, and json and an enum are text. A vector is a bag, and a map whose keys are not text is a
+  // bag of tuples of a key and a value.
   const void *data;
   // How many bytes or UdfValues that is.
   size_t count;

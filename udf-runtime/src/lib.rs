@@ -51,14 +51,16 @@ pub use error::{Error, ErrorKind, Overflow, Result, guard};
 pub use kernel::Scratch;
 pub use registry::{FuncSpec, Function, FunctionKind, HostNames, Overload, Properties, Registry};
 pub use resolve::{Argument, Call, NoFit, best_fit};
+#[cfg(feature = "json")]
+pub use typed::Json;
 pub use typed::{
-    Any, Arg, Bag, BagIter, BagOf, BagWriter, BytesWriter, FromArg, IntoOutput, Map, Number, Output, Rest, State,
-    StrWriter, Tuple,
+    Any, Arg, Bag, BagIter, BagOf, BagWriter, BytesWriter, FromArg, IntoOutput, Map, MapOf, Number, Output, Parsed,
+    Rest, State, StrWriter, Text, TryFromArg, Tuple,
 };
 pub use types::{from_arrow, to_arrow};
-pub use udf_macros::{Record, udf};
+pub use udf_macros::{Enum, Record, udf};
 pub use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type};
-pub use value::{Date, Decimal, Rounding, Timestamp, Value};
+pub use value::{Date, Decimal, Interval, Rounding, Timestamp, Value};
 
 /// The Arrow crates that this one is built on, so that a library needs no dependency of its own on them.
 pub mod arrow {
@@ -87,6 +89,7 @@ pub mod __private {
     pub use linkme;
 
     pub use crate::__udf_with_async as with_async;
+    pub use crate::column::Builder;
     pub use crate::kernel::definition::{
         Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, Options, OutputRule, Supplied, Target, supplied_value,
     };
@@ -98,9 +101,10 @@ pub mod __private {
     #[cfg(feature = "async")]
     pub use crate::kernel::{Permits, describe_async, describe_async_batch};
     pub use crate::typed::{
-        Fields, Mapped, Named, OutputType, Record, arg, done, returned, rows, slice, writer, written,
+        Fields, MapKey, Mapped, Named, OutputType, Record, Refined, Variants, arg, done, returned, rows, slice, writer,
+        written,
     };
-    pub use crate::types::{Kind, Shape, Shapes};
+    pub use crate::types::{Kind, Refinement, Shape, Shapes};
 
     /// What `save` returns, for crates with no prelude.
     pub type Bytes = Vec<u8>;

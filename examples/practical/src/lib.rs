@@ -2,10 +2,17 @@
 
 #![forbid(unsafe_code)]
 
+mod calendar;
+mod delays;
 mod distance;
 mod distinct;
+mod embeddings;
+mod histogram;
+mod ids;
 mod json;
 mod money;
+mod networks;
+mod orders;
 mod patterns;
 mod personal;
 mod series;

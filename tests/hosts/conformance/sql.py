@@ -46,6 +46,9 @@ class SqlHost(Host):
     def name(self, function):
         return f"suite_{function}"
 
+    def list_literal(self, numbers):
+        return repr(numbers)
+
     def expression(self, argument):
         match argument:
             case Column(name):
@@ -54,6 +57,8 @@ class SqlHost(Host):
                 return self.call(argument)
             case None:
                 return "NULL"
+            case list():
+                return self.list_literal(argument)
             case str():
                 return "'" + argument.replace("'", "''") + "'"
         return repr(argument)

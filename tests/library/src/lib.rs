@@ -3,6 +3,7 @@
 #![allow(clippy::ptr_arg, reason = "an aggregate's methods name its state's own type")]
 
 mod aggregates;
+mod everyday;
 mod forms;
 mod hosts;
 mod limits;

@@ -1,5 +1,8 @@
 """The script functions that the conformance suite calls in every host."""
 
+from enum import Enum
+from typing import Annotated
+from uuid import UUID
 import asyncio
 import time
 from collections.abc import Iterator
@@ -76,3 +79,37 @@ async def script_after_pause(milliseconds: int) -> int:
 @secret
 def script_pin(pin: str) -> int:
     return int(pin)
+
+
+def script_next_uuid(given: UUID) -> UUID:
+    return UUID(int=(given.int + 1) % 2**128)
+
+
+def script_wrapped_json(document: Annotated[object, "json"]) -> Annotated[object, "json"]:
+    return {"in": document}
+
+
+class _Level(Enum):
+    LOW = "Low"
+    MIDDLE = "so'so"
+    HIGH = "High"
+
+
+def script_raised(level: _Level) -> _Level:
+    return _Level.MIDDLE if level is _Level.LOW else _Level.HIGH
+
+
+def script_dot(a: Annotated[list[float], "float[]"], b: Annotated[list[float], "float[]"]) -> float:
+    return sum(x * y for x, y in zip(a, b))
+
+
+_Interval = Annotated[tuple[int, int, int], "interval"]
+
+
+def script_doubled_interval(span: _Interval) -> _Interval:
+    months, days, nanoseconds = span
+    return 2 * months, 2 * days, 2 * nanoseconds
+
+
+def script_inverted(entries: dict[int, int]) -> dict[int, int]:
+    return dict(sorted({value: key for key, value in sorted(entries.items())}.items()))

@@ -36,7 +36,11 @@ fn allocations(work: impl FnOnce()) -> usize {
 fn a_batch_allocates_nothing_for_each_row() {
     let texts = column("chararray", (0..8192).map(|n| format!("a long enough text {n}").into()).collect());
     let bags = column("{(long)}", (0..8192).map(|n| Value::Bag(values![n, n])).collect());
+    let sizes = column("chararray", (0..8192).map(|n| ["Small", "large"][n % 2].into()).collect());
+    let vectors = column("{(float)}", (0..8192).map(|n| Value::Bag(values![n, n])).collect());
     let calls = [
+        ("other_size", vec![sizes]),
+        ("address_of", vec![vectors]),
         ("pig.concat", vec![texts.clone(), constant("!")]),
         ("try_parse_long", vec![texts.clone()]),
         ("tokenize", vec![texts]),

@@ -11,6 +11,7 @@ mod containers;
 mod dates;
 mod decimals;
 mod encodings;
+mod everyday_types;
 mod failures;
 mod field_names;
 mod fixed_loop;

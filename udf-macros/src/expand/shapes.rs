@@ -23,10 +23,18 @@ fn list(rt: &Runtime, shapes: impl DoubleEndedIterator<Item = TokenStream>) -> T
 }
 
 pub fn shape(rt: &Runtime, ty: &Type) -> TokenStream {
-    // A kind has the name of its variant of `Type`.
+    // A kind or a refinement has the name of its variant of `Type`.
     let variant: String = format!("{ty:?}").chars().take_while(char::is_ascii_alphabetic).collect();
     let variant = format_ident!("{variant}");
+    let refined = |details: TokenStream| {
+        let storage = shape(rt, &ty.storage());
+        quote!(#rt::Shape::Refined(&#storage, #rt::Refinement::#variant #details))
+    };
     match ty {
+        Type::Enum(labels) => refined(quote!((&[#(#labels),*]))),
+        Type::Vector(_, Some(length)) => refined(quote!((::core::option::Option::Some(#length)))),
+        Type::Vector(_, None) => refined(quote!((::core::option::Option::None))),
+        _ if ty.is_refined() => refined(quote!()),
         Type::Tuple(schema) if !schema.fields().is_empty() => {
             let fields = list(rt, schema.fields().iter().map(|field| shape(rt, &field.ty)));
             quote!(#rt::Shape::Tuple(&[], #fields))

@@ -10,8 +10,8 @@ pub(crate) enum Token<'a> {
     Number(&'a str),
     /// A field name in backticks.
     Name(String),
-    /// A time zone in single quotes.
-    Zone(String),
+    /// A time zone or a variant, in single quotes.
+    Quoted(String),
     Ellipsis,
     Symbol(char),
     End,
@@ -22,7 +22,7 @@ impl fmt::Display for Token<'_> {
         match self {
             Token::Word(text) | Token::Number(text) => write!(f, "`{text}`"),
             Token::Name(text) => write!(f, "`{text}`"),
-            Token::Zone(text) => write!(f, "'{text}'"),
+            Token::Quoted(text) => write!(f, "'{text}'"),
             Token::Ellipsis => f.write_str("`...`"),
             Token::Symbol(symbol) => write!(f, "`{}`", symbol.escape_debug()),
             Token::End => f.write_str("the end"),
@@ -62,7 +62,7 @@ pub(crate) fn token_at(text: &str, from: usize) -> Result<(Token<'_>, usize, usi
         Some(quote @ ('`' | '\'')) => {
             let (inside, length) =
                 unquote(rest, quote).ok_or_else(|| ParseError::new(text, start, "this quote is never closed"))?;
-            (if quote == '`' { Token::Name(inside) } else { Token::Zone(inside) }, length)
+            (if quote == '`' { Token::Name(inside) } else { Token::Quoted(inside) }, length)
         }
         Some(_) if rest.starts_with("...") => (Token::Ellipsis, 3),
         Some(c) => (Token::Symbol(c), c.len_utf8()),

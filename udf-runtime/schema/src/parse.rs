@@ -5,7 +5,10 @@ use std::str::FromStr;
 
 use crate::lexer::{Token, token_at};
 use crate::types::{BareWords, KEYWORDS, is_pig_scalar};
-use crate::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Schema, Signature, TimeUnit, Type, nearest};
+use crate::{
+    DateTimeType, DecimalType, Field, Kind, MAX_DEPTH, MAX_VECTOR_LENGTH, ParseError, Schema, Signature, TimeUnit,
+    Type, nearest,
+};
 
 type Parsed<T> = Result<T, ParseError>;
 
@@ -157,6 +160,7 @@ impl<'a> Parser<'a> {
     fn ty(&mut self) -> Parsed<Type> {
         let start = self.start;
         let keyword = match self.token {
+            Token::Word(word) if word.eq_ignore_ascii_case("enum") => return self.variants(),
             Token::Word(word) => {
                 let known = KEYWORDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
                 let (_, ty) = known.ok_or_else(|| self.error(start, unknown_type(word)))?;
@@ -176,6 +180,7 @@ impl<'a> Parser<'a> {
             (Some(Type::DateTime(_)), Token::Symbol('(')) => self.datetime(),
             (Some(Type::Time(_)), Token::Symbol('(')) => self.unit_alone().map(Type::Time),
             (Some(Type::Duration(_)), Token::Symbol('(')) => self.unit_alone().map(Type::Duration),
+            (Some(ty), Token::Symbol('[')) if is_vector_element(ty) => self.vector(ty),
             (Some(ty), _) => Ok(ty.clone()),
             (None, _) => Err(self.expected("a type")),
         }
@@ -219,9 +224,41 @@ impl<'a> Parser<'a> {
             return Ok(Type::Map(None));
         }
         self.label()?;
-        let value = self.ty()?;
-        self.expect(']', "`]`, as a map's keys are always text")?;
-        Ok(Type::map_of(value))
+        let first = self.ty()?;
+        let map = if self.eat('#')? { Type::map_from(first, self.ty()?) } else { Type::map_of(first) };
+        self.expect(']', "`]`, as in `[double]` for keys of text or `[long#double]`")?;
+        Ok(map)
+    }
+
+    fn vector(&mut self, number: &Type) -> Parsed<Type> {
+        self.advance()?;
+        let mut length = None;
+        if self.token != Token::Symbol(']') {
+            let start = self.start;
+            length = self.number("the length or `]`")?.parse().ok().filter(|n| (1..=MAX_VECTOR_LENGTH).contains(n));
+            if length.is_none() {
+                return Err(self.error(start, format!("a vector's length is 1 to {MAX_VECTOR_LENGTH}")));
+            }
+        }
+        self.expect(']', "`]`")?;
+        Ok(Type::Vector(Box::new(number.clone()), length))
+    }
+
+    fn variants(&mut self) -> Parsed<Type> {
+        self.advance()?;
+        self.expect('(', "the variants, as in `enum('low','high')`")?;
+        let (mut labels, mut seen) = (Vec::new(), HashSet::new());
+        loop {
+            let Token::Quoted(label) = &self.token else { return Err(self.expected("a variant in single quotes")) };
+            if !seen.insert(label.clone()) {
+                return Err(self.error(self.start, format!("the variant '{label}' is listed twice")));
+            }
+            labels.push(label.clone());
+            self.advance()?;
+            if !self.eat(',')? {
+                return self.expect(')', "`,` or `)`").map(|()| Type::Enum(labels));
+            }
+        }
     }
 
     fn decimal(&mut self, start: usize) -> Parsed<Type> {
@@ -248,7 +285,7 @@ impl<'a> Parser<'a> {
         let unit = self.unit()?;
         let mut zone = None;
         if self.eat(',')? {
-            let Token::Zone(name) = &self.token else {
+            let Token::Quoted(name) = &self.token else {
                 return Err(self.expected("a time zone in single quotes"));
             };
             zone = Some(name.as_str().into());
@@ -274,6 +311,10 @@ impl<'a> Parser<'a> {
         self.advance()?;
         Ok(unit)
     }
+}
+
+fn is_vector_element(ty: &Type) -> bool {
+    Kind::of(ty).is_number() && !matches!(ty, Type::BigInteger | Type::BigDecimal(_))
 }
 
 fn unknown_type(word: &str) -> String {

@@ -58,6 +58,19 @@ fn write_type(f: &mut Formatter<'_>, ty: &Type, bare_words: BareWords) -> fmt::R
             }
             f.write_char(']')
         }
+        Type::KeyedMap(key, value) => {
+            f.write_char('[')?;
+            write_type(f, key, bare_words)?;
+            f.write_char('#')?;
+            write_type(f, value, bare_words)?;
+            f.write_char(']')
+        }
+        Type::Vector(number, Some(length)) => write!(f, "{number}[{length}]"),
+        Type::Vector(number, None) => write!(f, "{number}[]"),
+        Type::Enum(labels) => {
+            let quoted: Vec<_> = labels.iter().map(|label| format!("'{}'", label.replace('\'', "''"))).collect();
+            write!(f, "enum({})", quoted.join(","))
+        }
         _ => f.write_str(keyword(ty).ok_or(fmt::Error)?),
     }
 }

@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
+use crate::Kind;
+
 /// How many containers may lie inside one another.
 pub const MAX_DEPTH: usize = 64;
+
+/// The most numbers in a vector of fixed length. DuckDB allows no more.
+pub const MAX_VECTOR_LENGTH: usize = 100_000;
 
 /// The logical type of a value, whatever its encoding.
 ///
@@ -59,6 +64,18 @@ pub enum Type {
     Bag(Schema),
     /// `[long]`: a map with text keys.
     Map(Option<Box<Type>>),
+    /// `[long#double]`: a map whose keys are not text. Its values are bags of a key and a value.
+    KeyedMap(Box<Type>, Box<Type>),
+    /// `float[]` or `float[768]`: a bag of numbers with no null, and perhaps of one length.
+    Vector(Box<Type>, Option<usize>),
+    /// `interval`: months, days and nanoseconds.
+    Interval,
+    /// `uuid`. Its values are 16 bytes.
+    Uuid,
+    /// `json`. Its values are text.
+    Json,
+    /// `enum('low','high')`. Its values are these texts.
+    Enum(Vec<String>),
 }
 
 impl Type {
@@ -75,6 +92,14 @@ impl Type {
         Type::Map(Some(Box::new(value)))
     }
 
+    /// A map from `key` to `value`. Keys that are text of any sort give a [`Map`](Type::Map).
+    pub fn map_from(key: Type, value: Type) -> Type {
+        match *key.storage() {
+            Type::CharArray | Type::Null => Type::map_of(value),
+            _ => Type::KeyedMap(Box::new(key), Box::new(value)),
+        }
+    }
+
     /// The type of a bag's elements or a map's values; `None` for an open container or any other type.
     ///
     /// The elements of a one-field bag are that field's values, unless the field is itself a tuple.
@@ -86,13 +111,14 @@ impl Type {
                 _ => Some(Type::Tuple(schema.clone())),
             },
             Type::Map(value) => value.as_deref().cloned(),
+            Type::KeyedMap(..) | Type::Vector(..) => self.storage().element(),
             _ => None,
         }
     }
 
     /// Whether this is a tuple, a bag or a map.
     pub fn is_container(&self) -> bool {
-        matches!(self, Type::Tuple(_) | Type::Bag(_) | Type::Map(_))
+        matches!(Kind::of(self), Kind::Tuple | Kind::Bag | Kind::Map)
     }
 }
 
@@ -291,6 +317,9 @@ pub(crate) const KEYWORDS: &[(&str, Type)] = &[
     ("date", Type::Date),
     ("time", Type::Time(None)),
     ("duration", Type::Duration(None)),
+    ("interval", Type::Interval),
+    ("uuid", Type::Uuid),
+    ("json", Type::Json),
     ("any", Type::Any),
     ("null", Type::Null),
     ("tuple", Type::Tuple(Schema { fields: Vec::new() })),

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
 use udf_runtime::arrow::array::{
     ArrayRef, BinaryArray, BooleanArray, Float64Array, Int32Array, Int64Array, StringArray,
 };
 use udf_runtime::arrow::buffer::{BooleanBufferBuilder, Buffer, NullBuffer, OffsetBuffer};
 use udf_runtime::chrono::Utc;
-use udf_runtime::{DateTimeType, Field, Type, Value};
+use udf_runtime::{DateTimeType, Field, Interval, Type, Value};
 
 use crate::named;
 use crate::wire::Item;
@@ -77,6 +78,27 @@ fn convert<'a, 'i>(item: &'i Item<'a>, ty: &Type) -> Result<Value<'a>, &'i Item<
     match (item, ty) {
         (Item::Plain(Value::Null), _) => Ok(Value::Null),
         (_, Type::Tuple(schema)) => tuple(item, schema.fields()).map(Value::Tuple),
+        (Item::Plain(Value::CharArray(text)), Type::Json) => {
+            serde_json::from_str::<&RawValue>(text).map(|_| text.clone().into()).map_err(|_| item)
+        }
+        (_, Type::Json) => json(item).map(|json| json.to_string().into()),
+        (_, Type::Vector(..)) => convert(item, &ty.storage())?.cast(ty).map_err(|_| item),
+        (Item::Map(entries), Type::KeyedMap(key_type, value_type)) => {
+            let entry = |(key, value): &'i (Item<'a>, Item<'a>)| match convert(key, key_type)? {
+                Value::Null => Err(key),
+                key => Ok(Value::Tuple(vec![key, convert(value, value_type)?])),
+            };
+            entries.iter().map(entry).collect::<Result<_, _>>().map(Value::Bag)
+        }
+        (Item::Tuple(_) | Item::List(_) | Item::Labelled(_) | Item::Map(_), Type::Interval) => {
+            let parts = [("months", Type::Int), ("days", Type::Int), ("nanoseconds", Type::Long)];
+            match tuple(item, &parts.map(|(name, ty)| Field::named(name, ty)))?[..] {
+                [Value::Int(months), Value::Int(days), Value::Long(nanoseconds)] => {
+                    Ok(Interval { months, days, nanoseconds }.into())
+                }
+                _ => Err(item),
+            }
+        }
         (Item::Labelled(labelled), Type::Bag(_)) => convert(&labelled.1, ty),
         (Item::List(rows) | Item::Tuple(rows), Type::Bag(schema)) => {
             let row = |row: &'i Item<'a>| match (row, schema.fields()) {
@@ -100,6 +122,29 @@ fn convert<'a, 'i>(item: &'i Item<'a>, ty: &Type) -> Result<Value<'a>, &'i Item<
         }
         _ => scalar(item, ty).ok_or(item),
     }
+}
+
+/// A script's own lists and maps, for a `json` result.
+fn json<'a, 'i>(item: &'i Item<'a>) -> Result<serde_json::Value, &'i Item<'a>> {
+    Ok(match item {
+        Item::Plain(Value::Null) => serde_json::Value::Null,
+        Item::Plain(Value::Boolean(truth)) => (*truth).into(),
+        Item::Plain(Value::CharArray(text)) => (**text).into(),
+        Item::Plain(whole) if let Some(whole) = whole.as_integer() => {
+            serde_json::Number::from_i128(whole).ok_or(item)?.into()
+        }
+        Item::Plain(number) => number.as_f64().and_then(serde_json::Number::from_f64).ok_or(item)?.into(),
+        Item::List(items) | Item::Tuple(items) => items.iter().map(json).collect::<Result<_, _>>()?,
+        Item::Map(entries) => {
+            let entry = |(key, value): &'i (Item<'a>, Item<'a>)| Ok((key.text().ok_or(key)?, json(value)?));
+            entries.iter().map(entry).collect::<Result<_, _>>()?
+        }
+        Item::Labelled(labelled) => {
+            let fields = labelled.0.split('\0').zip(labelled.1.items().ok_or(item)?);
+            fields.map(|(name, value)| Ok((name, json(value)?))).collect::<Result<_, _>>()?
+        }
+        _ => return Err(item),
+    })
 }
 
 /// Parts that have names go by them, as in the runtime's rule for a tuple argument.
@@ -133,14 +178,16 @@ fn only_field<'a, 'i>(item: &'i Item<'a>, field: &Field) -> Result<Value<'a>, &'
         |key: &Item<'_>| key.text().and_then(|key| named::place_of(key, std::slice::from_ref(field))).is_some();
     match (item.unlabelled(), &field.ty) {
         (Item::Tuple(items), ty) if items.len() == 1 => convert(&items[0], ty),
-        (Item::List(items), ty) if items.len() == 1 && !matches!(ty, Type::Bag(_)) => convert(&items[0], ty),
+        (Item::List(items), ty) if items.len() == 1 && !matches!(ty, Type::Bag(_) | Type::Vector(..) | Type::Json) => {
+            convert(&items[0], ty)
+        }
         (Item::Map(entries), ty)
             if let [(key, value)] = &entries[..]
                 && is_its_name(key) =>
         {
             match ty {
                 // A bare map may have a key that is also its field's name.
-                Type::Map(_) => convert(item, ty).or_else(|_| convert(value, ty)),
+                Type::Map(_) | Type::Json => convert(item, ty).or_else(|_| convert(value, ty)),
                 _ => convert(value, ty),
             }
         }

@@ -49,6 +49,7 @@ pub(crate) fn close(ty: &Type, arguments: &[Type]) -> Result<Type, String> {
         Type::Bag(schema) => Type::Bag(fields(schema)?),
         Type::Map(None) => Type::map_of(Type::ByteArray),
         Type::Map(Some(value)) => Type::map_of(close(value, arguments)?),
+        Type::KeyedMap(key, value) => Type::map_from(close(key, arguments)?, close(value, arguments)?),
         closed => closed.clone(),
     })
 }
@@ -58,11 +59,7 @@ fn within(types: &[Type]) -> Vec<&Type> {
     let mut all: Vec<&Type> = types.iter().collect();
     let mut next = 0;
     while let Some(ty) = all.get(next) {
-        match ty {
-            Type::Tuple(schema) | Type::Bag(schema) => all.extend(schema.fields().iter().map(|field| &field.ty)),
-            Type::Map(Some(value)) => all.push(value),
-            _ => {}
-        }
+        all.extend(ty.inside());
         next += 1;
     }
     all

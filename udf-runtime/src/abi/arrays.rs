@@ -58,7 +58,7 @@ fn check_parts(array: &ArrowArray, data_type: &DataType) -> Result<(), String> {
     let layout = arrow_data::layout(data_type);
     let buffers = layout.buffers.len() + usize::from(layout.can_contain_null_mask) + usize::from(layout.variadic);
     let children: Vec<&DataType> = match data_type {
-        DataType::List(item) | DataType::Map(item, _) => vec![item.data_type()],
+        DataType::List(item) | DataType::FixedSizeList(item, _) | DataType::Map(item, _) => vec![item.data_type()],
         DataType::Struct(fields) => fields.iter().map(|field| field.data_type()).collect(),
         _ => Vec::new(),
     };

@@ -106,14 +106,17 @@ pub struct UdfValue {
     pub size: usize,
     pub flags: u64,
     /// A boolean as 0 or 1; an integer, with a ulong as its bits; the low half of a biginteger or of a bigdecimal's
-    /// digits; a date's days since 1970; a time, datetime or duration in its type's unit, as in Arrow.
+    /// digits; a date's days since 1970; a time, datetime or duration in its type's unit, as in Arrow; an
+    /// interval's nanoseconds.
     pub integer: i64,
-    /// The high half of a biginteger or a bigdecimal.
+    /// The high half of a biginteger or a bigdecimal; an interval's months in the low 32 bits and its days in the high.
     pub high: i64,
     /// A float or a double.
     pub real: f64,
     /// The bytes of a chararray or a bytearray, with no NUL after them. Or else UdfValues: a tuple's fields, a bag's
     /// elements (each its one field or else a tuple), or a map's keys and values by turns.
+    /// A uuid is 16 bytes, and json and an enum are text. A vector is a bag, and a map whose keys are not text is a
+    /// bag of tuples of a key and a value.
     pub data: *const c_void,
     /// How many bytes or UdfValues that is.
     pub count: usize,

@@ -9,7 +9,7 @@ use super::pointers::{Arena, Growing, elements, violation};
 use crate::column::check_coming;
 use crate::error::Error;
 use crate::types::{Kind, closed};
-use crate::value::{Decimal, Timestamp, Value, Zone, abridged, temporal};
+use crate::value::{Decimal, Interval, Timestamp, Value, Zone, abridged, temporal};
 
 /// A closed type, with what each value would otherwise have to look up.
 pub(super) struct ValueType {
@@ -21,7 +21,7 @@ pub(super) struct ValueType {
 
 impl ValueType {
     pub(super) fn new(ty: &Type) -> Result<Self, Error> {
-        let ty = closed(ty);
+        let ty = closed(ty).storage().into_owned();
         let inside: Vec<Type> = match &ty {
             Type::Tuple(schema) => schema.fields().iter().map(|field| field.ty.clone()).collect(),
             Type::Map(_) => [Type::CharArray].into_iter().chain(ty.element()).collect(),
@@ -56,6 +56,9 @@ impl ValueType {
             }
             (Value::ByteArray(bytes), Type::ByteArray) => {
                 (lent.data, lent.count) = (bytes.as_ptr().cast(), bytes.len())
+            }
+            (Value::Interval(interval), Type::Interval) => {
+                (lent.integer, lent.high) = (interval.nanoseconds, interval.calendar_word())
             }
             (Value::Date(date), Type::Date) => lent.integer = date.to_epoch_days().into(),
             (Value::Time(time), Type::Time(Some(unit))) => lent.integer = temporal::time_ticks(*time, *unit),
@@ -144,6 +147,7 @@ impl ValueType {
             Type::BigDecimal(Some(ty)) => Value::from(Decimal::new(digits, ty.scale())).cast(&self.ty)?,
             // SAFETY: the bytes live for `'a`.
             Type::ByteArray => unsafe { bytes(lent) }?.into(),
+            Type::Interval => Interval::from_words(lent.high, whole).into(),
             Type::Date => temporal::date(narrow(whole)?).into(),
             Type::Time(Some(unit)) => temporal::time(whole, *unit).into(),
             Type::DateTime(Some(ty)) => Timestamp::in_zone(whole, ty.unit, self.zone).into(),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Decimal128Type, Float64Type};
+use arrow_array::types::{Decimal128Type, DurationMicrosecondType, Float64Type, IntervalMonthDayNanoType};
 use arrow_array::{Array, ArrayRef};
-use arrow_buffer::{BooleanBufferBuilder, NullBuffer};
-use udf_schema::Type;
+use arrow_buffer::{BooleanBufferBuilder, IntervalMonthDayNano, NullBuffer};
+use udf_schema::{TimeUnit, Type};
 
 use crate::column::{Builder, Column, layout};
 use crate::error::{Error, ErrorKind, guard};
@@ -19,6 +19,7 @@ pub(super) enum Conversion {
     /// It cannot fail, so Arrow may do it to every slot, even those under nulls.
     Whole,
     DecimalToDouble(i8),
+    IntervalToMicroseconds,
     /// A value at a time, and only for live rows.
     Values,
 }
@@ -26,7 +27,7 @@ pub(super) enum Conversion {
 impl Conversion {
     pub(super) fn between(from: &Type, to: &Type) -> Self {
         let never_fails = |from: &Type, to: &Type| match (Kind::of(from), Kind::of(to)) {
-            (Kind::Null, _) | (Kind::Float, Kind::Double) => true,
+            (Kind::Null, _) | (Kind::Float, Kind::Double) | (Kind::Double, Kind::Float) => true,
             (given, wanted) => match (given.integer_range(), wanted.integer_range()) {
                 _ if same(from, to) => true,
                 (Some(given), Some(wanted)) => wanted.0 <= given.0 && given.1 <= wanted.1,
@@ -37,6 +38,7 @@ impl Conversion {
         match (from, to) {
             _ if same(from, to) => Self::None,
             (Type::BigDecimal(Some(decimal)), Type::Double) => Self::DecimalToDouble(decimal.scale()),
+            (Type::Interval, Type::Duration(Some(TimeUnit::Microsecond))) => Self::IntervalToMicroseconds,
             _ if alike(from, to, &never_fails) => Self::Whole,
             _ => Self::Values,
         }
@@ -57,6 +59,22 @@ impl Conversion {
                 let decimals = layout::canonical(array, from)?;
                 let decimals = decimals.as_primitive::<Decimal128Type>();
                 Ok(Arc::new(decimals.unary::<_, Float64Type>(|mantissa| Decimal::new(mantissa, scale).to_f64())))
+            }
+            Self::IntervalToMicroseconds => {
+                let microseconds = |IntervalMonthDayNano { months, days, nanoseconds }| {
+                    let whole = i64::from(days)
+                        .checked_mul(86_400_000_000)
+                        .and_then(|days| days.checked_add(nanoseconds / 1000));
+                    whole.filter(|_| months == 0 && nanoseconds % 1000 == 0).ok_or(())
+                };
+                match layout::plain(array)?
+                    .as_primitive::<IntervalMonthDayNanoType>()
+                    .try_unary::<_, DurationMicrosecondType, _>(microseconds)
+                {
+                    Ok(durations) => Ok(Arc::new(durations)),
+                    // It finds the row and the words.
+                    Err(()) => by_value(array, from, to, live, is_try),
+                }
             }
             Self::Values => by_value(array, from, to, live, is_try),
         }
@@ -90,6 +108,11 @@ fn by_value(
     builder.finish()
 }
 
+/// An array of the type `from` as one of `to`, where every row is live.
+pub(crate) fn converted(array: &ArrayRef, from: &Type, to: &Type) -> Result<ArrayRef, Error> {
+    Conversion::between(from, to).apply(array, (from, to), &mut None, false)
+}
+
 /// What a kernel returned, as exactly the Arrow type that was planned.
 pub(crate) fn conform(
     array: ArrayRef,
@@ -104,7 +127,7 @@ pub(crate) fn conform(
         return Ok(array);
     }
     let made = from_arrow(array.data_type())?;
-    if !alike(&made, ty, &|made, ty| *made == Type::Null || same(made, ty)) {
+    if !alike(&made, &from_arrow(planned)?, &|made, ty| *made == Type::Null || same(made, ty)) {
         return Err(Error::execution(format!("it promised {ty} but gave {made}")));
     }
     if *ty == Type::CharArray { layout::cast(&layout::plain(&array)?, planned) } else { layout::canonical(&array, ty) }

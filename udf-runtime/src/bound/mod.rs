@@ -17,6 +17,7 @@ pub use aggregate::{Aggregate, GroupStates, update_cells};
 pub(crate) use bad_rows::around_bad_rows;
 pub use bad_rows::catches;
 pub(crate) use convert::conform;
+pub(crate) use convert::converted;
 pub use scalar::{Scalar, call_cells};
 pub use table::{Table, TableRows};
 pub use window::{Window, add_cells};

@@ -27,6 +27,8 @@ pub(super) struct Site {
 struct Parameter {
     is_strict: bool,
     conversion: Conversion,
+    /// What a column is converted to.
+    target: Type,
     /// A block of copies of a constant that planning knew.
     block: Option<ArrayRef>,
 }
@@ -42,8 +44,15 @@ impl Site {
                 .and_then(Result::ok)
                 .filter(|array| !ty.is_container() || array.get_buffer_memory_size() < 1 << 16);
             let block = small.map(|array| layout::repeated(&array, BLOCK)).transpose()?;
-            let conversion = Conversion::between(&call.given[position], ty);
-            parameters.push(Parameter { is_strict: call.overload().is_strict(position), conversion, block });
+            // The Rust types check these as they read them, so the column need not be copied.
+            let is_checked_later =
+                |ty: &Type| is_generated && matches!(ty, Type::Json | Type::Enum(_) | Type::Vector(..));
+            let [given, target] = [&call.given[position], ty]
+                .map(|ty| ty.replaced(&|ty| is_checked_later(ty).then(|| ty.storage().into_owned())));
+            let is_blob = given.has(&|ty| *ty == Type::ByteArray) && ty.has(&|ty| matches!(ty, Type::Vector(..)));
+            let target = if is_blob { ty.clone() } else { target };
+            let conversion = Conversion::between(&given, &target);
+            parameters.push(Parameter { is_strict: call.overload().is_strict(position), conversion, target, block });
         }
         let has_conversion = parameters.iter().any(|parameter| parameter.conversion != Conversion::None);
         Ok(Self { call: call.clone(), parameters, is_try: call.function().is_try(), is_generated, has_conversion })
@@ -122,7 +131,7 @@ impl Site {
         }
         let mut prepared = Cow::Borrowed(inputs);
         for (position, (input, parameter)) in inputs.iter().zip(&self.parameters).enumerate() {
-            let types = (&self.call.given[position], &self.types()[position]);
+            let types = (&self.call.given[position], &parameter.target);
             let replacement = match (input, &parameter.block) {
                 (Input::Column(_), _) if parameter.conversion == Conversion::None => continue,
                 (Input::Column(array), _) => {
@@ -219,7 +228,13 @@ impl Site {
     pub(super) fn blame(&self, error: Error, values: Option<&[Value<'_>]>) -> Error {
         let (function, contract) = (self.call.function(), &self.call.contract);
         let constants = contract.constants[contract.row_arguments..].iter().flatten().map(abridged);
-        let shown = |values: &[Value<'_>]| format!("({})", listed(values.iter().map(abridged).chain(constants)));
+        let argument = |(value, ty): (&Value<'_>, &Type)| match (value, ty) {
+            (Value::ByteArray(bytes), Type::Uuid) if let Ok(text) = value::uuid_text(bytes) => abridged(&text.into()),
+            _ => abridged(value),
+        };
+        let types = self.call.given.iter().chain(std::iter::repeat(&Type::Any));
+        let shown =
+            |values: &[Value<'_>]| format!("({})", listed(values.iter().zip(types).map(argument).chain(constants)));
         let arguments = values.filter(|_| !function.is_secret()).map_or_else(String::new, shown);
         let verb = if error.kind() == ErrorKind::Panic { "panicked" } else { "failed" };
         let may_repeat_state =

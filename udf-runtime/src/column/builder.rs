@@ -1,23 +1,25 @@
 //! A column under construction, of any type.
 
+use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
 use arrow_array::{
     ArrayRef, BinaryArray, BooleanArray, ListArray, NullArray, StringArray, StringViewArray, StructArray, make_array,
 };
 use arrow_buffer::{
-    ArrowNativeType, BooleanBuffer, BooleanBufferBuilder, Buffer, MutableBuffer, NullBuffer, OffsetBuffer,
+    ArrowNativeType, BooleanBuffer, BooleanBufferBuilder, Buffer, IntervalMonthDayNano, MutableBuffer, NullBuffer,
+    OffsetBuffer,
 };
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 use udf_schema::{DecimalType, TimeUnit, Type};
 
 use super::budget::{LIMIT, check_limit, check_memory, too_large};
-use super::layout::map_array;
+use super::layout::{map_array, refined};
 use super::views::Views;
 use crate::error::Error;
 use crate::types::{Kind, to_arrow};
-use crate::value::{Date, Decimal, Timestamp, Value, Zone, temporal};
+use crate::value::{Date, Decimal, Timestamp, Value, Zone, check_length, null_in_vector, temporal, variant_of};
 
 /// Appends rows of one type. A row that fails half way is taken back with `truncate`.
 ///
@@ -65,7 +67,7 @@ impl Builder {
 
     pub(crate) fn new(ty: &Type, rows: usize) -> Result<Self, Error> {
         let mut builder = Self { kind: Kind::of(ty), ty: ty.clone(), ..Self::unused() };
-        let element = || Builder::new(&ty.element().unwrap_or(Type::Null), 0);
+        let (element, ty) = (|| Builder::new(&ty.element().unwrap_or(Type::Null), 0), &*ty.storage());
         match ty {
             Type::Tuple(schema) => {
                 builder.children =
@@ -198,6 +200,43 @@ impl Builder {
         }
     }
 
+    /// Pushes a value's text, with no copy of its own.
+    #[inline]
+    pub(crate) fn push_display(&mut self, value: &impl Display) -> Result<(), Error> {
+        struct Open<'b>(&'b mut Builder);
+
+        impl fmt::Write for Open<'_> {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.write(text.as_bytes());
+                Ok(())
+            }
+        }
+
+        if self.kind != Kind::CharArray || self.views.is_some() {
+            return self.push_text(&value.to_string());
+        }
+        write!(Open(self), "{value}").map_err(|_| Error::bad_row("the result's `Display` failed"))?;
+        self.close_bytes()
+    }
+
+    /// Pushes a bag of numbers whose Rust type is the native type of `kind`.
+    #[inline]
+    pub(crate) fn push_numbers<T: ArrowNativeType + Into<Value<'static>>>(
+        &mut self,
+        kind: Kind,
+        numbers: &[T],
+    ) -> Result<(), Error> {
+        let inside = &mut self.inside(Kind::Bag, 1)?[0];
+        if inside.kind == kind {
+            inside.fixed.extend_from_slice(numbers);
+            inside.len += numbers.len();
+        } else {
+            numbers.iter().try_for_each(|number| inside.push_converted((*number).into()))?;
+        }
+        inside.check_size()?;
+        self.close_container()
+    }
+
     #[inline]
     pub(crate) fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         if self.kind != Kind::ByteArray {
@@ -249,6 +288,12 @@ impl Builder {
         if self.kind == Kind::Tuple {
             self.len += 1;
             return Ok(());
+        }
+        if let (Type::Vector(_, length), [numbers], Some(start)) = (&self.ty, &self.children[..], self.offsets.last()) {
+            check_length(numbers.len - *start as usize, *length)?;
+            if let Some(position) = numbers.null_rows.last().and_then(|row| row.checked_sub(*start as usize)) {
+                return Err(null_in_vector(position));
+            }
         }
         self.close_at(self.children.first().map_or(0, Builder::len))
     }
@@ -310,6 +355,11 @@ impl Builder {
             (Value::Double(x), Type::Double) => self.push_fixed(*x),
             (Value::BigInteger(n), _) => self.push_decimal(Decimal::new(*n, 0)),
             (Value::BigDecimal(decimal), _) => self.push_decimal(*decimal),
+            (Value::CharArray(text), Type::Enum(labels)) => self.push_text(&labels[variant_of(labels, text)?].clone()),
+            (Value::ByteArray(bytes), Type::Uuid) if bytes.len() != 16 => Err(self.misfit(value)),
+            (Value::Interval(span), Type::Interval) => {
+                self.push_fixed(IntervalMonthDayNano::new(span.months, span.days, span.nanoseconds))
+            }
             (Value::CharArray(text), _) => self.push_text(text),
             (Value::ByteArray(bytes), _) => self.push_bytes(bytes),
             (Value::Date(date), Type::Date) => self.push_fixed(Date::from(*date).0),
@@ -325,7 +375,7 @@ impl Builder {
                 self.children.iter_mut().zip(fields).try_for_each(|(child, field)| child.push_value(field))?;
                 self.close_container()
             }
-            (Value::Bag(elements), Type::Bag(_)) => {
+            (Value::Bag(elements), _) if self.kind == Kind::Bag => {
                 elements.iter().try_for_each(|element| self.children[0].push_value(element))?;
                 self.children[0].check_size()?;
                 self.close_container()
@@ -384,7 +434,7 @@ impl Builder {
         // SAFETY: where a type has offsets they start at zero, and each is the length of something that only grew.
         let offsets = || unsafe { OffsetBuffer::new_unchecked(self.offsets.into()) };
         let mut children = self.children.into_iter().map(Builder::finish).collect::<Result<Vec<_>, _>>()?;
-        Ok(match to_arrow(&self.ty)? {
+        let stored: ArrayRef = match to_arrow(&self.ty.storage())? {
             DataType::Null => Arc::new(NullArray::new(self.len)),
             DataType::Boolean => {
                 Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(self.len, |row| self.bytes[row] != 0), nulls))
@@ -398,6 +448,7 @@ impl Builder {
             other => {
                 make_array(ArrayData::builder(other).len(self.len).add_buffer(self.fixed.into()).nulls(nulls).build()?)
             }
-        })
+        };
+        if self.ty.is_refined() { refined(&stored, &to_arrow(&self.ty)?) } else { Ok(stored) }
     }
 }

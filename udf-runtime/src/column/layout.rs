@@ -10,7 +10,7 @@ use arrow_array::{
 };
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_cast::{CastOptions, cast_with_options};
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use arrow_select::take::take;
 use udf_schema::Type;
 
@@ -75,6 +75,9 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
         DataType::Date64 => {
             let days = |millis: i64| millis.div_euclid(86_400_000).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
             return Ok(Arc::new(array.as_primitive::<Date64Type>().unary::<_, Date32Type>(days)));
+        }
+        DataType::Interval(IntervalUnit::YearMonth | IntervalUnit::DayTime) => {
+            DataType::Interval(IntervalUnit::MonthDayNano)
         }
         DataType::Time32(_) => DataType::Time64(TimeUnit::Microsecond),
         DataType::LargeList(item)
@@ -141,6 +144,9 @@ pub(crate) fn canonical(array: &ArrayRef, ty: &Type) -> Result<ArrayRef, Error> 
         return Ok(new_null_array(&wanted, array.len()));
     }
     let array = plain(array)?;
+    if ty.is_refined() {
+        return refined(&canonical(&map_as_list(array), &ty.storage())?, &wanted);
+    }
     let from_zero = |offsets: &[i32]| OffsetBuffer::new(offsets.iter().map(|offset| offset - offsets[0]).collect());
     let element = || ty.element().unwrap_or(Type::Null);
     Ok(match (array.data_type(), &wanted, ty) {
@@ -166,6 +172,26 @@ pub(crate) fn canonical(array: &ArrayRef, ty: &Type) -> Result<ArrayRef, Error> 
         }
         _ => cast(&array, &wanted)?,
     })
+}
+
+/// From the Arrow type of a type's [storage](Type::storage) to that of the type.
+pub(super) fn refined(stored: &ArrayRef, wanted: &DataType) -> Result<ArrayRef, Error> {
+    let (DataType::Map(entry, _), Some(list)) = (wanted, stored.as_list_opt::<i32>()) else {
+        return cast(stored, wanted);
+    };
+    let pair = list.values().as_struct();
+    map_array(entry, list.offsets().clone(), pair.column(0).clone(), pair.column(1).clone(), list.nulls().cloned())
+}
+
+/// A map as the list of its entries. Any other array stays as it is.
+pub(super) fn map_as_list(array: ArrayRef) -> ArrayRef {
+    let (DataType::Map(entry, _), Some(map)) = (array.data_type(), array.as_map_opt()) else { return array };
+    Arc::new(ListArray::new(
+        entry.clone(),
+        map.offsets().clone(),
+        Arc::new(map.entries().clone()),
+        map.nulls().cloned(),
+    ))
 }
 
 pub(crate) fn map_array(

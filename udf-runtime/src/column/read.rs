@@ -13,10 +13,10 @@ use arrow_schema::DataType;
 use udf_schema::TimeUnit;
 
 use super::BLOCK;
-use super::layout::{elements, plain, reached};
+use super::layout::{elements, map_as_list, plain, reached};
 use crate::error::Error;
-use crate::types::{Kind, Shape, logical_unit};
-use crate::value::{Date, Decimal, Timestamp, Value, Zone, temporal};
+use crate::types::{Kind, Shape, from_arrow, logical_unit};
+use crate::value::{Date, Decimal, Interval, Timestamp, Value, Zone, null_in_vector, temporal};
 
 /// Raw pointers into an array that was checked against a [`Shape`].
 ///
@@ -73,7 +73,13 @@ impl Column {
     }
 
     pub(crate) fn new(array: &ArrayRef, shape: &Shape) -> Result<Self, Error> {
-        let mut column = Self::over(plain(array)?, Kind::Null);
+        let mut opened = plain(array)?;
+        if opened.as_map_opt().is_some()
+            && (shape.kind() == Kind::Bag || Kind::of(&from_arrow(array.data_type())?) == Kind::Bag)
+        {
+            opened = map_as_list(opened);
+        }
+        let mut column = Self::over(opened, Kind::Null);
         let inner = match shape.bare() {
             Shape::Bag(inner) | Shape::Map(inner) => inner,
             Shape::Rest(_) => return Err(mismatch(array, shape)),
@@ -146,7 +152,7 @@ impl Column {
             }
             _ => {}
         }
-        let kind = Kind::of(&crate::types::from_arrow(array.data_type())?);
+        let kind = Kind::of(&from_arrow(array.data_type())?);
         self.values = downcast_primitive_array! {
             array => array.values().inner().as_ptr(),
             other => return Err(Error::execution(format!("cannot read an array of {other}"))),
@@ -334,6 +340,26 @@ impl Column {
         temporal::duration(unsafe { self.fixed(row) }, self.unit)
     }
 
+    #[inline(always)]
+    pub(crate) unsafe fn interval(&self, row: usize) -> Interval {
+        // SAFETY: intervals are opened as months, days and nanoseconds.
+        Interval::from_arrow(unsafe { self.fixed(row) })
+    }
+
+    /// A bag's numbers where they lie. It raises an error at a null. The caller names their native type, and keeps the
+    /// column alive for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn numbers<'a, T>(&self, row: usize) -> &'a [T] {
+        // SAFETY: a bag's items lie within its child, whose buffer Arrow aligns.
+        unsafe {
+            let (numbers, items) = (self.child(0), self.items(row));
+            if let Some(nulls) = &numbers.nulls {
+                refuse_nulls(nulls, items.clone());
+            }
+            std::slice::from_raw_parts(numbers.values.cast::<T>().add(items.start), items.len())
+        }
+    }
+
     /// The rows of the children that belong to this row of a bag or a map.
     #[inline(always)]
     pub(crate) unsafe fn items(&self, row: usize) -> Range<usize> {
@@ -411,6 +437,7 @@ impl Column {
                 Kind::Time => self.time(row).into(),
                 Kind::DateTime => self.timestamp(row).into(),
                 Kind::Duration => self.duration(row).into(),
+                Kind::Interval => self.interval(row).into(),
                 Kind::Tuple => Value::Tuple(self.children.iter().map(|field| field.value(row)).collect()),
                 Kind::Bag => Value::Bag(self.items(row).map(|item| self.child(0).value(item)).collect()),
                 Kind::Map => {
@@ -419,6 +446,14 @@ impl Column {
                 }
             }
         }
+    }
+}
+
+#[inline(never)]
+fn refuse_nulls(nulls: &NullBuffer, items: Range<usize>) {
+    let valid = nulls.inner().slice(items.start, items.len());
+    if valid.count_set_bits() < valid.len() {
+        null_in_vector(valid.iter().take_while(|is_valid| *is_valid).count()).raise();
     }
 }
 

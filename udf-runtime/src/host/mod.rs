@@ -2,6 +2,7 @@
 //!
 //! Authors of functions need none of it.
 
+mod as_text;
 mod calls;
 pub mod declared;
 mod deferred;
@@ -13,6 +14,7 @@ mod planned;
 mod state;
 mod types;
 
+pub use as_text::AsText;
 pub use calls::Calls;
 pub use deferred::Deferred;
 pub use library::{allow_null_for_no_rows, drop_box, linked, with_type_names};
@@ -20,14 +22,14 @@ pub use named::{Placing, omitting, place, sorted};
 pub use placed::{Placed, Portable};
 pub use planned::{Planned, call_reading};
 pub use state::{GroupState, StateForm};
-pub use types::{common_type, duration_of, is_closed, type_of, zone_name};
+pub use types::{common_type, is_closed, type_of, zone_name};
 
 pub use crate::bound::{add_cells, call_cells, catches, update_cells};
 pub use crate::column::Budget;
 pub use crate::error::FunctionName;
 pub use crate::kernel::allocate_results_with;
 pub use crate::registry::TypeName;
-pub use crate::value::Layout;
+pub use crate::value::{Layout, duration_of, read_bytes, uuid_text};
 
 /// Lets a function that waits learn that its query was interrupted.
 pub mod interrupt {

@@ -1,6 +1,5 @@
 //! Types for values that come without one, and an engine's own notions as ours.
 
-use chrono::TimeDelta;
 use udf_schema::{DateTimeType, DecimalType, Field, Schema, Type};
 
 use crate::error::Error;
@@ -12,7 +11,7 @@ pub fn is_closed(ty: &Type) -> bool {
     match ty {
         Type::Any | Type::BigDecimal(None) | Type::Time(None) | Type::DateTime(None) | Type::Duration(None) => false,
         Type::Tuple(schema) => !schema.fields().is_empty() && schema.fields().iter().all(|field| is_closed(&field.ty)),
-        Type::Bag(_) | Type::Map(_) => ty.element().is_some_and(|element| is_closed(&element)),
+        Type::Bag(_) | Type::Map(_) | Type::KeyedMap(..) => ty.element().is_some_and(|element| is_closed(&element)),
         _ => true,
     }
 }
@@ -62,6 +61,12 @@ fn roomy_decimal(scale: i8) -> Option<Type> {
 pub fn type_of(value: &Value<'_>, parameter: &Type) -> Result<Type, Error> {
     Ok(match value {
         _ if is_closed(parameter) => parameter.clone(),
+        Value::Bag(entries) if let Type::KeyedMap(key, _) = parameter => {
+            match element_type(entries.iter(), parameter)?.inside()[..] {
+                [key, value] => Type::KeyedMap(Box::new(key.clone()), Box::new(value.clone())),
+                _ => Type::KeyedMap(key.clone(), Box::new(Type::Null)),
+            }
+        }
         Value::Bag(elements) => Type::bag_of(element_type(elements.iter(), parameter)?),
         Value::Map(entries) => Type::map_of(element_type(entries.iter().map(|(_, value)| value), parameter)?),
         Value::Tuple(values) => {
@@ -86,18 +91,6 @@ fn element_type<'a>(mut elements: impl Iterator<Item = &'a Value<'a>>, container
         common_type(&so_far, &ty)
             .ok_or_else(|| Error::bad_row(format!("the items are of different types: {so_far} and {ty}")))
     })
-}
-
-/// The duration that an interval of SQL stands for, with 24 hours to its day.
-///
-/// # Errors
-/// A row's error if it has months, whose length varies.
-#[inline]
-pub fn duration_of(months: i32, days: i32, time: TimeDelta) -> Result<TimeDelta, Error> {
-    if months != 0 {
-        return Err(Error::bad_row("an interval with months or years is not a duration, since their length varies"));
-    }
-    TimeDelta::days(days.into()).checked_add(&time).ok_or_else(|| Error::bad_row("the interval is out of range"))
 }
 
 /// The name that other programs know a session's time zone by: `America/Los_Angeles` for `PST`.

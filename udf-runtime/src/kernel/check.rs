@@ -2,7 +2,7 @@
 
 use super::definition::{Definition, Supplied};
 use crate::registry::FunctionKind;
-use crate::types::{Kind, Shape, Shapes};
+use crate::types::{Kind, Refinement, Shape, Shapes};
 
 /// The text of a compile error, or empty. Constant evaluation has no `format!`.
 pub struct Complaint {
@@ -36,6 +36,19 @@ impl Complaint {
 
     const fn shape(self, shape: &Shape) -> Self {
         match shape.bare() {
+            Shape::Bag(number) if let Some(Refinement::Vector(length)) = shape.refinement() => {
+                self.shape(number).say(&[if length.is_some() { "[N]" } else { "[]" }])
+            }
+            Shape::Bag(Shape::Tuple(_, Shapes(Some((key, Shapes(Some((value, _))))))))
+                if shape.refinement().is_some() =>
+            {
+                self.say(&["["]).shape(key).say(&["#"]).shape(value).say(&["]"])
+            }
+            _ if let Some(refinement) = shape.refinement() => self.say(&[match refinement {
+                Refinement::Json => "json",
+                Refinement::Uuid => "uuid",
+                _ => "enum(..)",
+            }]),
             Shape::Rest(inner) => self.shape(inner).say(&["..."]),
             Shape::Tuple(_, fields) => self.say(&["("]).list(*fields, Shapes::NONE, 0).say(&[")"]),
             Shape::Bag(inner) => match inner.kind() {

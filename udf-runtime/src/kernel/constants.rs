@@ -2,7 +2,7 @@
 
 use crate::contract::Contract;
 use crate::error::Error;
-use crate::typed::{Arg, Borrows, Gate, Unfit};
+use crate::typed::{Arg, Borrows, Gate, Unfit, packed};
 use crate::types::{Shape, Shapes};
 use crate::value::Value;
 
@@ -21,6 +21,7 @@ pub trait Constant: Sized {
 /// The FuncSpec's arguments, then the call's constants.
 pub struct Source<'a> {
     contract: &'a Contract,
+    values: Vec<Value<'a>>,
     taken: usize,
 }
 
@@ -31,9 +32,7 @@ impl<T: Arg> Constant for T {
 
     unsafe fn take(source: &mut Source<'_>) -> Result<Self, Error> {
         static LEFT_OUT: Value<'static> = Value::Null;
-        let Contract { supplied, constants, row_arguments, .. } = source.contract;
-        let value =
-            supplied.iter().chain(constants[*row_arguments..].iter().flatten()).nth(source.taken).unwrap_or(&LEFT_OUT);
+        let value = source.values.get(source.taken).unwrap_or(&LEFT_OUT);
         source.taken += 1;
         // SAFETY: the caller's promise.
         unsafe { T::from_value(value) }.map_err(|unfit| match unfit {
@@ -94,9 +93,13 @@ pub const fn describe_new<'a, K: Constants<'a>, C>(_: impl Fn(K) -> Result<C, Er
 }
 
 /// Calls `new`.
-pub fn construct<'a, K: Constants<'a>, C>(
+pub fn construct<'a, K: Constants<'a>, C: 'static>(
     contract: &'a Contract,
     new: impl Fn(K) -> Result<C, Error>,
 ) -> Result<C, Error> {
-    new(K::take(&mut Source { contract, taken: 0 })?)
+    let Contract { supplied, constants, row_arguments, .. } = contract;
+    let values = packed(supplied.iter().chain(constants[*row_arguments..].iter().flatten()), K::SHAPES);
+    // The constants borrow from the source, which outlives `new`. What that returns borrows nothing.
+    let mut source = Source { contract, values, taken: 0 };
+    new(K::take(&mut source)?)
 }

@@ -7,7 +7,7 @@ use crate::contract::{Completed, Contract};
 use crate::error::{Error, Result};
 use crate::registry::{FunctionKind, Properties, Registry};
 use crate::typed::Output;
-use crate::types::{Kind, Shape, Shapes};
+use crate::types::{Kind, Refinement, Shape, Shapes};
 use crate::value::Value;
 
 /// Every listed item of this program or shared library, in no particular order.
@@ -208,6 +208,8 @@ impl Supplied {
             (Some(_), None) if theirs.is_number() => true,
             _ if matches!(ours, Kind::Null) => parameter.takes_null(),
             _ if ours.is_float() && theirs.is_number() => theirs.integer_range().is_none(),
+            _ if matches!(ours, Kind::CharArray) && matches!(parameter.refinement(), Some(Refinement::Uuid)) => true,
+            _ if matches!(ours, Kind::CharArray) && matches!(theirs, Kind::Interval) => true,
             _ => parameter.admits(&self.shape),
         }
     }

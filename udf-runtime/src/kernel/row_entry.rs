@@ -8,8 +8,8 @@ use udf_schema::Type;
 use crate::column::Builder;
 use crate::contract::RowBuffer;
 use crate::error::Error;
-use crate::typed::{AllBorrow, Args, Output, Storage, Unfit};
-use crate::types::{Kind, Shape};
+use crate::typed::{AllBorrow, Args, Output, Storage, Unfit, packed};
+use crate::types::{Kind, Refinement, Shape};
 use crate::value::{Cell, Value};
 
 /// One row to run a function's body on.
@@ -66,14 +66,20 @@ fn on_values<'a, A: Args + AllBorrow<'a>, R: Output + 'a, E: Display>(
     ty: &Type,
     body: impl Fn(A, &mut Builder) -> Result<R, E>,
 ) -> Result<(), Error> {
-    // SAFETY: the values live for `'a`.
-    let arguments = match unsafe { A::from_values(values) } {
+    let packed = if const { A::SHAPES.has_slice() } { Some(packed(values, A::SHAPES)) } else { None };
+    // SAFETY: the values live for `'a`. Packed ones outlive the body, and its result is copied before they go.
+    let arguments = match unsafe { A::from_values(packed.as_deref().unwrap_or(values)) } {
         Ok(arguments) => arguments,
         Err(Unfit::Null) => return Ok(()),
         Err(Unfit::Type) => return Err(wrong_values()),
     };
     // Dropping the null would be a call.
-    let mut set = |value| std::mem::forget(std::mem::replace(out, value));
+    let mut set = |value: Value<'a>| {
+        std::mem::forget(std::mem::replace(
+            out,
+            if const { A::SHAPES.has_slice() } { value.into_owned() } else { value },
+        ));
+    };
     if const { !matches!(R::STORAGE, Storage::Written) && is_exact(&R::SHAPE) } {
         set(body(arguments, builder).map_err(Error::bad_row)?.into_value());
         return Ok(());
@@ -88,7 +94,9 @@ fn on_values<'a, A: Args + AllBorrow<'a>, R: Output + 'a, E: Display>(
 }
 
 const fn fits_cell(shape: &Shape) -> bool {
-    is_exact(shape) && !matches!(shape.kind(), Kind::ULong | Kind::Date)
+    is_exact(shape)
+        && !matches!(shape.kind(), Kind::ULong | Kind::Date)
+        && matches!(shape.refinement(), None | Some(Refinement::Enum(_)))
 }
 
 /// The value is of a shape that [`fits_cell`]. Once this is inlined, it is never made.

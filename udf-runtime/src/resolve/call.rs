@@ -56,6 +56,14 @@ impl Argument {
         &self.ty
     }
 
+    /// A sum of integers is a `biginteger` in some engines and a `long` in others. A value that is too large fails its row.
+    fn as_long(&self) -> Self {
+        match self.value {
+            Some(_) => self.clone(),
+            None => Self::column(self.ty.replaced(&|ty| (*ty == Type::BigInteger).then_some(Type::Long))),
+        }
+    }
+
     /// The value of a constant or a sample.
     pub fn value(&self) -> Option<&Value<'static>> {
         self.value.as_ref()
@@ -139,15 +147,21 @@ impl Function {
     /// The winner, every overload's rank, and whether constants needed their second chance.
     pub(super) fn choose(&self, arguments: &[Argument]) -> Result<(usize, Vec<Option<Rank>>, bool), Error> {
         let signatures: Vec<_> = self.overloads().iter().map(Overload::signature).collect();
-        let attempt = |second_chance: bool| {
+        let attempt = |arguments: &[Argument], second_chance: bool| {
             let rank = |(position, signature): (usize, &&_)| {
                 fit::rank(signature, arguments, self.casts(position), second_chance)
             };
             let ranks: Vec<_> = signatures.iter().enumerate().map(rank).collect();
             choose(&signatures, &ranks, arguments).map(|winner| (winner, ranks, second_chance))
         };
-        let outcome = match attempt(false) {
-            Err(NoFit::NoMatch { .. }) => attempt(true),
+        let both_chances = |arguments: &[Argument]| match attempt(arguments, false) {
+            Err(NoFit::NoMatch { .. }) => attempt(arguments, true),
+            outcome => outcome,
+        };
+        let outcome = match both_chances(arguments) {
+            Err(refusal @ NoFit::NoMatch { .. }) if !self.is_exact => {
+                both_chances(&Vec::from_iter(arguments.iter().map(Argument::as_long))).or(Err(refusal))
+            }
             outcome => outcome,
         };
         outcome.map_err(|no_fit| {

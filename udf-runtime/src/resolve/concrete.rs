@@ -3,7 +3,7 @@
 use udf_schema::{Field, Schema, Type};
 
 use super::Argument;
-use super::fit::as_decimal;
+use super::fit::{as_decimal, seen_by};
 use crate::types::{Kind, closed, paired};
 use crate::value::Value;
 
@@ -33,8 +33,8 @@ impl FieldOrders {
         match ty {
             Type::Tuple(schema) => Type::Tuple(self.fields(schema)),
             Type::Bag(schema) => Type::Bag(self.fields(schema)),
-            Type::Map(Some(value)) => Type::map_of(self.aligned(value)),
-            other => other.clone(),
+            _ if let Some(seen) = seen_by(&Type::Any, ty) => self.aligned(&seen),
+            other => other.with_inside(|inner| self.aligned(inner)),
         }
     }
 
@@ -70,6 +70,15 @@ fn completed(argument: &Argument, parameter: &Type, orders: &mut FieldOrders) ->
 fn filled(from: &Type, to: &Type, orders: &mut FieldOrders) -> Type {
     match (from, to) {
         (_, Type::Any) => orders.aligned(from),
+        _ if let Some(seen) = seen_by(to, from) => filled(&seen, to, orders),
+        (Type::Vector(..), Type::Bag(_)) => filled(&from.storage(), to, orders),
+        (Type::KeyedMap(..) | Type::Map(Some(_)), Type::KeyedMap(key, value)) => {
+            let (given_key, given) = match from.inside()[..] {
+                [key, value] => (key, value),
+                ref only => (&Type::CharArray, only[0]),
+            };
+            Type::KeyedMap(Box::new(filled(given_key, key, orders)), Box::new(filled(given, value, orders)))
+        }
         (Type::Tuple(given), Type::Tuple(wanted)) if !wanted.fields().is_empty() => {
             let field = |((_, from), to): ((usize, &Field), &Field)| Field {
                 name: to.name.clone().or_else(|| from.name.clone()),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use udf_schema::{DecimalType, Signature, Type};
+use udf_schema::{DecimalType, Signature, TimeUnit, Type};
 
 use super::Argument;
 use crate::types::{Kind, has_crossed, paired, same};
@@ -53,7 +53,9 @@ pub(super) fn rank(signature: &Signature, arguments: &[Argument], casts: Casts, 
         rank.any += usize::from(fit.is_any);
         rank.widening += fit.cost;
         rank.open += fit.open;
-        rank.spelled_out.0 += usize::from(given.ty() == parameter && is_spelled_out(parameter));
+        rank.spelled_out.0 += usize::from(
+            is_spelled_out(parameter) && seen_by(parameter, given.ty()).as_ref().unwrap_or(given.ty()) == parameter,
+        );
         widened += usize::from(fit.cost > 0);
     }
     rank.widening *= widened;
@@ -61,7 +63,27 @@ pub(super) fn rank(signature: &Signature, arguments: &[Argument], casts: Casts, 
 }
 
 fn is_spelled_out(ty: &Type) -> bool {
-    matches!(ty, Type::BigDecimal(Some(_)) | Type::Time(Some(_)) | Type::DateTime(Some(_)) | Type::Duration(Some(_)))
+    matches!(
+        ty,
+        Type::Interval
+            | Type::BigDecimal(Some(_))
+            | Type::Time(Some(_))
+            | Type::DateTime(Some(_))
+            | Type::Duration(Some(_))
+    )
+}
+
+/// What an argument counts as for a parameter of another type: what it is in an engine that lacks its own.
+pub(super) fn seen_by(parameter: &Type, given: &Type) -> Option<Type> {
+    match given {
+        _ if given == parameter => None,
+        Type::Interval => Some(Type::Duration(Some(TimeUnit::Microsecond))),
+        Type::Uuid => Some(Type::CharArray),
+        Type::KeyedMap(key, value) if **key == Type::Uuid && !matches!(parameter, Type::KeyedMap(..)) => {
+            Some(Type::Map(Some(value.clone())))
+        }
+        _ => None,
+    }
 }
 
 pub(super) fn argument(given: &Argument, parameter: &Type, casts: Casts, second_chance: bool) -> Option<Fit> {
@@ -103,11 +125,30 @@ fn may_be_rounded(value: &Value<'_>) -> bool {
 }
 
 fn widening(from: &Type, to: &Type, casts: Casts) -> Option<Fit> {
-    let open = Fit { open: 1, ..Fit::default() };
+    let (open, dearer) = (Fit { open: 1, ..Fit::default() }, |fit: Fit| Fit { cost: fit.cost + 1, ..fit });
     match (from, to) {
         (Type::Null, _) => Some(Fit::default()),
         _ if same(from, to) => Some(Fit::default()),
         (_, Type::Any) => Some(open),
+        (Type::Interval, _) => widening(&seen_by(to, from)?, to, casts),
+        _ if let Some(seen) = seen_by(to, from) => widening(&seen, to, casts).map(dearer),
+        (Type::Json | Type::Enum(_) | Type::Vector(..), _) => widening(&from.storage(), to, casts).map(dearer),
+        // No cast could do this in an engine that lacks the type.
+        (Type::CharArray, Type::Json | Type::Enum(_) | Type::Uuid | Type::Interval)
+        | (Type::Duration(_), Type::Interval) => Some(dearer(Fit::default())),
+        (Type::Bag(_), Type::Vector(number, _)) => match (from.element()?, &**number) {
+            // Most engines make lists of doubles or decimals unless they are told otherwise.
+            (Type::Double | Type::BigDecimal(_), Type::Float) => {
+                (casts == Casts::All).then_some(Fit { cost: 8, ..Fit::default() })
+            }
+            (given, number) => widening(&given, number, casts).map(dearer),
+        },
+        (Type::KeyedMap(..), Type::KeyedMap(..)) => widening(&from.storage(), &to.storage(), casts),
+        // An empty literal has neither keys nor values of any type.
+        (Type::Map(Some(given)), Type::KeyedMap(..)) if **given == Type::Null => Some(dearer(Fit::default())),
+        (Type::Map(Some(given)), Type::KeyedMap(..)) => {
+            widening(&Type::KeyedMap(Box::new(Type::CharArray), given.clone()), to, casts).map(dearer)
+        }
         (Type::Tuple(_), Type::Tuple(to)) if to.fields().is_empty() => Some(open),
         (Type::Tuple(from), Type::Tuple(to)) if from.fields().len() == to.fields().len() => {
             paired(to, from).into_iter().zip(to.fields()).try_fold(Fit::default(), |sum, ((_, from), to)| {

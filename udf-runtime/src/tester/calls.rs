@@ -160,6 +160,6 @@ pub(super) fn grows_with_a_number(subject: &Subject, rng: &mut Rng) -> bool {
         })
     };
     let output = subject.bound.output();
-    let has_length = output.is_container() || matches!(output, Type::CharArray | Type::ByteArray);
+    let has_length = output.is_container() || matches!(output, Type::CharArray | Type::ByteArray | Type::Json);
     (has_length || subject.call.function().kind() == FunctionKind::Table) && (0..types.len()).any(grows)
 }

@@ -107,7 +107,7 @@ impl Encoder<'_> {
         match ty {
             Type::Null => Value::to_array(&values, ty),
             Type::Tuple(_) => self.tuples(&values, ty, nulls),
-            Type::Bag(_) => self.bags(&values, ty, nulls),
+            Type::Bag(_) | Type::Vector(..) => self.bags(&values, ty, nulls),
             Type::Map(_) => self.maps(&values, ty, nulls),
             _ => {
                 let plain = Value::to_array(&values, ty)?;

@@ -1,10 +1,13 @@
 //! Random types and values.
 
+use std::collections::BTreeSet;
+
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use fastrand::Rng;
 use udf_schema::{DateTimeType, DecimalType, Field, Schema, TimeUnit, Type};
 
-use crate::value::{Decimal, Timestamp, Value, Zone};
+use crate::types::Kind;
+use crate::value::{Decimal, Interval, Timestamp, Value, Zone};
 
 pub(super) fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
@@ -65,7 +68,7 @@ pub(super) fn instance(rng: &mut Rng, parameter: &Type) -> Type {
         Type::Bag(schema) if schema.fields().is_empty() => Type::bag_of(any(rng)),
         Type::Bag(_) => Type::bag_of(instance(rng, &parameter.element().unwrap_or(Type::Any))),
         Type::Map(_) => Type::map_of(instance(rng, &parameter.element().unwrap_or(Type::Any))),
-        closed => closed.clone(),
+        other => other.with_inside(|inner| instance(rng, inner)),
     }
 }
 
@@ -88,6 +91,7 @@ pub(super) fn narrowed(rng: &mut Rng, ty: &Type) -> Type {
             schema.fields().iter().map(|field| Field { ty: narrowed(rng, &field.ty), ..field.clone() }).collect(),
         ),
         (Type::Bag(_), Some(element)) => Type::bag_of(narrowed(rng, &element)),
+        _ if ty.is_refined() => ty.clone(),
         (_, Some(element)) => Type::map_of(narrowed(rng, &element)),
         (Type::DateTime(_), _) if rng.bool() => Type::Date,
         _ if is_number(ty) && one_in(rng, 8) => Type::ByteArray,
@@ -101,23 +105,7 @@ pub(super) fn narrowed(rng: &mut Rng, ty: &Type) -> Type {
 }
 
 fn is_number(ty: &Type) -> bool {
-    integer_range(ty).is_some() || matches!(ty, Type::Float | Type::Double | Type::BigDecimal(_))
-}
-
-fn integer_range(ty: &Type) -> Option<(i128, i128)> {
-    let signed = |bits: u32| (-1 << (bits - 1), (1 << (bits - 1)) - 1);
-    Some(match ty {
-        Type::TinyInt => signed(8),
-        Type::SmallInt => signed(16),
-        Type::Int => signed(32),
-        Type::Long => signed(64),
-        Type::UTinyInt => (0, u8::MAX.into()),
-        Type::USmallInt => (0, u16::MAX.into()),
-        Type::UInt => (0, u32::MAX.into()),
-        Type::ULong => (0, u64::MAX.into()),
-        Type::BigInteger => digits(38),
-        _ => return None,
-    })
+    Kind::of(ty).is_number()
 }
 
 fn digits(count: u8) -> (i128, i128) {
@@ -159,6 +147,8 @@ const TEXTS: &[&str] = &[
     r#"{"a":1,"b":[2,"c"]}"#,
 ];
 
+const DOCUMENTS: &[&str] = &["null", "true", "1", "-2.5", r#""é""#, "[]", "[1, 2]", "{}", r#"{"a":1,"b":[2,"c"]}"#];
+
 /// Midnight UTC before the clocks of Europe went forward, in seconds.
 const CLOCK_CHANGE: i64 = 1_743_292_800;
 
@@ -176,6 +166,7 @@ impl<'a> Generator<'a> {
     }
 
     /// A value that is null only if its type is.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn value(&mut self, ty: &Type) -> Value<'static> {
         let element = ty.element().unwrap_or(Type::Null);
         match ty {
@@ -211,7 +202,44 @@ impl<'a> Generator<'a> {
                     keys[..self.rng.usize(..4)].iter().map(|key| ((*key).into(), self.inner(&element))).collect(),
                 )
             }
-            _ => integer_range(ty).and_then(|range| Value::from(self.whole(range, 1)).cast(ty).ok()).into(),
+            Type::KeyedMap(key, value) => {
+                let keys: BTreeSet<_> = (0..self.rng.usize(..4)).map(|_| self.value(key)).collect();
+                Value::Bag(keys.into_iter().map(|key| Value::Tuple(vec![key, self.inner(value)])).collect())
+            }
+            Type::Vector(number, length) => {
+                // Most functions of two vectors want equal lengths.
+                let usual = if one_in(self.rng, 8) { self.rng.usize(..20) } else { 3 };
+                Value::Bag((0..length.unwrap_or(usual)).map(|_| self.value(number)).collect())
+            }
+            Type::Interval => {
+                let [months, days] = [(); 2].map(|()| self.whole((i32::MIN.into(), i32::MAX.into()), 1) as i32);
+                let nanoseconds = self.ticks(0, (-9_000_000_000, 9_000_000_000), TimeUnit::Microsecond) * 1000;
+                Interval { months, days, nanoseconds }.into()
+            }
+            Type::Uuid => {
+                let number = if self.reach == Reach::Small { self.rng.u128(..4) } else { self.rng.u128(..) };
+                number.to_be_bytes().to_vec().into()
+            }
+            Type::Json => pick(self.rng, DOCUMENTS).into(),
+            Type::Enum(labels) => pick(self.rng, labels).into(),
+            Type::TinyInt
+            | Type::SmallInt
+            | Type::Int
+            | Type::Long
+            | Type::UTinyInt
+            | Type::USmallInt
+            | Type::UInt
+            | Type::ULong
+            | Type::BigInteger => {
+                Kind::of(ty).integer_range().and_then(|range| Value::from(self.whole(range, 1)).cast(ty).ok()).into()
+            }
+            Type::Null
+            | Type::Any
+            | Type::BigDecimal(None)
+            | Type::Time(None)
+            | Type::Duration(None)
+            | Type::DateTime(None)
+            | _ => Value::Null,
         }
     }
 

@@ -55,6 +55,10 @@ fn with_one_simpler<'a>(values: &[Value<'static>], types: impl Iterator<Item = &
 fn simpler(value: &Value<'static>, ty: &Type) -> Vec<Value<'static>> {
     let element = ty.element().unwrap_or(Type::Null);
     match (value, ty) {
+        (_, Type::Json | Type::Enum(_) | Type::Uuid) => Vec::new(),
+        (Value::Bag(numbers), Type::Vector(_, Some(_))) => {
+            with_one_simpler(numbers, std::iter::repeat_n(&element, 16)).into_iter().map(Value::Bag).collect()
+        }
         (Value::CharArray(text), _) => {
             let characters: Vec<char> = text.chars().collect();
             shorter(&characters).into_iter().map(|kept| String::from_iter(kept).into()).collect()

@@ -9,16 +9,18 @@ use super::{Bag, Gate};
 use crate::column::Column;
 use crate::types::{Kind, Shape};
 use crate::value::temporal::{self, in_range};
-use crate::value::{Cell, Date, Decimal, Timestamp, Value, utf8};
+use crate::value::{Cell, Date, Decimal, Interval, Timestamp, Value, utf8};
 
-/// A type that a function can take. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`FromArg`].
+/// A type that a function can take. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`FromArg`](super::FromArg).
 ///
 /// It is sealed: its members take types that no other crate can name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an argument of a udf",
     label = "not a supported type",
-    note = "use `bool`, a number such as `i64` or `f64` (not `usize`), `&str`, `&[u8]`, `Decimal`, a date or time, `Any`, or a tuple, `Bag`, `Map` or `Option` of those",
-    note = "for a type of your own, derive `Record`, with fields of those types, or implement `FromArg`"
+    note = "use `bool`, a number, `&str`, `&[u8]`, `Decimal`, a date or time, `Any`, or a tuple, `Bag`, slice of numbers, map or `Option` of those",
+    note = "for a type of your own, derive `Record` or `udf_runtime::Enum`, or implement `FromArg` or `TryFromArg`",
+    note = "for another crate's type, take `udf_runtime::Parsed<T>` if it has `FromStr`, or `udf_runtime::Json<T>` if it has `Deserialize`",
+    note = "`Json` and `serde_json::Value` need the feature `json` of udf-runtime, and `Uuid` the feature `uuid`"
 )]
 pub trait Arg: Sized {
     #[doc(hidden)]
@@ -190,8 +192,8 @@ pub(super) unsafe fn unbounded<'a>(value: &Value<'_>) -> &'a Value<'a> {
     unsafe { &*std::ptr::from_ref(value).cast() }
 }
 
-const TEXT: Shape = Shape::Plain(Kind::CharArray);
-const BYTES: Shape = Shape::Plain(Kind::ByteArray);
+pub(super) const TEXT: Shape = Shape::Plain(Kind::CharArray);
+pub(super) const BYTES: Shape = Shape::Plain(Kind::ByteArray);
 
 scalars! {
     bool, Shape::Plain(Kind::Boolean), |column, row| column.boolean(row), Value::Boolean(v) => *v;
@@ -228,6 +230,7 @@ scalars! {
     NaiveDate, Shape::Plain(Kind::Date), |column, row| temporal::date(column.fixed(row)), Value::Date(v) => *v;
     NaiveTime, Shape::Plain(Kind::Time), |column, row| column.time(row), Value::Time(v) => *v;
     TimeDelta, Shape::Plain(Kind::Duration), |column, row| column.duration(row), Value::Duration(v) => *v;
+    Interval, Shape::Plain(Kind::Interval), |column, row| column.interval(row), Value::Interval(v) => *v;
     Timestamp, Shape::Plain(Kind::DateTime), |column, row| column.timestamp(row), Value::DateTime(v) => *v;
     NaiveDateTime, Shape::WallClock, |column, row| in_range(column.timestamp(row).local().ok(), "datetime"),
         Value::DateTime(v) => in_range(v.local().ok(), "datetime");
@@ -341,120 +344,5 @@ impl<T: Arg> Arg for Vec<T> {
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
         // SAFETY: the caller's promise.
         unsafe { T::vec_from_value(value) }
-    }
-}
-
-/// Lets a type of your own be an argument, made from a supported one.
-///
-/// ```
-/// use udf_runtime::prelude::*;
-///
-/// struct Celsius(f64);
-///
-/// impl FromArg for Celsius {
-///     type Arg<'a> = f64;
-///
-///     fn from_arg(degrees: f64) -> Self {
-///         Celsius(degrees)
-///     }
-/// }
-///
-/// #[udf]
-/// fn is_freezing(temperature: Celsius) -> bool {
-///     temperature.0 <= 0.0
-/// }
-/// ```
-pub trait FromArg: 'static {
-    /// The supported type that calls pass.
-    type Arg<'a>: Arg + Borrows<'a>;
-
-    /// Converts one argument.
-    fn from_arg(arg: Self::Arg<'_>) -> Self;
-}
-
-/// A `T` that [`FromArg`] made.
-pub struct Converted<T>(T);
-
-// SAFETY: a `FromArg` type is `'static`.
-unsafe impl<T: FromArg> Borrows<'_> for Converted<T> {}
-
-impl<T: FromArg> Arg for Converted<T> {
-    const SHAPE: Shape = <T::Arg<'static>>::SHAPE;
-    type Gate = <T::Arg<'static> as Arg>::Gate;
-
-    #[inline(always)]
-    unsafe fn read(column: &Column, row: usize) -> Self {
-        // SAFETY: the caller's promise. `from_arg` takes any lifetime, so it cannot keep the borrow.
-        Self(T::from_arg(unsafe { Arg::read(column, row) }))
-    }
-
-    #[inline(always)]
-    unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
-        // SAFETY: as for `read`.
-        Some(Self(T::from_arg(unsafe { Arg::from_cell(cell) }?)))
-    }
-
-    #[inline(always)]
-    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: as for `read`.
-        Ok(Self(T::from_arg(unsafe { Arg::from_value(value) }?)))
-    }
-
-    #[inline(always)]
-    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
-        // SAFETY: as for `read`.
-        Ok(Self(T::from_arg(unsafe { Arg::from_values(values) }?)))
-    }
-}
-
-/// An argument that is made from another. `FromArg` types and records share this one blanket impl of [`Arg`].
-pub trait Mapped {
-    /// What is read.
-    type Source;
-
-    /// Converts it.
-    fn from_source(source: Self::Source) -> Self;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: FromArg> Mapped for T {
-    type Source = Converted<T>;
-
-    #[inline(always)]
-    fn from_source(source: Converted<T>) -> T {
-        source.0
-    }
-}
-
-// SAFETY: safe code made it from a source that borrows for `'a`.
-unsafe impl<'a, T: Mapped<Source: Borrows<'a>>> Borrows<'a> for T {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Mapped<Source: Arg>> Arg for T {
-    const SHAPE: Shape = <T::Source>::SHAPE;
-    type Gate = <T::Source as Arg>::Gate;
-
-    #[inline(always)]
-    unsafe fn read(column: &Column, row: usize) -> Self {
-        // SAFETY: the caller's promise.
-        T::from_source(unsafe { Arg::read(column, row) })
-    }
-
-    #[inline(always)]
-    unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
-        // SAFETY: `Self` borrows only what its source does, which the cell's bytes outlive.
-        unsafe { Arg::from_cell(cell) }.map(T::from_source)
-    }
-
-    #[inline(always)]
-    unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
-        unsafe { Arg::from_value(value) }.map(T::from_source)
-    }
-
-    #[inline(always)]
-    unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
-        // SAFETY: `Self` borrows only what its source does, which the values outlive.
-        unsafe { Arg::from_values(values) }.map(T::from_source)
     }
 }

@@ -1,9 +1,7 @@
-//! Maps as arguments: a borrowed view, and the standard library's.
+//! A borrowed view of a map.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
 use super::arg::unbounded;
@@ -143,31 +141,4 @@ impl<T: Arg> Arg for Map<'_, T> {
             Ok(Self(Entries::Values(entries), PhantomData))
         }
     }
-}
-
-macro_rules! owned_maps {
-    ($($map:ty $(, $hasher:ident)?;)*) => {$(
-        // SAFETY: it borrows what `T` does.
-        unsafe impl<'a, T: Borrows<'a> $(, $hasher)?> Borrows<'a> for $map {}
-
-        impl<T: Arg $(, $hasher: BuildHasher + Default)?> Arg for $map {
-            const SHAPE: Shape = Shape::Map(&T::SHAPE);
-            type Gate = T::Gate;
-
-            unsafe fn read(column: &Column, row: usize) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { Map::read(column, row) }.iter().map(|(key, value)| (key.to_owned(), value)).collect()
-            }
-
-            unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-                // SAFETY: the caller's promise.
-                Ok(unsafe { Map::from_value(value) }?.iter().map(|(key, value)| (key.to_owned(), value)).collect())
-            }
-        }
-    )*};
-}
-
-owned_maps! {
-    HashMap<String, T, S>, S;
-    BTreeMap<String, T>;
 }

@@ -9,7 +9,7 @@ use super::{Any, Arg, Bag, Map, Tuple};
 use crate::column::{Budget, Builder, check_coming};
 use crate::error::Error;
 use crate::types::{Kind, Shape};
-use crate::value::{Date, Decimal, Timestamp, Value};
+use crate::value::{Date, Decimal, Interval, Timestamp, Value};
 
 /// A type that a function can return. For a type of your own, derive [`Record`](macro@crate::Record) or implement [`IntoOutput`].
 ///
@@ -18,7 +18,8 @@ use crate::value::{Date, Decimal, Timestamp, Value};
     message = "`{Self}` cannot be a constructor argument or a result of a udf",
     label = "not a supported type",
     note = "use `bool`, a number such as `i64` or `f64`, text, bytes, `Decimal`, a date or time, a tuple, `Vec<T>`, a map or `Option<T>`",
-    note = "for a type of your own, derive `Record` or implement `IntoOutput`"
+    note = "for a type of your own, derive `Record` or `udf_runtime::Enum`, or implement `IntoOutput`",
+    note = "wrap another crate's type in `udf_runtime::Text` or `udf_runtime::Json`, and a map whose keys are not text in `udf_runtime::MapOf`"
 )]
 pub trait Output: Sized {
     #[doc(hidden)]
@@ -215,6 +216,7 @@ scalars! {
     };
     NaiveTime, Shape::Plain(Kind::Time), |time, builder| builder.push_value(&time.into());
     TimeDelta, Shape::Plain(Kind::Duration), |span, builder| builder.push_value(&span.into());
+    Interval, Shape::Plain(Kind::Interval), |span, builder| builder.push_value(&span.into());
     Timestamp, Shape::Plain(Kind::DateTime), |at, builder| builder.push_timestamp(at);
     NaiveDateTime, Shape::WallClock, |at, builder| builder.push_timestamp(at.into());
     DateTime<Utc>, Shape::Utc, |at, builder| builder.push_timestamp(at.into());

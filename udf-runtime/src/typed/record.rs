@@ -10,10 +10,13 @@ use crate::value::Value;
 /// A struct or a tuple as nested pairs of its fields. `#[derive(Record)]` implements it.
 ///
 /// # Safety
-/// The type holds nothing but these fields. A state of plain fields is copied and shared between threads.
+/// Unless it `HAS_SKIPPED` fields, the type holds nothing but these. A state of plain fields is copied and shared between
+/// threads.
 pub unsafe trait Record: Sized {
     /// The fields' names, or none.
     const NAMES: &'static [&'static str];
+    /// Whether it has more fields, which start from their defaults.
+    const HAS_SKIPPED: bool = false;
     /// `(A, (B, ()))`
     type Fields: Fields;
 
@@ -228,7 +231,7 @@ impl<H: State, T: StateFields> StateFields for (H, T) {
 
 #[diagnostic::do_not_recommend]
 impl<R: Record<Fields: StateFields> + Arg + for<'a> Borrows<'a> + Send + 'static> State for R {
-    const HAS_HEAP: bool = <R::Fields>::HAS_HEAP;
+    const HAS_HEAP: bool = <R::Fields>::HAS_HEAP || R::HAS_SKIPPED;
     type Known = <R::Fields as Args>::Gate;
 
     #[inline]

@@ -8,9 +8,10 @@ use std::marker::PhantomData;
 
 use udf_schema::{DecimalType, Field, Schema, Type};
 
+use super::collections::KeyedMap;
 use super::gate::{Decoy, Never};
 use super::writer::Written;
-use super::{Output, Writer};
+use super::{MapOf, Output, Writer};
 use crate::error::Error;
 
 /// An [`Output`], or a `Result` of one.
@@ -50,10 +51,12 @@ impl<T: Output, E: Display> Returned for Result<T, E> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the result of a udf",
     label = "not a supported type",
-    note = "return `bool`, a number such as `i64` or `f64` (not `usize`), text, bytes, `Decimal`, a date or time, or a tuple, `Vec`, map or `Option` of those",
+    note = "return `bool`, a number, text, bytes, `Decimal`, a date or time, or a tuple, `Vec`, array of numbers, map or `Option` of those",
     note = "a `Result` of one is allowed if its error is `Display`",
-    note = "for a type of your own, derive `Record`, with fields of those types, or implement `IntoOutput`",
-    note = "for an iterator, wrap it in `BagOf` or write `#[udf(table)]`"
+    note = "for a type of your own, derive `Record` or `udf_runtime::Enum`, or implement `IntoOutput`",
+    note = "for another crate's type, return `udf_runtime::Text<T>` if it has `Display`, or `udf_runtime::Json<T>` if it has `Serialize`",
+    note = "`Json` and `serde_json::Value` need the feature `json` of udf-runtime, and `Uuid` the feature `uuid`",
+    note = "wrap an iterator in `BagOf`, and a map inside another type in `udf_runtime::MapOf` unless its keys are text"
 )]
 pub trait Returns<Form, T, E> {
     /// As a `Result`.
@@ -73,6 +76,26 @@ impl<R: Never> Returns<Decoy, R, R> for R {
     fn result(self) -> Result<R, R> {
         Ok(self)
     }
+}
+
+/// A released impl makes every map with `AsRef<str>` keys an [`Output`], and no other may stand beside it. So the other
+/// maps are wrapped here, where `Form` keeps the impls apart.
+macro_rules! keyed_maps {
+    ($([$($generics:tt)*] $returned:ty, $form:ty, $value:ty, $error:ty, $wrap:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<M: KeyedMap, $($generics)*> Returns<MapOf<$form>, $value, $error> for $returned {
+            fn result(self) -> Result<$value, $error> {
+                $wrap(self)
+            }
+        }
+    )*};
+}
+
+keyed_maps! {
+    [] M, (), MapOf<M>, Infallible, |map| Ok(MapOf(map));
+    [] Option<M>, Option<()>, Option<MapOf<M>>, Infallible, |map: Self| Ok(map.map(MapOf));
+    [E: Display] Result<M, E>, Result<(), ()>, MapOf<M>, E, |map: Self| map.map(MapOf);
+    [E: Display] Result<Option<M>, E>, Result<Option<()>, ()>, Option<MapOf<M>>, E, |map: Self| map.map(|map| map.map(MapOf));
 }
 
 /// The result of `eval` or `finish`.

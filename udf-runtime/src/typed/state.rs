@@ -1,15 +1,14 @@
 //! Rust types as the states of aggregates.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::BuildHasher;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
-use super::output::{append_bag, append_map};
+use super::output::append_bag;
 use super::{Arg, Borrows, Gate, Output};
 use crate::column::Builder;
 use crate::error::Error;
-use crate::value::{Date, Decimal, Timestamp, Value};
+use crate::value::{Date, Decimal, Interval, Timestamp, Value};
 
 /// An owned type that can be an aggregate's state as it is. Any other `Send` type can be one through `save` and `load`.
 ///
@@ -17,7 +16,8 @@ use crate::value::{Date, Decimal, Timestamp, Value};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the state of an aggregate",
     label = "not a supported state",
-    note = "use an owned scalar, a tuple, a `#[derive(Record)]` struct, `Vec<T>`, a map with `String` keys or `Option<T>`",
+    note = "use an owned scalar, a tuple, a derived `Record` or `Enum`, `Vec<T>`, an array of numbers, a map, a set or `Option<T>`",
+    note = "for a serde type, use `udf_runtime::Json<T>`, with the feature `json` of udf-runtime",
     note = "for any other type, add `fn save(state: &S) -> Vec<u8>` and `fn load(bytes: &[u8]) -> Result<S>`"
 )]
 pub trait State: Arg + for<'a> Borrows<'a> + Send + 'static {
@@ -60,7 +60,8 @@ macro_rules! copied {
 
 copied! {
     bool, i8, i16, i32, i64, i128, u16, u32, u64, f32, f64, Decimal,
-    Date, NaiveDate, NaiveTime, TimeDelta, Timestamp, NaiveDateTime, DateTime<Utc>,
+    Date, NaiveDate, NaiveTime, TimeDelta, Timestamp, NaiveDateTime, DateTime<Utc>, Interval,
+    usize, isize, char, IpAddr, Ipv4Addr, Ipv6Addr,
     u8 {
         fn write_all(bytes: &[u8], builder: &mut Builder) -> Result<(), Error> {
             builder.push_bytes(bytes)
@@ -125,34 +126,5 @@ impl<T: State> State for Vec<T> {
     }
 }
 
-fn map_size<'a, T: State>(slots: usize, entries: impl Iterator<Item = (&'a String, &'a T)>) -> usize {
-    slots * (size_of::<(String, T)>() + 1)
-        + entries.map(|(key, value)| key.capacity() + value.heap_size()).sum::<usize>()
-}
-
-impl<T: State, S: BuildHasher + Default + Send + 'static> State for HashMap<String, T, S> {
-    const HAS_HEAP: bool = true;
-    type Known = T::Known;
-
-    fn write(&self, builder: &mut Builder) -> Result<(), Error> {
-        append_map(self, builder, T::write)
-    }
-
-    fn heap_size(&self) -> usize {
-        map_size(self.capacity() * 8 / 7, self.iter())
-    }
-}
-
-impl<T: State> State for BTreeMap<String, T> {
-    const HAS_HEAP: bool = true;
-    type Known = T::Known;
-
-    fn write(&self, builder: &mut Builder) -> Result<(), Error> {
-        append_map(self, builder, T::write)
-    }
-
-    fn heap_size(&self) -> usize {
-        // Nodes hold eleven entries and are about two thirds full.
-        map_size((self.len() * 3 / 2).next_multiple_of(11), self.iter())
-    }
-}
+#[cfg(feature = "uuid")]
+copied!(uuid::Uuid);

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field as ArrowField, Fields};
+use arrow_schema::{DataType, Field as ArrowField, Fields, IntervalUnit};
 use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, Schema, TimeUnit, Type};
 
 use crate::error::Error;
 
-/// The logical type of an Arrow type. Dictionaries and runs have the type of their values.
+/// The logical type of an Arrow type. Dictionaries and runs have the type of their values, and a list or bytes of
+/// fixed size that of any list or bytes.
 ///
 /// # Errors
 /// Names an Arrow type that has none, and refuses nesting past [`MAX_DEPTH`].
@@ -48,6 +49,7 @@ fn logical(data_type: &DataType, depth: usize) -> Result<Type, Error> {
         DataType::Date32 | DataType::Date64 => Type::Date,
         DataType::Time32(unit) | DataType::Time64(unit) => Type::Time(Some(logical_unit(*unit))),
         DataType::Duration(unit) => Type::Duration(Some(logical_unit(*unit))),
+        DataType::Interval(_) => Type::Interval,
         DataType::Timestamp(unit, zone) => {
             let zone = zone.clone().filter(|zone| !zone.is_empty());
             Type::DateTime(Some(DateTimeType { unit: logical_unit(*unit), zone }))
@@ -63,10 +65,9 @@ fn logical(data_type: &DataType, depth: usize) -> Result<Type, Error> {
             other => Type::bag_of(inner(other)?),
         },
         DataType::Map(entries, _) => match entries.data_type() {
-            DataType::Struct(pair) if pair.len() == 2 => match inner(pair[0].data_type())? {
-                Type::CharArray | Type::Null => Type::map_of(inner(pair[1].data_type())?),
-                _ => return Err(refuse(": a map's keys must be text")),
-            },
+            DataType::Struct(pair) if pair.len() == 2 => {
+                Type::map_from(inner(pair[0].data_type())?, inner(pair[1].data_type())?)
+            }
             _ => return Err(refuse("")),
         },
         DataType::Dictionary(_, values) => logical(values, depth)?,
@@ -90,6 +91,7 @@ pub fn to_arrow(ty: &Type) -> Result<DataType, Error> {
     physical(ty, 0)
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn physical(ty: &Type, depth: usize) -> Result<DataType, Error> {
     let open = || Error::planning(format!("`{ty}` is not a complete type, so it has no Arrow type"));
     Ok(match ty {
@@ -107,7 +109,14 @@ fn physical(ty: &Type, depth: usize) -> Result<DataType, Error> {
         Type::Double => DataType::Float64,
         Type::BigInteger => DataType::Decimal128(38, 0),
         Type::BigDecimal(Some(decimal)) => DataType::Decimal128(decimal.precision(), decimal.scale()),
-        Type::CharArray => DataType::Utf8,
+        Type::CharArray | Type::Json | Type::Enum(_) => DataType::Utf8,
+        Type::Uuid => DataType::FixedSizeBinary(16),
+        Type::Interval => DataType::Interval(IntervalUnit::MonthDayNano),
+        Type::Vector(number, Some(length)) => DataType::new_fixed_size_list(
+            physical(number, depth)?,
+            i32::try_from(*length).map_err(Error::planning)?,
+            true,
+        ),
         Type::ByteArray => DataType::Binary,
         Type::Date => DataType::Date32,
         Type::Time(Some(unit)) if *unit < TimeUnit::Microsecond => DataType::Time32(arrow_unit(*unit)),
@@ -124,18 +133,20 @@ fn physical(ty: &Type, depth: usize) -> Result<DataType, Error> {
             };
             DataType::Struct(schema.fields().iter().enumerate().map(field).collect::<Result<_, Error>>()?)
         }
-        Type::Bag(_) => {
+        Type::Bag(_) | Type::Vector(_, None) => {
             let element = ty.element().ok_or_else(open)?;
             let depth = if matches!(element, Type::Tuple(_)) { depth } else { deeper(depth)? };
             DataType::new_list(physical(&element, depth)?, true)
         }
-        Type::Map(Some(value)) => {
-            let key = ArrowField::new("key", DataType::Utf8, false);
-            let value = ArrowField::new("value", physical(value, deeper(depth)?)?, true);
-            DataType::Map(Arc::new(ArrowField::new_struct("entries", vec![key, value], false)), false)
-        }
-        _ => return Err(open()),
+        Type::Map(Some(value)) => map(DataType::Utf8, physical(value, deeper(depth)?)?),
+        Type::KeyedMap(key, value) => map(physical(key, deeper(depth)?)?, physical(value, deeper(depth)?)?),
+        Type::Any | Type::Map(None) | _ => return Err(open()),
     })
+}
+
+fn map(key: DataType, value: DataType) -> DataType {
+    let pair = vec![ArrowField::new("key", key, false), ArrowField::new("value", value, true)];
+    DataType::Map(Arc::new(ArrowField::new_struct("entries", pair, false)), false)
 }
 
 /// A field's name in Arrow. An unnamed one is `c0`, `c1` and so on, kept apart from the named ones.

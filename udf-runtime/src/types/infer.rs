@@ -2,7 +2,7 @@
 
 use udf_schema::{DateTimeType, DecimalType, Field, TimeUnit, Type};
 
-use super::{Kind, Shape, Shapes, has_crossed};
+use super::{Kind, Refinement, Shape, Shapes, has_crossed};
 use crate::error::Error;
 
 /// The scale of a decimal that nothing else gives one to.
@@ -79,9 +79,6 @@ impl Sources {
 
     fn close(&self, ty: &Type) -> Type {
         let any = || self.any.clone().unwrap_or(Type::Null);
-        let fields = |schema: &udf_schema::Schema| {
-            schema.fields().iter().map(|field| Field { name: field.name.clone(), ty: self.close(&field.ty) }).collect()
-        };
         match ty {
             Type::Any => any(),
             Type::BigDecimal(None) => Type::BigDecimal(DecimalType::new(38, self.scale.unwrap_or(DEFAULT_SCALE))),
@@ -92,11 +89,9 @@ impl Sources {
                 Type::DateTime(Some(DateTimeType { unit: self.unit(), zone }))
             }
             Type::Tuple(schema) if schema.fields().is_empty() => self.tuple.clone().unwrap_or_else(|| ty.clone()),
-            Type::Tuple(schema) => Type::Tuple(fields(schema)),
             Type::Bag(schema) if schema.fields().is_empty() => Type::bag_of(any()),
-            Type::Bag(schema) => Type::Bag(fields(schema)),
-            Type::Map(value) => Type::map_of(value.as_deref().map_or_else(any, |value| self.close(value))),
-            other => other.clone(),
+            Type::Map(None) => Type::map_of(any()),
+            other => other.with_inside(|inner| self.close(inner)),
         }
     }
 
@@ -109,6 +104,16 @@ impl Sources {
         let is_whole_decimal = kind == Kind::BigDecimal && declared == Some(&Type::BigInteger);
         if declared.is_some_and(|ty| kind != Kind::Any && Kind::of(ty) != kind && !is_whole_decimal) {
             return None;
+        }
+        match (declared, shape.refinement()) {
+            (None, Some(refinement)) => return Some(refinement.of(&self.complete(shape.bare(), None)?)),
+            (Some(map @ Type::KeyedMap(..)), _) if kind != Kind::Any => {
+                return Some(Refinement::KeyedMap.of(&self.complete(shape.bare(), Some(&map.storage()))?));
+            }
+            (Some(vector @ Type::Vector(..)), _) => {
+                return self.complete(shape, Some(&vector.storage())).and(Some(vector.clone()));
+            }
+            _ => {}
         }
         let zoned =
             |zone: Option<&str>| Type::DateTime(Some(DateTimeType { unit: self.unit(), zone: zone.map(Into::into) }));
@@ -154,8 +159,7 @@ pub(crate) fn is_complete(ty: &Type) -> bool {
 pub(crate) fn is_unknown(ty: &Type) -> bool {
     match ty {
         Type::Any => true,
-        Type::Tuple(schema) => schema.fields().iter().any(|field| is_unknown(&field.ty)),
-        Type::Bag(_) | Type::Map(_) => ty.element().is_none_or(|element| is_unknown(&element)),
-        _ => false,
+        Type::Bag(_) | Type::Map(_) if ty.element().is_none() => true,
+        _ => ty.inside().into_iter().any(is_unknown),
     }
 }

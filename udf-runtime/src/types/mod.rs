@@ -7,7 +7,8 @@ mod shape;
 pub(crate) use arrow::logical_unit;
 pub use arrow::{from_arrow, to_arrow};
 pub(crate) use infer::{Sources, closed, is_complete, is_unknown};
-pub use shape::{Kind, Shape, Shapes};
+pub use shape::{Refinement, Shape, Shapes};
+pub use udf_schema::Kind;
 use udf_schema::{Field, Schema, Type};
 
 /// For each of the `wanted` fields, which of the equally many `given` names is its source.
@@ -47,6 +48,7 @@ pub(crate) fn alike(from: &Type, to: &Type, leaves: &impl Fn(&Type, &Type) -> bo
                     .all(|(place, ((position, from), to))| place == position && alike(&from.ty, &to.ty, leaves))
         }
         (Type::Map(Some(from)), Type::Map(Some(to))) => alike(from, to, leaves),
+        (Type::KeyedMap(..), Type::KeyedMap(..)) => alike(&from.storage(), &to.storage(), leaves),
         _ => leaves(from, to),
     }
 }
@@ -82,6 +84,7 @@ pub(crate) fn has_crossed(from: &Type, to: &Type) -> bool {
                         .any(|((_, from), to)| has_crossed(&from.ty, &to.ty)))
         }
         (Type::Map(Some(from)), Type::Map(Some(to))) => has_crossed(from, to),
+        (Type::KeyedMap(..), Type::KeyedMap(..)) => has_crossed(&from.storage(), &to.storage()),
         _ => false,
     }
 }

@@ -1,129 +1,6 @@
 //! What a Rust type means, in a form that constant evaluation can read.
 
-use udf_schema::{Field, Schema, Type};
-
-/// A type without its parameters or its inside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "hidden, and named as in `Type`")]
-pub enum Kind {
-    Null,
-    Boolean,
-    TinyInt,
-    SmallInt,
-    Int,
-    Long,
-    UTinyInt,
-    USmallInt,
-    UInt,
-    ULong,
-    Float,
-    Double,
-    BigInteger,
-    BigDecimal,
-    CharArray,
-    ByteArray,
-    Date,
-    Time,
-    DateTime,
-    Duration,
-    Tuple,
-    Bag,
-    Map,
-    Any,
-}
-
-impl Kind {
-    pub(crate) fn of(ty: &Type) -> Kind {
-        match ty {
-            Type::Null => Kind::Null,
-            Type::Boolean => Kind::Boolean,
-            Type::TinyInt => Kind::TinyInt,
-            Type::SmallInt => Kind::SmallInt,
-            Type::Int => Kind::Int,
-            Type::Long => Kind::Long,
-            Type::UTinyInt => Kind::UTinyInt,
-            Type::USmallInt => Kind::USmallInt,
-            Type::UInt => Kind::UInt,
-            Type::ULong => Kind::ULong,
-            Type::Float => Kind::Float,
-            Type::Double => Kind::Double,
-            Type::BigInteger => Kind::BigInteger,
-            Type::BigDecimal(_) => Kind::BigDecimal,
-            Type::CharArray => Kind::CharArray,
-            Type::ByteArray => Kind::ByteArray,
-            Type::Date => Kind::Date,
-            Type::Time(_) => Kind::Time,
-            Type::DateTime(_) => Kind::DateTime,
-            Type::Duration(_) => Kind::Duration,
-            Type::Tuple(_) => Kind::Tuple,
-            Type::Bag(_) => Kind::Bag,
-            Type::Map(_) => Kind::Map,
-            _ => Kind::Any,
-        }
-    }
-
-    /// How the open type of this kind is written.
-    pub(crate) const fn text(self) -> &'static str {
-        [
-            "null",
-            "boolean",
-            "tinyint",
-            "smallint",
-            "int",
-            "long",
-            "utinyint",
-            "usmallint",
-            "uint",
-            "ulong",
-            "float",
-            "double",
-            "biginteger",
-            "bigdecimal",
-            "chararray",
-            "bytearray",
-            "date",
-            "time",
-            "datetime",
-            "duration",
-            "()",
-            "{}",
-            "[]",
-            "any",
-        ][self as usize]
-    }
-
-    pub(crate) fn open_type(self) -> Type {
-        self.text().parse().expect("a kind's text is a type")
-    }
-
-    /// The least and greatest values of an integer kind.
-    pub(crate) const fn integer_range(self) -> Option<(i128, i128)> {
-        Some(match self {
-            Kind::TinyInt => (i8::MIN as i128, i8::MAX as i128),
-            Kind::SmallInt => (i16::MIN as i128, i16::MAX as i128),
-            Kind::Int => (i32::MIN as i128, i32::MAX as i128),
-            Kind::Long => (i64::MIN as i128, i64::MAX as i128),
-            Kind::UTinyInt => (0, u8::MAX as i128),
-            Kind::USmallInt => (0, u16::MAX as i128),
-            Kind::UInt => (0, u32::MAX as i128),
-            Kind::ULong => (0, u64::MAX as i128),
-            Kind::BigInteger => (1 - 10i128.pow(38), 10i128.pow(38) - 1),
-            _ => return None,
-        })
-    }
-
-    pub(crate) const fn is_float(self) -> bool {
-        matches!(self, Kind::Float | Kind::Double)
-    }
-
-    pub(crate) const fn is_number(self) -> bool {
-        self.integer_range().is_some() || self.is_float() || matches!(self, Kind::BigDecimal)
-    }
-
-    pub(crate) const fn is_temporal(self) -> bool {
-        matches!(self, Kind::Date | Kind::Time | Kind::DateTime | Kind::Duration)
-    }
-}
+use udf_schema::{Field, Kind, Schema, Type};
 
 /// The meaning of a Rust type.
 #[derive(Clone, Copy, Debug)]
@@ -142,20 +19,80 @@ pub enum Shape {
     Bag(&'static Shape),
     /// A map to these values.
     Map(&'static Shape),
+    /// Values of this shape, which stand for a type that says more.
+    Refined(&'static Shape, Refinement),
     /// The variadic tail.
     Rest(&'static Shape),
     /// `&Contract` in a constructor, which takes no argument.
     Contract,
 }
 
+/// What a type says beyond its [storage](Type::storage).
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "hidden, and named as in `Type`")]
+pub enum Refinement {
+    Json,
+    Uuid,
+    Enum(&'static [&'static str]),
+    Vector(Option<usize>),
+    KeyedMap,
+}
+
+impl Refinement {
+    pub(super) fn of(self, storage: &Type) -> Type {
+        let part = |position: usize| Box::new(storage.inside()[position].clone());
+        match self {
+            Refinement::Json => Type::Json,
+            Refinement::Uuid => Type::Uuid,
+            Refinement::Enum(labels) => Type::Enum(labels.iter().map(|label| (*label).to_owned()).collect()),
+            Refinement::Vector(length) => Type::Vector(part(0), length),
+            Refinement::KeyedMap => Type::KeyedMap(part(0), part(1)),
+        }
+    }
+
+    /// Whether a Rust type with the first can be declared as a type with the second.
+    const fn admits(ours: Option<Self>, theirs: Option<Self>) -> bool {
+        use Refinement::*;
+        match (ours, theirs) {
+            (Some(Vector(Some(ours))), Some(Vector(Some(theirs)))) => ours == theirs,
+            (Some(Vector(_)), Some(Vector(None))) | (Some(Enum(_)), Some(Enum(_))) => true,
+            (Some(Json), Some(Json)) | (Some(Uuid), Some(Uuid)) | (Some(KeyedMap), Some(KeyedMap)) => true,
+            // Bytes would not be read as a UUID's text.
+            (ours, theirs) => theirs.is_none() && !matches!(ours, Some(Uuid)),
+        }
+    }
+}
+
 impl Shape {
     pub(crate) const ANY: Shape = Shape::Plain(Kind::Any);
 
-    /// Without its `Option`s.
+    /// Without its `Option`s and its refinement.
     pub(crate) const fn bare(&self) -> &Shape {
         match self {
-            Shape::Nullable(inner) => inner.bare(),
+            Shape::Nullable(inner) | Shape::Refined(inner, _) => inner.bare(),
             other => other,
+        }
+    }
+
+    pub(crate) const fn refinement(&self) -> Option<Refinement> {
+        match self {
+            Shape::Nullable(inner) => inner.refinement(),
+            Shape::Refined(_, refinement) => Some(*refinement),
+            _ => None,
+        }
+    }
+
+    /// Whether any part of it is a slice of numbers.
+    pub(crate) const fn has_slice(&self) -> bool {
+        match self {
+            Shape::Refined(_, Refinement::Vector(None)) => true,
+            Shape::Nullable(inner)
+            | Shape::Bag(inner)
+            | Shape::Map(inner)
+            | Shape::Rest(inner)
+            | Shape::Refined(inner, _) => inner.has_slice(),
+            Shape::Tuple(_, fields) => fields.has_slice(),
+            _ => false,
         }
     }
 
@@ -163,7 +100,7 @@ impl Shape {
         match self {
             Shape::Plain(kind) => *kind,
             Shape::WallClock | Shape::Utc => Kind::DateTime,
-            Shape::Nullable(inner) | Shape::Rest(inner) => inner.kind(),
+            Shape::Nullable(inner) | Shape::Rest(inner) | Shape::Refined(inner, _) => inner.kind(),
             Shape::Tuple(..) => Kind::Tuple,
             Shape::Bag(_) => Kind::Bag,
             Shape::Map(_) => Kind::Map,
@@ -189,7 +126,7 @@ impl Shape {
         match self {
             Shape::Tuple(_, fields) => fields.iter().any(|field| !field.holds_null()),
             Shape::Bag(inner) | Shape::Map(inner) => !inner.holds_null(),
-            Shape::Rest(inner) => inner.is_strict_inside(),
+            Shape::Rest(inner) | Shape::Refined(inner, _) => inner.is_strict_inside(),
             _ => false,
         }
     }
@@ -206,6 +143,7 @@ impl Shape {
     pub(crate) fn to_type(self) -> Type {
         match self {
             Shape::Nullable(inner) | Shape::Rest(inner) => inner.to_type(),
+            Shape::Refined(storage, refinement) => refinement.of(&storage.to_type()),
             Shape::Tuple(names, fields) => {
                 let field = |(position, shape): (usize, &Shape)| Field {
                     name: names.get(position).map(|name| (*name).to_owned()),
@@ -225,6 +163,7 @@ impl Shape {
             (Shape::Rest(ours), Shape::Rest(theirs)) => ours.admits(theirs),
             (Shape::Rest(_), _) | (_, Shape::Rest(_)) => false,
             (Shape::Plain(Kind::Any), _) => true,
+            _ if !Refinement::admits(self.refinement(), other.refinement()) => false,
             (Shape::Tuple(_, ours), Shape::Tuple(_, theirs)) => ours.admits(*theirs),
             (Shape::Tuple(..), _) => false,
             (Shape::Bag(ours), Shape::Bag(theirs)) => ours.as_element().admits(theirs.as_element()),
@@ -236,7 +175,11 @@ impl Shape {
     /// Whether any part of it takes its type from the call.
     pub(crate) const fn has_any(&self) -> bool {
         match self {
-            Shape::Nullable(inner) | Shape::Bag(inner) | Shape::Map(inner) | Shape::Rest(inner) => inner.has_any(),
+            Shape::Nullable(inner)
+            | Shape::Bag(inner)
+            | Shape::Map(inner)
+            | Shape::Rest(inner)
+            | Shape::Refined(inner, _) => inner.has_any(),
             Shape::Tuple(_, Shapes(Some((first, later)))) => first.has_any() || Shape::Tuple(&[], **later).has_any(),
             other => matches!(other, Shape::Plain(Kind::Any | Kind::Tuple)),
         }
@@ -245,9 +188,11 @@ impl Shape {
     /// Whether the outermost `Rest` is somewhere inside another type.
     pub(crate) const fn hides_rest(&self) -> bool {
         match self {
-            Shape::Nullable(inner) | Shape::Bag(inner) | Shape::Map(inner) | Shape::Rest(inner) => {
-                matches!(inner, Shape::Rest(_)) || inner.hides_rest()
-            }
+            Shape::Nullable(inner)
+            | Shape::Bag(inner)
+            | Shape::Map(inner)
+            | Shape::Rest(inner)
+            | Shape::Refined(inner, _) => matches!(inner, Shape::Rest(_)) || inner.hides_rest(),
             Shape::Tuple(_, fields) => {
                 let mut fields = *fields;
                 while let Some((field, later)) = fields.0 {
@@ -273,6 +218,10 @@ impl Shapes {
 
     pub(crate) fn iter(self) -> impl Iterator<Item = &'static Shape> {
         std::iter::successors(self.0, |(_, later)| later.0).map(|(shape, _)| shape)
+    }
+
+    pub(crate) const fn has_slice(self) -> bool {
+        matches!(self.0, Some((first, later)) if first.has_slice() || later.has_slice())
     }
 
     const fn admits(mut self, mut other: Shapes) -> bool {

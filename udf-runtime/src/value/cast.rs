@@ -1,9 +1,12 @@
 //! Conversions of one value to another type.
 
+use std::borrow::Cow;
+
 use chrono::NaiveTime;
 use udf_schema::{Schema, Type};
 
-use super::{Rounding, Timestamp, Value, Zone, abridged, parse, temporal};
+use super::refined::{parse_uuid, uuid_text, variant_of, vector};
+use super::{Interval, Rounding, Timestamp, Value, Zone, abridged, parse, temporal};
 use crate::error::{Error, guard};
 use crate::types::{Kind, paired};
 
@@ -11,7 +14,7 @@ impl<'a> Value<'a> {
     /// This value as a `ty`, where nothing is lost.
     ///
     /// A number goes to any numeric type that holds it, a float to a decimal by its shortest printed form, a date to a
-    /// datetime, and text to the date or time that it spells. Times are cut to the type's unit.
+    /// datetime, and text to the date, time, UUID or variant that it spells. Times are cut to the type's unit.
     ///
     /// # Errors
     /// A row error that shows the value and the type.
@@ -26,14 +29,28 @@ impl<'a> Value<'a> {
                 let fields = values.into_iter().zip(schema.fields()).map(|(value, field)| value.cast(&field.ty));
                 fields.collect::<Result<_, _>>().map(Value::Tuple)
             }
-            (Value::Bag(values), Type::Bag(_)) => each(values, &ty.element().unwrap_or(Type::Any)).map(Value::Bag),
+            (Value::Bag(values), Type::Bag(_) | Type::KeyedMap(..)) => {
+                each(values, &ty.element().unwrap_or(Type::Any)).map(Value::Bag)
+            }
+            (Value::Bag(values), Type::Vector(number, length)) => vector(each(values, number)?, *length),
+            (Value::Map(entries), Type::KeyedMap(..)) => pairs(entries).cast(ty),
+            (Value::CharArray(text), Type::Enum(labels)) => match &labels[variant_of(labels, &text)?] {
+                label if *label == text => Ok(text.into()),
+                label => Ok(label.clone().into()),
+            },
+            (Value::CharArray(text), Type::Uuid) => parse_uuid(&text),
+            (Value::ByteArray(bytes), Type::Uuid) if bytes.len() == 16 => Ok(bytes.into()),
+            (Value::Interval(interval), Type::Duration(_)) => match Value::from(interval.to_duration()?) {
+                exact if exact.clone().cast(ty).is_ok_and(|cut| cut == exact) => Ok(exact),
+                _ => Err(Error::bad_row(format!("the interval {interval} is too long or too fine for the type {ty}"))),
+            },
             (Value::Map(entries), Type::Map(Some(element))) => {
                 let entries = entries.into_iter().map(|(key, value)| Ok((key, value.cast(element)?)));
                 entries.collect::<Result<_, _>>().map(Value::Map)
             }
             (value @ Value::Tuple(_), Type::Tuple(schema)) if schema.fields().is_empty() => Ok(value),
             (value, Type::Any) => Ok(value),
-            (value, Type::Boolean | Type::CharArray | Type::ByteArray | Type::Date | Type::Map(_))
+            (value, Type::Boolean | Type::CharArray | Type::Json | Type::ByteArray | Type::Date | Type::Map(_))
                 if value.kind() == kind =>
             {
                 Ok(value)
@@ -44,6 +61,10 @@ impl<'a> Value<'a> {
             }
         }
     }
+}
+
+fn pairs<'a>(entries: Vec<(Cow<'a, str>, Value<'a>)>) -> Value<'a> {
+    Value::Bag(entries.into_iter().map(|(key, value)| Value::Tuple(vec![key.into(), value])).collect())
 }
 
 fn number(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
@@ -83,6 +104,8 @@ fn moment(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
         (Value::CharArray(text), _) if Kind::of(ty).is_temporal() => {
             moment(&parse::temporal(text.trim(), Kind::of(ty))?, ty)?
         }
+        (Value::Interval(interval), Type::Interval) => Value::Interval(*interval),
+        (Value::Duration(span), Type::Interval) => Interval::of_duration(*span)?.into(),
         (Value::Date(date), Type::Date) => Value::Date(*date),
         (Value::Date(date), Type::DateTime(_)) => moment(&date.and_time(NaiveTime::MIN).into(), ty)?,
         (Value::Time(_), Type::Time(None))
@@ -105,13 +128,32 @@ fn moment(value: &Value<'_>, ty: &Type) -> Option<Value<'static>> {
 /// Converts an argument of type `from` as resolution allowed: this may round to a float, parse, or reorder fields.
 pub(crate) fn widen<'a>(value: Value<'a>, from: &Type, to: &Type) -> Result<Value<'a>, Error> {
     match (value, from, to) {
-        (Value::ByteArray(bytes), _, _) if !matches!(to, Type::ByteArray | Type::Any) => parse::bytes(&bytes, to),
+        (Value::ByteArray(bytes), Type::Uuid, _) if Kind::of(to) == Kind::CharArray => {
+            Value::from(uuid_text(&bytes)?).cast(to)
+        }
+        (Value::Interval(interval), _, Type::CharArray) => Ok(interval.to_string().into()),
+        (Value::ByteArray(bytes), _, _) if !matches!(to, Type::ByteArray | Type::Any) => parse::read_bytes(&bytes, to),
+        (Value::Map(entries), Type::Map(Some(from)), Type::KeyedMap(..)) => {
+            widen(pairs(entries), &Type::KeyedMap(Box::new(Type::CharArray), from.clone()), to)
+        }
+        (Value::Bag(entries), Type::KeyedMap(key, value), Type::Map(Some(wanted))) => {
+            let entry = |entry: Value<'a>| {
+                let Value::Tuple(mut pair) = entry else { return Err(Error::execution("a map's entry is not a pair")) };
+                let item = widen(pair.pop().unwrap_or_default(), value, wanted)?;
+                match widen(pair.pop().unwrap_or_default(), key, &Type::CharArray)? {
+                    Value::CharArray(key) => Ok((key, item)),
+                    _ => Err(Error::bad_row("a map's key is null")),
+                }
+            };
+            entries.into_iter().map(entry).collect::<Result<_, _>>().map(Value::Map)
+        }
         (Value::Tuple(values), Type::Tuple(from), Type::Tuple(to)) if values.len() == to.fields().len() => {
             widen_fields(values, from, to)
         }
-        (Value::Bag(values), Type::Bag(_), Type::Bag(_)) => {
-            let (from, to) = (from.element().unwrap_or(Type::Any), to.element().unwrap_or(Type::Any));
-            values.into_iter().map(|value| widen(value, &from, &to)).collect::<Result<_, _>>().map(Value::Bag)
+        (Value::Bag(values), _, _) if Kind::of(from) == Kind::Bag && Kind::of(to) == Kind::Bag => {
+            let (given, wanted) = (from.element().unwrap_or(Type::Any), to.element().unwrap_or(Type::Any));
+            let values = values.into_iter().map(|value| widen(value, &given, &wanted)).collect::<Result<_, _>>()?;
+            if let Type::Vector(_, length) = to { vector(values, *length) } else { Ok(Value::Bag(values)) }
         }
         (Value::Map(entries), Type::Map(Some(from)), Type::Map(Some(to))) => {
             let entries = entries.into_iter().map(|(key, value)| Ok((key, widen(value, from, to)?)));

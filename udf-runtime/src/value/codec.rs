@@ -4,7 +4,7 @@ use chrono::{NaiveTime, TimeDelta, Timelike};
 use udf_schema::{TimeUnit, Type};
 
 use super::temporal::out_of_range;
-use super::{Cell, Date, Decimal, Rounding, Timestamp, Value, Zone, naive_date, utf8};
+use super::{Cell, Date, Decimal, Interval, Rounding, Timestamp, Value, Zone, naive_date, utf8, uuid_text};
 use crate::error::Error;
 
 const NANOS: i64 = 1_000_000_000;
@@ -12,7 +12,8 @@ const NANOS: i64 = 1_000_000_000;
 /// How the values of one type are written as bytes, which are the same on every machine.
 ///
 /// A null is the byte 0. Any other value is the byte 1 and then little-endian words of 8 bytes: one for a number, a date
-/// or a time, with a float as a double; two for a decimal; a length and the bytes of text; a count and the elements of
+/// or a time, with a float as a double; two for a decimal; for an interval, its months and days in one and its
+/// nanoseconds in another; a length and the bytes of text; a count and the elements of
 /// a bag, or the keys and values of a map; a tuple's fields. Under `any`, a value is a `long`, a `double`, a `chararray`
 /// or a `bytearray`, and its first byte is 1, 2, 3 or 4 to say which.
 ///
@@ -59,6 +60,8 @@ enum Form {
     Tuple(Vec<Layout>),
     Bag(Box<Layout>),
     Map(Box<Layout>),
+    KeyedMap(Box<[Layout; 2]>),
+    Interval,
     Cast(Box<(Layout, Type)>),
 }
 
@@ -97,6 +100,9 @@ impl Layout {
             }
             Type::Bag(_) => Form::Bag(element()?),
             Type::Map(_) => Form::Map(element()?),
+            Type::KeyedMap(key, value) => Form::KeyedMap(Box::new([Self::of(key)?, Self::of(value)?])),
+            Type::Interval => Form::Interval,
+            _ if ty.is_refined() => return Self::of(&ty.storage()),
             _ => return Err(open()),
         }))
     }
@@ -224,12 +230,16 @@ impl Layout {
                 take::<1>(bytes)?;
                 Ok((text(bytes)?.into(), value.read(bytes)?))
             })?),
+            Form::KeyedMap(pair) => {
+                Value::Bag(counted(bytes, |bytes| Ok(Value::Tuple(vec![pair[0].read(bytes)?, pair[1].read(bytes)?])))?)
+            }
+            Form::Interval => Interval::from_words(word(bytes)?, word(bytes)?).into(),
             Form::Cast(cast) => cast.0.read_rarer(tag, bytes)?.cast(&cast.1)?,
             Form::Null | Form::Tagged | Form::WholeAsDouble => return Err(malformed()),
         })
     }
 
-    /// Appends a value. An integer or a decimal may be of another type that holds it.
+    /// Appends a value. An integer or a decimal may be of another type that holds it, and a UUID may be text.
     ///
     /// # Errors
     /// A row's error if the value does not fit the layout.
@@ -274,6 +284,22 @@ impl Layout {
             (Value::Float(x), F::Float) => put_word(1, f64::from(*x).to_bits() as i64, out),
             (Value::ByteArray(bytes), F::Bytes) => put_bytes(1, bytes, out, allow)?,
             (Value::ByteArray(bytes), F::Tagged) => put_bytes(4, bytes, out, allow)?,
+            (Value::ByteArray(uuid), F::Text) => put_bytes(1, uuid_text(uuid)?.as_bytes(), out, allow)?,
+            (Value::Interval(interval), F::Interval) => {
+                put_word(1, interval.calendar_word(), out);
+                out.extend(interval.nanoseconds.to_le_bytes());
+            }
+            (Value::Bag(_), F::Map(item)) => {
+                Layout(F::KeyedMap(Box::new([Layout(F::Text), (**item).clone()]))).write_rarer(value, out, allow)?;
+            }
+            (Value::Bag(entries), F::KeyedMap(layouts)) => {
+                put_word(1, entries.len() as i64, out);
+                for entry in entries {
+                    let Value::Tuple(pair) = entry else { return Err(unfit()) };
+                    allow(out.len())?;
+                    pair.iter().zip(&**layouts).try_for_each(|(part, layout)| layout.write_within(part, out, allow))?;
+                }
+            }
             (Value::Date(date), F::Date) => put_word(1, Date::from(*date).0.into(), out),
             (Value::Time(time), F::Time) => {
                 let nanos = i64::from(time.nanosecond()).min(NANOS - 1);

@@ -19,6 +19,7 @@ impl Display for Value<'_> {
             Value::Time(value) => value.fmt(f),
             Value::DateTime(value) => value.fmt(f),
             Value::Duration(value) => value.fmt(f),
+            Value::Interval(value) => value.fmt(f),
             Value::Tuple(fields) => list(f, "()", fields, |f, field| field.fmt(f)),
             Value::Bag(elements) => list(f, "{}", elements, |f, element| element.fmt(f)),
             Value::Map(entries) => list(f, "[]", entries, |f, (key, value)| {

@@ -7,8 +7,10 @@ mod codec;
 mod date;
 mod decimal;
 mod display;
+mod interval;
 mod order;
 mod parse;
+mod refined;
 pub(crate) mod temporal;
 mod zone;
 
@@ -25,6 +27,10 @@ pub use date::Date;
 pub(crate) use date::naive_date;
 pub use decimal::{Decimal, Rounding};
 pub(crate) use display::abridged;
+pub use interval::{Interval, duration_of};
+pub use parse::read_bytes;
+pub use refined::uuid_text;
+pub(crate) use refined::{check_length, null_in_vector, variant_of};
 pub use temporal::Timestamp;
 use udf_schema::{DateTimeType, Schema, TimeUnit, Type};
 pub(crate) use zone::Zone;
@@ -66,9 +72,9 @@ pub enum Value<'a> {
     BigInteger(i128),
     /// `bigdecimal`
     BigDecimal(Decimal),
-    /// `chararray`
+    /// `chararray`, and also `json` and an enum.
     CharArray(Cow<'a, str>),
-    /// `bytearray`
+    /// `bytearray`, and also a `uuid`'s 16 bytes.
     ByteArray(Cow<'a, [u8]>),
     /// `date`
     Date(NaiveDate),
@@ -80,10 +86,12 @@ pub enum Value<'a> {
     Duration(TimeDelta),
     /// A tuple's fields, in order.
     Tuple(Vec<Value<'a>>),
-    /// A bag's elements, each of the type that [`Type::element`] gives.
+    /// A bag's elements, each of the type that [`Type::element`] gives. A vector and a [`Type::KeyedMap`] are bags too.
     Bag(Vec<Value<'a>>),
     /// A map's entries.
     Map(Vec<(Cow<'a, str>, Value<'a>)>),
+    /// `interval`
+    Interval(Interval),
 }
 
 impl Value<'_> {
@@ -170,7 +178,7 @@ impl Value<'_> {
                 }
             };
         }
-        copy!(Boolean TinyInt SmallInt Int Long UTinyInt USmallInt UInt ULong Float Double BigInteger BigDecimal Date Time DateTime Duration)
+        copy!(Boolean TinyInt SmallInt Int Long UTinyInt USmallInt UInt ULong Float Double BigInteger BigDecimal Date Time DateTime Duration Interval)
     }
 
     #[inline]
@@ -183,7 +191,7 @@ impl Value<'_> {
                 }
             };
         }
-        kinds!(Boolean TinyInt SmallInt Int Long UTinyInt USmallInt UInt ULong Float Double BigInteger BigDecimal CharArray ByteArray Date Time DateTime Duration Tuple Bag Map)
+        kinds!(Boolean TinyInt SmallInt Int Long UTinyInt USmallInt UInt ULong Float Double BigInteger BigDecimal CharArray ByteArray Date Time DateTime Duration Interval Tuple Bag Map)
     }
 
     /// The type of this value. A container's is that of its first element that is not null.
@@ -236,7 +244,7 @@ value_from! {
     i128 => BigInteger, Decimal => BigDecimal,
     &'a str => CharArray, String => CharArray, Cow<'a, str> => CharArray,
     &'a [u8] => ByteArray, Vec<u8> => ByteArray, Cow<'a, [u8]> => ByteArray,
-    NaiveDate => Date, Date => Date, NaiveTime => Time, TimeDelta => Duration,
+    NaiveDate => Date, Date => Date, NaiveTime => Time, TimeDelta => Duration, Interval => Interval,
     Timestamp => DateTime, chrono::NaiveDateTime => DateTime, chrono::DateTime<chrono::Utc> => DateTime,
 }
 

@@ -84,6 +84,7 @@ impl Ord for Value<'_> {
             (Value::Time(a), Value::Time(b)) => a.cmp(b),
             (Value::DateTime(a), Value::DateTime(b)) => a.cmp(b),
             (Value::Duration(a), Value::Duration(b)) => a.cmp(b),
+            (Value::Interval(a), Value::Interval(b)) => a.cmp(b),
             (Value::Tuple(a), Value::Tuple(b)) | (Value::Bag(a), Value::Bag(b)) => a.cmp(b),
             (Value::Map(a), Value::Map(b)) => sorted(a).cmp(&sorted(b)),
             _ if self.kind().is_number() && other.kind().is_number() => self.cmp_numbers(other),
@@ -118,6 +119,7 @@ impl Hash for Value<'_> {
             Value::Time(value) => value.hash(state),
             Value::DateTime(value) => value.hash(state),
             Value::Duration(value) => value.hash(state),
+            Value::Interval(value) => value.hash(state),
             Value::Tuple(values) | Value::Bag(values) => values.hash(state),
             Value::Map(entries) => sorted(entries).hash(state),
             number => {

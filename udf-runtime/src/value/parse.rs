@@ -5,13 +5,26 @@ use arrow_cast::parse::{parse_interval_month_day_nano, string_to_datetime, strin
 use chrono::{FixedOffset, NaiveDate, TimeDelta, Utc};
 use udf_schema::{TimeUnit, Type};
 
-use super::{Decimal, Timestamp, Value, Zone, abridged, temporal};
+use super::refined::vector;
+use super::{Decimal, Interval, Timestamp, Value, Zone, abridged, temporal};
 use crate::error::Error;
 use crate::types::Kind;
 
-pub(super) fn bytes(bytes: &[u8], ty: &Type) -> Result<Value<'static>, Error> {
-    let parsed = std::str::from_utf8(bytes).ok().and_then(|text| parse(text, ty));
-    parsed.ok_or_else(|| Error::bad_row(format!("cannot read {} as {ty}", abridged(&bytes.into()))))
+/// A `bytearray` as another type. It is text, but for the 16 bytes of a UUID and the little-endian floats of a vector.
+///
+/// # Errors
+/// A row's error that shows the bytes.
+pub fn read_bytes(bytes: &[u8], ty: &Type) -> Result<Value<'static>, Error> {
+    let unreadable = |why: &str| Error::bad_row(format!("cannot read {} as {ty}{why}", abridged(&bytes.into())));
+    match ty {
+        Type::Uuid if bytes.len() == 16 => Ok(bytes.to_vec().into()),
+        Type::Vector(number, length) => match bytes.as_chunks() {
+            _ if **number != Type::Float => Err(unreadable(": only a vector of `float` is passed as bytes")),
+            (floats, []) => vector(floats.iter().map(|float| f32::from_le_bytes(*float).into()).collect(), *length),
+            _ => Err(unreadable(": each float takes 4 bytes")),
+        },
+        _ => std::str::from_utf8(bytes).ok().and_then(|text| parse(text, ty)).ok_or_else(|| unreadable("")),
+    }
 }
 
 fn parse(text: &str, ty: &Type) -> Option<Value<'static>> {
@@ -19,6 +32,7 @@ fn parse(text: &str, ty: &Type) -> Option<Value<'static>> {
     let inside = |open: char, close: char| split(trimmed.strip_prefix(open)?.strip_suffix(close)?);
     match ty {
         Type::CharArray => Some(text.to_owned().into()),
+        Type::Json | Type::Enum(_) | Type::Uuid => Value::from(text.to_owned()).cast(ty).ok(),
         Type::ByteArray => Some(text.as_bytes().to_vec().into()),
         Type::Boolean => trimmed.to_ascii_lowercase().parse::<bool>().ok().map(Value::from),
         Type::Float => trimmed.parse::<f32>().ok().map(Value::from),
@@ -99,6 +113,9 @@ pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
             // Text that names its zone means the same instant wherever it is read.
             let has_zone = string_to_datetime(&FixedOffset::east_opt(3600)?, text).ok()? == instant;
             if has_zone { instant.into() } else { instant.naive_utc().into() }
+        }
+        Kind::Interval if text.contains(char::is_alphabetic) => {
+            Interval::from_arrow(parse_interval_month_day_nano(text).ok()?).into()
         }
         Kind::Duration if text.contains(char::is_alphabetic) => {
             let span = parse_interval_month_day_nano(text).ok().filter(|span| span.months == 0)?;

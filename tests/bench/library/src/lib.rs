@@ -6,6 +6,7 @@ mod mean;
 mod ordered;
 mod scalars;
 mod tpch;
+mod vectors;
 
 udf_runtime::export!();
 udf_duckdb::export!(race);

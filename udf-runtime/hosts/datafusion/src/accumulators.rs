@@ -8,7 +8,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{Accumulator, EmitTo, GroupsAccumulator};
 use udf_runtime::{Aggregate, Error, GroupStates, Groups, Input, Value, Window};
 
-use crate::arguments::readable;
+use crate::arguments::shown;
 use crate::host_error;
 
 /// A bound aggregate, and which of its arguments DataFusion has expanded from a constant.
@@ -25,15 +25,9 @@ impl Feed {
             return Ok(());
         }
         let input = |(array, is_constant): (&ArrayRef, &bool)| {
-            if *is_constant {
-                readable(array.slice(0, 1)).map(Input::Constant)
-            } else {
-                readable(array.clone()).map(Input::Column)
-            }
+            if *is_constant { Input::Constant(array.slice(0, 1)) } else { Input::Column(array.clone()) }
         };
-        let inputs = values.iter().zip(&self.is_constant).map(input).collect::<Result<Vec<_>, _>>();
-        let inputs = inputs.map_err(|error| error.in_function(self.aggregate.resolved().function()));
-        inputs.and_then(|inputs| step(&inputs, rows)).map_err(host_error)
+        step(&Vec::from_iter(values.iter().zip(&self.is_constant).map(input)), rows).map_err(host_error)
     }
 }
 
@@ -85,12 +79,16 @@ impl Accumulator for Single {
 }
 
 /// A window asks for a result at every row, so the commonest types skip the array.
-fn scalar(result: Result<Value<'_>, Error>, aggregate: &Aggregate) -> Result<ScalarValue> {
+pub(crate) fn scalar(result: Result<Value<'_>, Error>, aggregate: &Aggregate) -> Result<ScalarValue> {
     match result.map_err(host_error)? {
         Value::Long(n) => Ok(n.into()),
         Value::Double(x) => Ok(x.into()),
         other => {
-            ScalarValue::try_from_array(&Value::to_array(&[other], &aggregate.output().ty).map_err(host_error)?, 0)
+            let ty = &aggregate.output().ty;
+            ScalarValue::try_from_array(
+                &Value::to_array(&[other], ty).and_then(|array| shown(ty).array(array)).map_err(host_error)?,
+                0,
+            )
         }
     }
 }
@@ -205,7 +203,7 @@ impl GroupsAccumulator for Grouped {
     }
 
     fn evaluate(&mut self, emit: EmitTo) -> Result<ArrayRef> {
-        self.emit(emit, GroupStates::finish)
+        shown(&self.0.aggregate.output().ty).array(self.emit(emit, GroupStates::finish)?).map_err(host_error)
     }
 
     fn convert_to_state(&self, values: &[ArrayRef], filter: Option<&BooleanArray>) -> Result<Vec<ArrayRef>> {

@@ -14,10 +14,10 @@ use datafusion::logical_expr::utils::{AggregateOrderSensitivity, format_state_na
 use datafusion::logical_expr::{Accumulator, AggregateUDF, AggregateUDFImpl, Expr, GroupsAccumulator, Signature};
 use datafusion::physical_expr::expressions::Literal;
 use udf_runtime::host::{Planned, sorted};
-use udf_runtime::{Aggregate, ErrorKind, Function, Groups, to_arrow};
+use udf_runtime::{Aggregate, ErrorKind, Function, Value, to_arrow};
 
-use crate::accumulators::{Feed, Grouped, Single, Sliding};
-use crate::arguments::{Arguments, folded};
+use crate::accumulators::{Feed, Grouped, Single, Sliding, scalar};
+use crate::arguments::{Arguments, folded, result_type};
 use crate::callee::Callee;
 use crate::host_error;
 
@@ -93,7 +93,7 @@ impl AggregateFunction {
 
     fn bind(&self, arguments: Arguments, planned: &DataType, is_distinct: bool) -> Result<Aggregate> {
         let bound = self.callee.bind(arguments)?;
-        bound.confirm(bound.data_type() == planned).map_err(host_error)?;
+        bound.confirm(result_type(&bound)? == *planned).map_err(host_error)?;
         aggregate(&bound, is_distinct)
     }
 
@@ -158,7 +158,7 @@ impl AggregateUDFImpl for AggregateFunction {
 
     fn return_field(&self, fields: &[FieldRef]) -> Result<FieldRef> {
         let planned = self.callee.plan(self.arguments(fields, |_| None))?;
-        Ok(Arc::new(Field::new(self.name(), planned.data_type().clone(), true)))
+        Ok(Arc::new(Field::new(self.name(), result_type(&planned)?, true)))
     }
 
     fn state_fields(&self, call: StateFieldsArgs<'_>) -> Result<Vec<FieldRef>> {
@@ -201,10 +201,11 @@ impl AggregateUDFImpl for AggregateFunction {
             return plan_err!("{} is volatile, so PREPARE cannot settle its result for no rows", self.name());
         }
         let Some(arguments) = self.latest().clone() else { return ScalarValue::try_from(data_type) };
-        match self.bind(arguments, data_type, false)?.states(1).and_then(|states| states.finish(Groups::One(0))) {
+        let aggregate = self.bind(arguments, data_type, false)?;
+        match aggregate.states(1).and_then(|states| states.finish_row(0).map(Value::into_owned)) {
             // Planning asks for this whether or not any group will be empty.
             Err(error) if error.kind() == ErrorKind::Row => ScalarValue::try_from(data_type),
-            result => ScalarValue::try_from_array(&result.map_err(host_error)?, 0),
+            result => scalar(result, &aggregate),
         }
     }
 }

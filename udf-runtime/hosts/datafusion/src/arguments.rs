@@ -1,20 +1,13 @@
 //! DataFusion's types and values as the resolver and the kernels take them.
 
-use std::sync::Arc;
-
-use datafusion::arrow::array::{ArrayRef, AsArray};
-use datafusion::arrow::compute::cast;
-use datafusion::arrow::datatypes::{
-    DataType, DurationMicrosecondType, IntervalMonthDayNano, IntervalMonthDayNanoType, IntervalUnit,
-};
+use datafusion::arrow::datatypes::DataType;
 use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::error::Result;
 use datafusion::logical_expr::Expr;
 use datafusion::logical_expr::simplify::SimplifyContext;
 use datafusion::optimizer::simplify_expressions::ExprSimplifier;
-use udf_runtime::chrono::TimeDelta;
-use udf_runtime::host::duration_of;
-use udf_runtime::{Argument, Call, Error, Function, Input, TimeUnit, Type, from_arrow};
+use udf_runtime::host::{AsText, Planned};
+use udf_runtime::{Argument, Call, Function, Input, Type, Value, from_arrow};
 
 use crate::host_error;
 
@@ -24,48 +17,57 @@ pub(crate) struct Arguments(pub(crate) Vec<(DataType, Option<ScalarValue>)>);
 
 impl Arguments {
     pub(crate) fn resolve(&self, function: &Function) -> Result<Call> {
-        let refuse = |error: &Error, position| host_error(error.in_argument(function, position));
-        let (mut arguments, mut unreadable) = (Vec::new(), Vec::new());
-        for (position, (data_type, constant)) in self.0.iter().enumerate() {
-            let argument = match constant.as_ref().map(ScalarValue::to_array).transpose()?.map(readable) {
-                Some(Ok(array)) => Argument::of(&Input::Constant(array)),
-                // For a row parameter this is each row's error, which `try_` catches.
-                Some(Err(error)) => {
-                    unreadable.push((position, error));
-                    column(data_type)
-                }
-                None => column(data_type),
+        function.resolve(&self.known(function)?).map_err(host_error)
+    }
+
+    /// DataFusion asks for a call's type before it folds `[0.5, 1]` to a constant, which would fit a bag of floats. So a
+    /// list is given the chance of one here. If it proves to be a column, the call is refused when it is simplified.
+    pub(crate) fn with_lists_as_literals(&self, function: &Function) -> Option<Planned> {
+        let literal = |argument: Argument| match (argument.value(), example(argument.ty())) {
+            (None, Some(value)) if argument.ty().is_container() => Argument::constant(argument.ty().clone(), value),
+            _ => argument,
+        };
+        let known = self.known(function).ok()?;
+        let call = function.resolve(&Vec::from_iter(known.iter().cloned().map(literal))).ok()?;
+        // No factory may see an example, so the call is made again with only the types that it chose.
+        let retyped =
+            |(argument, ty): (Argument, &Type)| if argument.value().is_none() { ty.clone().into() } else { argument };
+        Planned::new(function, &Vec::from_iter(known.into_iter().zip(call.contract().arguments()).map(retyped))).ok()
+    }
+
+    fn known(&self, function: &Function) -> Result<Vec<Argument>> {
+        let argument = |(position, (data_type, constant)): (usize, &(DataType, Option<ScalarValue>))| {
+            let argument = match constant {
+                Some(constant) => Argument::of(&Input::Constant(constant.to_array()?)),
+                None => from_arrow(data_type).map(Argument::column),
             };
-            arguments.push(argument.map_err(|error| refuse(&error, position))?);
-        }
-        let call = function.resolve(&arguments).map_err(host_error)?;
-        match unreadable.iter().find(|(position, _)| call.missing_constant() == Some(*position)) {
-            Some((position, error)) => Err(refuse(error, *position)),
-            None => Ok(call),
-        }
+            argument.map_err(|error| host_error(error.in_argument(function, position)))
+        };
+        self.0.iter().enumerate().map(argument).collect()
     }
 }
 
-fn column(data_type: &DataType) -> Result<Argument, Error> {
-    match data_type {
-        DataType::Interval(_) => Ok(Type::Duration(Some(TimeUnit::Microsecond)).into()),
-        _ => from_arrow(data_type).map(Argument::column),
-    }
+/// A value that the narrowest types of its sort hold.
+fn example(ty: &Type) -> Option<Value<'static>> {
+    Some(match ty {
+        Type::Long => 1_i64.into(),
+        Type::Double => 0.5.into(),
+        Type::Bag(_) => Value::Bag(vec![example(&ty.element()?).unwrap_or_default()]),
+        Type::Tuple(schema) => {
+            Value::Tuple(schema.fields().iter().map(|field| example(&field.ty).unwrap_or_default()).collect())
+        }
+        _ => return None,
+    })
 }
 
-/// SQL has no literal for a duration, so an interval stands for one.
-pub(crate) fn readable(array: ArrayRef) -> Result<ArrayRef, Error> {
-    if !matches!(array.data_type(), DataType::Interval(_)) {
-        return Ok(array);
-    }
-    let microseconds = |IntervalMonthDayNano { months, days, nanoseconds }| {
-        let whole = duration_of(months, days, TimeDelta::nanoseconds(nanoseconds))?.num_microseconds();
-        let exact = whole.filter(|_| nanoseconds % 1000 == 0);
-        exact.ok_or_else(|| Error::bad_row("the interval is not a whole number of microseconds that a long holds"))
-    };
-    let intervals = cast(&array, &DataType::Interval(IntervalUnit::MonthDayNano))?;
-    let intervals = intervals.as_primitive::<IntervalMonthDayNanoType>();
-    Ok(Arc::new(intervals.try_unary::<_, DurationMicrosecondType, _>(microseconds)?))
+/// DataFusion has no UUID. Its own `uuid()` gives text.
+pub(crate) fn shown(result: &Type) -> AsText {
+    AsText::new(result, &[Type::Uuid])
+}
+
+/// The type that DataFusion sees for a call.
+pub(crate) fn result_type(planned: &Planned) -> Result<DataType> {
+    shown(planned.result()).data_type(planned.data_type()).map_err(host_error)
 }
 
 /// A type as DataFusion's `CAST` takes it.
@@ -84,16 +86,17 @@ pub(crate) fn sql_type(ty: &Type) -> Option<String> {
         Type::Double => "DOUBLE",
         Type::BigInteger => "DECIMAL(38, 0)",
         Type::BigDecimal(None) => "DECIMAL(38, 10)",
-        Type::CharArray => "VARCHAR",
+        Type::CharArray | Type::Json | Type::Enum(_) | Type::Uuid => "VARCHAR",
         Type::ByteArray => "BYTEA",
         Type::Date => "DATE",
         Type::Time(_) => "TIME",
         Type::DateTime(_) => "TIMESTAMP",
-        Type::Duration(_) => "INTERVAL",
+        Type::Duration(_) | Type::Interval => "INTERVAL",
         Type::BigDecimal(Some(decimal)) => {
             return Some(format!("DECIMAL({}, {})", decimal.precision(), decimal.scale()));
         }
-        Type::Bag(_) => return Some(format!("{}[]", sql_type(&ty.element()?)?)),
+        Type::KeyedMap(key, value) => return Some(format!("MAP({}, {})", sql_type(key)?, sql_type(value)?)),
+        Type::Bag(_) | Type::Vector(..) => return Some(format!("{}[]", sql_type(&ty.element()?)?)),
         Type::Map(_) => return Some(format!("MAP(VARCHAR, {})", sql_type(&ty.element()?)?)),
         // DataFusion casts fields by their names.
         Type::Tuple(schema) if !schema.fields().is_empty() => {

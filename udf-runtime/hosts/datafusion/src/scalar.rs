@@ -1,7 +1,6 @@
 //! Scalar functions, and the bag form of table functions.
 
 use std::any::Any;
-use std::ops::Range;
 use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
@@ -12,10 +11,9 @@ use datafusion::logical_expr::{
     ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
 };
 use udf_runtime::Input;
-use udf_runtime::host::call_reading;
 
 use crate::analyzer::is_hoisted;
-use crate::arguments::{Arguments, readable};
+use crate::arguments::{Arguments, result_type, shown};
 use crate::callee::Callee;
 use crate::host_error;
 
@@ -26,6 +24,11 @@ impl ScalarFunction {
     /// What DataFusion's function calls, if it is one of ours.
     pub(crate) fn callee(function: &ScalarUDF) -> Option<&Callee> {
         (function.inner().as_ref() as &dyn Any).downcast_ref::<Self>().map(|ours| &ours.0)
+    }
+
+    fn type_for(&self, arguments: Arguments) -> Result<DataType> {
+        let planned = self.0.plan(arguments.clone());
+        result_type(&planned.or_else(|refusal| arguments.with_lists_as_literals(&self.0.function).ok_or(refusal))?)
     }
 }
 
@@ -48,20 +51,25 @@ impl ScalarUDFImpl for ScalarFunction {
 
     fn return_type(&self, types: &[DataType]) -> Result<DataType> {
         let arguments = types.iter().map(|data_type| (data_type.clone(), None));
-        Ok(self.0.plan(Arguments(arguments.collect()))?.data_type().clone())
+        self.type_for(Arguments(arguments.collect()))
     }
 
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> Result<FieldRef> {
         let constant = |position: usize| call.scalar_arguments.get(position).copied().flatten().cloned();
         let arguments =
             call.arg_fields.iter().enumerate().map(|(position, field)| (field.data_type().clone(), constant(position)));
-        let planned = self.0.plan(Arguments(arguments.collect()))?;
-        Ok(Arc::new(Field::new(self.name(), planned.data_type().clone(), true)))
+        Ok(Arc::new(Field::new(self.name(), self.type_for(Arguments(arguments.collect()))?, true)))
     }
 
     /// By now constants are folded, so a column where one is needed is refused before any row is read.
     fn simplify(&self, expressions: Vec<Expr>, context: &SimplifyContext) -> Result<ExprSimplifyResult> {
-        if self.0.function.overloads().iter().any(|overload| overload.constant_count() > 0) {
+        let is_nested_column = |expression: &Expr| {
+            !expression.column_refs().into_iter().all(is_hoisted)
+                && context.get_data_type(expression).is_ok_and(|ty| ty.is_nested())
+        };
+        if self.0.function.overloads().iter().any(|overload| overload.constant_count() > 0)
+            || expressions.iter().any(is_nested_column)
+        {
             let argument =
                 |expression: &Expr| Ok((context.get_data_type(expression)?, expression.as_literal().cloned()));
             let planned = self.0.plan(Arguments(expressions.iter().map(argument).collect::<Result<_>>()?))?;
@@ -87,16 +95,8 @@ impl ScalarUDFImpl for ScalarFunction {
         let is_constant =
             call.number_rows > 0 && !self.0.is_volatile() && arguments.iter().all(|(_, constant)| constant.is_some());
         let rows = if is_constant { 1 } else { call.number_rows };
-        let read = |part: Range<usize>| {
-            let input = |input: &Input| match input {
-                Input::Constant(array) => readable(array.clone()).map(Input::Constant),
-                Input::Column(array) if part.len() == rows => readable(array.clone()).map(Input::Column),
-                Input::Column(array) => readable(array.slice(part.start, part.len())).map(Input::Column),
-            };
-            inputs.iter().map(input).collect::<Result<_, _>>().map_err(|error| error.in_function(&self.0.function))
-        };
         let bound = self.0.bind(Arguments(arguments))?;
-        let results = bound.scalar().and_then(|scalar| call_reading(scalar, rows, read));
+        let results = bound.scalar().and_then(|scalar| shown(bound.result()).array(scalar.call(&inputs, rows)?));
         let results = results.and_then(|results| bound.as_planned(results, call.return_field.data_type()));
         let results = results.map_err(host_error)?;
         Ok(if is_constant {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use datafusion::arrow::array::RecordBatch;
-use datafusion::arrow::datatypes::{Schema, SchemaRef};
+use datafusion::arrow::datatypes::{Field, FieldRef, Schema, SchemaRef};
 use datafusion::catalog::streaming::StreamingTable;
 use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
 use datafusion::common::{ScalarValue, plan_datafusion_err};
@@ -12,10 +12,10 @@ use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::Expr;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
-use udf_runtime::host::place;
-use udf_runtime::{Argument, Function, Input, Table};
+use udf_runtime::host::{AsText, place};
+use udf_runtime::{Argument, Error, Function, Input, Table, Type};
 
-use crate::arguments::{Arguments, folded, readable};
+use crate::arguments::{Arguments, folded, shown};
 use crate::host_error;
 
 #[derive(Debug)]
@@ -36,8 +36,9 @@ pub(crate) fn named_scan(
 ) -> Result<Arc<dyn TableProvider>> {
     let constants = values.iter().map(|value| folded(value).ok_or_else(|| not_constant(function)));
     let constants = constants.collect::<Result<Vec<_>>>()?;
-    let known =
-        |constant| Argument::of(&input(function, constant)?).map_err(|error| host_error(error.in_function(function)));
+    let known = |constant: &ScalarValue| {
+        Argument::of(&Input::Constant(constant.to_array()?)).map_err(|error| host_error(error.in_function(function)))
+    };
     let arguments = constants.iter().map(known).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = names.iter().map(Option::as_deref).collect();
     let placing = place(function, &names, &arguments).map_err(host_error)?;
@@ -49,22 +50,27 @@ fn not_constant(function: &Function) -> DataFusionError {
     plan_datafusion_err!("{name} takes only constants in a FROM clause; for a column, select unnest({name}(..))")
 }
 
-fn input(function: &Function, constant: &ScalarValue) -> Result<Input> {
-    readable(constant.to_array()?).map(Input::Constant).map_err(|error| host_error(error.in_function(function)))
-}
-
 fn scan(function: &Function, constants: Vec<ScalarValue>) -> Result<Arc<dyn TableProvider>> {
-    let inputs = constants.iter().map(|constant| input(function, constant)).collect::<Result<_>>()?;
+    let inputs = constants.iter().map(|constant| constant.to_array().map(Input::Constant)).collect::<Result<_>>()?;
     let arguments = Arguments(constants.into_iter().map(|constant| (constant.data_type(), Some(constant))).collect());
     let table = arguments.resolve(function)?.table().map_err(host_error)?;
-    let schema = Arc::new(Schema::new(table.columns()));
-    Ok(Arc::new(StreamingTable::try_new(schema.clone(), vec![Arc::new(Scan { table, inputs, schema })])?))
+    let row = &table.output().ty;
+    let shown: Vec<_> =
+        if matches!(row, Type::Tuple(_)) { row.inside() } else { vec![row] }.into_iter().map(shown).collect();
+    let field = |(field, shown): (&FieldRef, &AsText)| {
+        Ok(Field::clone(field).with_data_type(shown.data_type(field.data_type())?))
+    };
+    let fields = table.columns().iter().zip(&shown).map(field).collect::<Result<Vec<_>, Error>>();
+    let schema = Arc::new(Schema::new(fields.map_err(host_error)?));
+    Ok(Arc::new(StreamingTable::try_new(schema.clone(), vec![Arc::new(Scan { table, inputs, shown, schema })])?))
 }
 
 #[derive(Debug)]
 struct Scan {
     table: Table,
     inputs: Vec<Input>,
+    /// For each column.
+    shown: Vec<AsText>,
     schema: SchemaRef,
 }
 
@@ -83,9 +89,12 @@ impl PartitionStream for Scan {
             Ok(rows) => rows.next_chunk(most).transpose(),
             Err(_) => opened.take()?.err().map(Err),
         });
+        let shown = self.shown.clone();
         let batches = chunks.map(move |chunk| {
-            let columns = chunk.and_then(|chunk| chunk.columns()).map_err(host_error)?;
-            Ok(RecordBatch::try_new(schema.clone(), columns)?)
+            let columns = chunk.and_then(|chunk| {
+                chunk.columns()?.into_iter().zip(&shown).map(|(column, shown)| shown.array(column)).collect()
+            });
+            Ok(RecordBatch::try_new(schema.clone(), columns.map_err(host_error)?)?)
         });
         Box::pin(RecordBatchStreamAdapter::new(self.schema.clone(), futures::stream::iter(batches)))
     }

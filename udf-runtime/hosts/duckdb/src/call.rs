@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use udf_runtime::host::{Planned, call_reading};
-use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Input, Table, TableRows, Type, from_arrow};
+use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Input, Table, TableRows, Type};
 
 use crate::sql_type::SqlType;
 use crate::vector::{CHUNK_ROWS, Reader, Vector, in_parts, write};
@@ -30,12 +30,13 @@ impl Arguments {
         let (mut given, mut known) = (Vec::new(), Vec::new());
         for (position, ty) in types.iter().enumerate() {
             let constant = evaluate(position)?;
-            let argument = match &constant {
-                Some(Ok(input)) => Argument::of(input).ok(),
-                _ => None,
-            };
-            let argument = argument.map_or_else(|| from_arrow(&ty.arrow).map(Argument::column), Ok);
-            known.push(argument.map_err(|error| error.in_argument(function, position))?);
+            let logical = ty.logical().map_err(|error| error.in_argument(function, position))?;
+            known.push(
+                match constant.as_ref().and_then(|input| Argument::of(input.as_ref().ok()?).ok()?.value().cloned()) {
+                    Some(value) => Argument::constant(logical, value),
+                    None => Argument::column(logical),
+                },
+            );
             given.push((ty.clone(), constant));
         }
         Ok(Self { function: function.clone(), given, known })
@@ -99,7 +100,7 @@ impl ExpressionCall {
         evaluate: impl Fn(usize) -> Result<Constant>,
         bind: impl Fn(&Arguments) -> Result<Planned>,
     ) -> Result<Self> {
-        let logical_types = || types.iter().map(|ty| from_arrow(&ty.arrow)).collect();
+        let logical_types = || types.iter().map(SqlType::logical).collect();
         nesting::sparingly(function, logical_types, |is_needed| {
             let constant = |position| if is_needed(position) { evaluate(position) } else { Ok(None) };
             let arguments = Arguments::new(function, types, constant)?;

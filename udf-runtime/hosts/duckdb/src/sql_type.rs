@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use udf_runtime::arrow::array::{ArrayRef, StringViewArray};
-use udf_runtime::arrow::schema::{DataType, Field, Fields, TimeUnit};
+use udf_runtime::arrow::schema::{DataType, Field, Fields, IntervalUnit, TimeUnit};
 use udf_runtime::host::zone_name;
-use udf_runtime::{Error, MAX_DEPTH, Type, to_arrow};
+use udf_runtime::{Error, MAX_DEPTH, Type, from_arrow, to_arrow};
 
 use crate::Result;
 
@@ -37,6 +37,7 @@ pub(crate) enum Plain {
     TimestampTz,
     TimestampTzNs,
     Interval,
+    Uuid,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +45,8 @@ pub(crate) enum Form {
     Plain(Plain),
     /// Precision and scale.
     Decimal(u8, u8),
+    /// Only a result has this type. An argument of it counts as text.
+    Json,
     /// The labels.
     Enum(ArrayRef),
     List(Box<SqlType>),
@@ -92,7 +95,8 @@ impl SqlType {
             Plain::TimestampNs => DataType::Timestamp(TimeUnit::Nanosecond, None),
             Plain::TimestampTz => zoned(TimeUnit::Microsecond),
             Plain::TimestampTzNs => zoned(TimeUnit::Nanosecond),
-            Plain::Interval => DataType::Duration(TimeUnit::Microsecond),
+            Plain::Interval => DataType::Interval(IntervalUnit::MonthDayNano),
+            Plain::Uuid => DataType::FixedSizeBinary(16),
         };
         Self { form: Form::Plain(plain), arrow }
     }
@@ -118,20 +122,37 @@ impl SqlType {
         Self { arrow: DataType::Struct(arrow), form: Form::Struct(fields.into_iter().map(|(_, ty)| ty).collect()) }
     }
 
-    pub(crate) fn map(key: Self, value: Self) -> Result<Self> {
-        let key = match key.arrow {
-            DataType::Utf8View => key,
-            // The keys of an empty literal.
-            DataType::Null => Self::plain(Plain::Varchar, || None),
-            _ => return Err(Error::planning("a MAP's keys must be text; cast it to MAP(VARCHAR, ..)")),
-        };
+    pub(crate) fn map(key: Self, value: Self) -> Self {
+        // The keys of an empty literal have no type.
+        let key = if key.arrow.is_null() { Self::plain(Plain::Varchar, || None) } else { key };
         let pair = vec![Field::new("key", key.arrow.clone(), false), Field::new("value", value.arrow.clone(), true)];
         let entry = Self { arrow: DataType::Struct(pair.into()), form: Form::Struct(vec![key, value]) };
         let arrow = DataType::Map(Arc::new(Field::new("entries", entry.arrow.clone(), false)), false);
-        Ok(Self { arrow, form: Form::Map(Box::new(entry)) })
+        Self { arrow, form: Form::Map(Box::new(entry)) }
+    }
+
+    /// The type of an argument. Arrow's type says it all, but that 16 bytes are a UUID.
+    pub(crate) fn logical(&self) -> Result<Type> {
+        let logical = from_arrow(&self.arrow)?;
+        let inside = || self.children().iter().map(Self::logical).collect::<Result<Vec<_>>>();
+        Ok(match &self.form {
+            _ if !self.has(Plain::Uuid) => logical,
+            Form::List(item) | Form::Array(item, _) => Type::bag_of(item.logical()?),
+            Form::Map(entry) => Type::map_from(entry.children()[0].logical()?, entry.children()[1].logical()?),
+            Form::Struct(_) => {
+                let mut types = inside()?.into_iter();
+                logical.with_inside(|_| types.next().unwrap_or(Type::Null))
+            }
+            _ => Type::Uuid,
+        })
+    }
+
+    pub(crate) fn has(&self, wanted: Plain) -> bool {
+        matches!(self.form, Form::Plain(plain) if plain == wanted) || self.children().iter().any(|ty| ty.has(wanted))
     }
 
     /// The type that DuckDB gives to results of `ty`.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(crate) fn of_result(ty: &Type) -> Result<Self> {
         use udf_runtime::TimeUnit::{Microsecond, Millisecond, Nanosecond, Second};
 
@@ -155,7 +176,10 @@ impl SqlType {
             Type::Date => Plain::Date,
             Type::Time(Some(Nanosecond)) => Plain::TimeNs,
             Type::Time(Some(_)) => Plain::Time,
-            Type::Duration(Some(_)) => Plain::Interval,
+            Type::Duration(Some(_)) | Type::Interval => Plain::Interval,
+            Type::Uuid => Plain::Uuid,
+            Type::Json => return Ok(Self { form: Form::Json, arrow: DataType::Utf8View }),
+            Type::Enum(labels) => return Ok(Self::enumeration(labels.clone())),
             Type::DateTime(Some(at)) => {
                 let plain = match (at.unit, &at.zone) {
                     (Nanosecond, Some(_)) => Plain::TimestampTzNs,
@@ -181,9 +205,17 @@ impl SqlType {
                 let names = fields_of(&to_arrow(ty)?);
                 return Ok(Self::structure(names.iter().map(|field| field.name().clone()).zip(types).collect()));
             }
-            Type::Bag(_) => return Ok(Self::list(element()?)),
-            Type::Map(_) => return Self::map(Self::plain(Plain::Varchar, || None), element()?),
-            _ => return Err(open()),
+            Type::Bag(_) | Type::Vector(_, None) => return Ok(Self::list(element()?)),
+            Type::Vector(_, Some(length)) => return Ok(Self::array(element()?, *length)),
+            Type::Map(_) => return Ok(Self::map(Self::plain(Plain::Varchar, || None), element()?)),
+            Type::KeyedMap(key, value) => return Ok(Self::map(Self::of_result(key)?, Self::of_result(value)?)),
+            Type::Any
+            | Type::BigDecimal(None)
+            | Type::Time(None)
+            | Type::DateTime(None)
+            | Type::Duration(None)
+            | Type::Tuple(_)
+            | _ => return Err(open()),
         };
         Ok(Self::plain(plain, || None))
     }
@@ -193,7 +225,7 @@ impl SqlType {
         match &self.form {
             Form::List(item) | Form::Array(item, _) | Form::Map(item) => std::slice::from_ref(item),
             Form::Struct(fields) => fields,
-            Form::Plain(_) | Form::Decimal(..) | Form::Enum(_) => &[],
+            Form::Plain(_) | Form::Decimal(..) | Form::Json | Form::Enum(_) => &[],
         }
     }
 
@@ -217,7 +249,7 @@ impl PartialEq for SqlType {
             (Form::Enum(ours), Form::Enum(theirs)) => ours == theirs,
             (Form::Array(_, ours), Form::Array(_, theirs)) => ours == theirs,
             (Form::Struct(_), Form::Struct(_)) => names(self) == names(other),
-            (Form::List(_), Form::List(_)) | (Form::Map(_), Form::Map(_)) => true,
+            (Form::List(_), Form::List(_)) | (Form::Map(_), Form::Map(_)) | (Form::Json, Form::Json) => true,
             _ => false,
         };
         is_alike && self.children() == other.children()
@@ -231,7 +263,9 @@ pub(crate) fn spelled(ty: &Type) -> Option<String> {
         Some(format!("\"{}\" {}", field.name.as_ref()?.replace('"', "\"\""), spelled(&field.ty)?))
     };
     let name = match ty {
-        Type::Bag(_) => return Some(format!("{}[]", spelled(&ty.element()?)?)),
+        Type::KeyedMap(key, value) => return Some(format!("MAP({}, {})", spelled(key)?, spelled(value)?)),
+        Type::Json | Type::Enum(_) => "VARCHAR",
+        Type::Bag(_) | Type::Vector(..) => return Some(format!("{}[]", spelled(&ty.element()?)?)),
         Type::Map(_) => return Some(format!("MAP(VARCHAR, {})", spelled(&ty.element()?)?)),
         Type::Tuple(schema) if !schema.fields().is_empty() => {
             return Some(format!(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import datetime
 import decimal
+import enum
+import uuid
 from collections.abc import Mapping, Sequence
 
 MAX_DEPTH = 64
@@ -29,6 +31,10 @@ def encode(value: object, depth: int = 0) -> object:
         return _container(value, depth + 1)
     if isinstance(value, int):
         return int(value)
+    if isinstance(value, uuid.UUID):
+        return str(value)
+    if isinstance(value, enum.Enum):
+        return encode(value.value, depth)
     # NumPy's booleans and numbers, alone or in arrays. Its times would come out as bare counts.
     kind = getattr(getattr(value, "dtype", None), "kind", None)
     if kind in ("b", "i", "u", "f") and hasattr(value, "tolist") and type(plain := value.tolist()) is not type(value):

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -24,4 +25,6 @@ Duration: TypeAlias = datetime.timedelta | str
 Tuple: TypeAlias = tuple[object, ...]
 Bag: TypeAlias = Sequence[object]
 Map: TypeAlias = Mapping[str, object]
+KeyedMap: TypeAlias = Mapping[Any, object]
+Uuid: TypeAlias = uuid.UUID | str
 Anything: TypeAlias = Any

@@ -3,10 +3,11 @@
 use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
 use udf_runtime::arrow::array::{Array, ArrayRef, new_empty_array};
-use udf_runtime::arrow::schema::DataType;
-use udf_runtime::arrow::schema::ffi::{FFI_ArrowSchema, Flags};
-use udf_runtime::host::{Planned, omitting};
-use udf_runtime::{Argument, Error, FunctionKind, GroupStates, Groups, Input, Value, from_arrow};
+use udf_runtime::arrow::cast::cast;
+use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema;
+use udf_runtime::arrow::schema::{DataType, Field};
+use udf_runtime::host::{AsText, Planned, omitting};
+use udf_runtime::{Argument, Error, FunctionKind, GroupStates, Groups, Input, Type, Value, from_arrow};
 
 use crate::batches::each_batch;
 use crate::request::{Mode, Request};
@@ -17,6 +18,9 @@ pub(crate) struct Plan {
     /// Of each series. There may be one more than the arguments use, which counts only for its length.
     data_types: Vec<DataType>,
     mode: Mode,
+    as_text: AsText,
+    /// What Polars is told of the result, but for its name.
+    result: Field,
     /// For each row parameter: its constant, or `None` for the next series.
     constants: Vec<Option<ArrayRef>>,
 }
@@ -59,13 +63,17 @@ impl Plan {
             argument.value().map(|value| Value::to_array(std::slice::from_ref(value), argument.ty())).transpose()
         };
         let constants = arguments[..planned.call().contract().row_arguments().len()].iter().map(array);
-        Ok(Self { constants: constants.collect::<Result<_, _>>().map_err(refuse)?, planned, data_types, mode })
+        let constants = constants.collect::<Result<_, _>>().map_err(refuse)?;
+        let as_text = AsText::new(planned.result(), &[Type::Uuid, Type::Interval]);
+        let result =
+            types::with_enums(&Field::new("", as_text.data_type(planned.data_type())?, true), planned.result());
+        Ok(Self { planned, data_types, mode, as_text, result, constants })
     }
 
     /// The output's field. As with Polars' own expressions, it takes the name of the first input.
     pub(crate) fn field(&self, inputs: &[&FFI_ArrowSchema]) -> Result<FFI_ArrowSchema, Error> {
         let name = inputs.first().and_then(|first| first.name()).unwrap_or_default();
-        Ok(FFI_ArrowSchema::try_from(self.planned.data_type())?.with_name(name)?.with_flags(Flags::NULLABLE)?)
+        Ok(FFI_ArrowSchema::try_from(self.result.clone().with_name(name))?)
     }
 
     /// The chunks of the result, never none, from the chunks of each series.
@@ -103,7 +111,14 @@ impl Plan {
                 if scalar.may_keep_inputs() { interrupt::watching_signal(call) } else { call() }?;
             }
         }
-        Ok(if chunks.is_empty() { vec![new_empty_array(self.planned.data_type())] } else { chunks })
+        if chunks.is_empty() {
+            return Ok(vec![new_empty_array(self.result.data_type())]);
+        }
+        let shown = |chunk: ArrayRef| match self.as_text.array(chunk)? {
+            same if same.data_type() == self.result.data_type() => Ok(same),
+            with_enums => Ok(cast(&with_enums, self.result.data_type())?),
+        };
+        chunks.into_iter().map(shown).collect()
     }
 
     fn with_constants(&self, series: Vec<Input>) -> Vec<Input> {

@@ -100,12 +100,18 @@ fn constant(pickled: &Pickled) -> Result<Constant> {
         }
         (_, Some(("map", [Pickled::List(keys), Pickled::List(items)]))) => {
             let (element, values) = of_one_type(items)?;
-            let entry = |(key, value): (&Pickled, _)| match key {
-                Pickled::String(key) => Ok((key.clone().into(), value)),
-                _ => Err("a map's keys must be text"),
+            let (key, keys) = of_one_type(keys)?;
+            if keys.iter().any(Value::is_null) {
+                return Err("a map's key cannot be None".into());
+            }
+            let (ty, entries) = (Type::map_from(key, element), keys.into_iter().zip(values));
+            let value = match ty {
+                Type::Map(_) => Value::Map(
+                    entries.map(|(key, value)| (key.as_str().unwrap_or_default().to_owned().into(), value)).collect(),
+                ),
+                _ => Value::Bag(entries.map(|(key, value)| Value::Tuple(vec![key, value])).collect()),
             };
-            let entries = keys.iter().zip(values).map(entry).collect::<Result<_, _>>()?;
-            return Ok(Constant { ty: Type::map_of(element), value: Value::Map(entries) });
+            return Ok(Constant { ty, value });
         }
         (_, Some(("tuple", fields))) => {
             let fields = fields.iter().map(|field| constant(field).map(|field| (field.ty, field.value)));

@@ -1,7 +1,10 @@
 //! The types that Polars has and functions lack, and the other way round.
 
-use udf_runtime::arrow::schema::DataType;
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema;
+use udf_runtime::arrow::schema::{DataType, Field, FieldRef};
 use udf_runtime::{Error, MAX_DEPTH, Type};
 
 /// The Arrow type of a series.
@@ -31,10 +34,33 @@ pub(crate) fn check_output(ty: &Type) -> Result<(), Error> {
         Type::BigDecimal(Some(decimal)) if decimal.scale() < 0 => {
             Err(Error::planning(format!("it returns {ty}, and a Decimal in Polars cannot have a negative scale")))
         }
-        Type::Tuple(schema) | Type::Bag(schema) => schema.fields().iter().try_for_each(|field| check_output(&field.ty)),
-        Type::Map(Some(value)) => check_output(value),
-        _ => Ok(()),
+        _ => ty.inside().into_iter().try_for_each(check_output),
     }
+}
+
+/// The field of a result that is otherwise as `plain` says, with each enum in it as Polars writes its own.
+pub(crate) fn with_enums(plain: &Field, ty: &Type) -> Field {
+    let inner = |field: &FieldRef, ty: &Type| Arc::new(with_enums(field, ty));
+    let data_type = match (plain.data_type(), ty) {
+        (_, Type::Enum(labels)) => {
+            let labels: String = labels.iter().map(|label| format!("{};{label}", label.len())).collect();
+            let dictionary = DataType::Dictionary(DataType::UInt32.into(), DataType::Utf8.into());
+            return plain
+                .clone()
+                .with_data_type(dictionary)
+                .with_metadata(HashMap::from([("_PL_ENUM_VALUES2".to_owned(), labels)]));
+        }
+        (DataType::Struct(fields), Type::Tuple(_)) => {
+            DataType::Struct(fields.iter().zip(ty.inside()).map(|(field, ty)| inner(field, ty)).collect())
+        }
+        (DataType::List(item), _) => DataType::List(inner(item, &ty.element().unwrap_or(Type::Null))),
+        (DataType::Map(entry, is_sorted), _) => {
+            let pair = [Type::CharArray].into_iter().chain(ty.inside().last().copied().cloned()).collect();
+            DataType::Map(inner(entry, &Type::Tuple(pair)), *is_sorted)
+        }
+        (other, _) => other.clone(),
+    };
+    plain.clone().with_data_type(data_type)
 }
 
 /// What to cast to. Polars casts no text to some types, and has another method for each.
@@ -66,13 +92,14 @@ fn name(ty: &Type) -> Option<String> {
         Type::BigInteger => "Decimal(38, 0)",
         Type::BigDecimal(None) => "Decimal(38, 9)",
         Type::BigDecimal(Some(decimal)) => &format!("Decimal({}, {})", decimal.precision(), decimal.scale()),
-        Type::CharArray => "String",
+        Type::CharArray | Type::Json | Type::Enum(_) | Type::Uuid | Type::Interval => "String",
         Type::ByteArray => "Binary",
         Type::Date => "Date",
         Type::Time(_) => "Time",
         Type::DateTime(_) => "Datetime",
         Type::Duration(_) => "Duration",
-        Type::Bag(_) => &format!("List({})", name(&ty.element()?)?),
+        Type::KeyedMap(key, value) => &format!("Map({}, {})", name(key)?, name(value)?),
+        Type::Bag(_) | Type::Vector(..) => &format!("List({})", name(&ty.element()?)?),
         Type::Map(_) => &format!("Map(pl.String, {})", name(&ty.element()?)?),
         _ => return None,
     };

@@ -19,15 +19,21 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Spark's internal values of one type, to and from the bytes that {@link Writer} and {@link Reader} handle. */
 final class Codec {
   private enum Kind {
     NULL, BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, TEXT, BYTES, NANOS, STRUCT, ARRAY, MAP,
+    INTERVAL, VARIANT,
+    /** An interval of years and months. It is never a result. */
+    MONTHS,
     /** A struct of one field in an array, which a bag holds as that field. It is never a result. */
     ONLY_FIELD
   }
+
+  private static final long DAY_MICROS = 86_400_000_000L;
 
   private final DataType type;
   private final Kind kind;
@@ -59,7 +65,9 @@ final class Codec {
       case "byte" -> Kind.BYTE;
       case "short" -> Kind.SHORT;
       case "integer", "date" -> Kind.INT;
-      case "long", "time", "timestamp", "interval" -> Kind.LONG;
+      case "long", "time", "timestamp" -> Kind.LONG;
+      case "interval" -> name.equals("interval") ? Kind.INTERVAL : isMonths(name) ? Kind.MONTHS : Kind.LONG;
+      case "variant" -> Kind.VARIANT;
       case "timestamp_ltz", "timestamp_ntz" -> name.contains("(") ? Kind.NANOS : Kind.LONG;
       case "float" -> Kind.FLOAT;
       case "double" -> Kind.DOUBLE;
@@ -71,6 +79,10 @@ final class Codec {
       case "map" -> Kind.MAP;
       default -> Kind.NULL;
     };
+  }
+
+  static boolean isMonths(String typeName) {
+    return typeName.startsWith("interval year") || typeName.startsWith("interval month");
   }
 
   int depth() {
@@ -109,6 +121,9 @@ final class Codec {
     switch (value == null ? Kind.NULL : kind) {
       case DECIMAL -> writeDecimal((Decimal) value, out);
       case NANOS -> out.put(NanoTimestamps.toNanos(value));
+      case MONTHS -> out.putWide(Integer.toUnsignedLong((Integer) value), 0);
+      case INTERVAL -> writeInterval((CalendarInterval) value, out);
+      case VARIANT -> writeText(Variants.toJson(value), out);
       case STRUCT -> {
         out.putByte((byte) 1);
         for (int field = 0; field < inner.length; field++) {
@@ -120,6 +135,20 @@ final class Codec {
       case MAP -> writeElements(out, ((MapData) value).keyArray(), ((MapData) value).valueArray());
       default -> out.putNull();
     }
+  }
+
+  private static void writeInterval(CalendarInterval interval, Writer out) {
+    // Nanoseconds reach only 292 years.
+    long spilled = Math.abs(interval.microseconds / DAY_MICROS) < 100_000 ? 0 : interval.microseconds / DAY_MICROS;
+    long days = Math.toIntExact(interval.days + spilled);
+    out.putWide(days << 32 | Integer.toUnsignedLong(interval.months), (interval.microseconds - spilled * DAY_MICROS) * 1000);
+  }
+
+  private static CalendarInterval readInterval(long calendar, long nanos) {
+    if (nanos % 1000 != 0) {
+      throw new IllegalArgumentException("an interval of " + nanos + " ns does not fit Spark's, which counts microseconds");
+    }
+    return new CalendarInterval((int) calendar, (int) (calendar >> 32), nanos / 1000);
   }
 
   private void writeElements(Writer out, ArrayData... arrays) {
@@ -166,13 +195,15 @@ final class Codec {
       case TEXT -> UTF8String.fromBytes(in.bytes());
       case BYTES -> in.bytes();
       case NANOS -> NanoTimestamps.fromNanos(in.word());
+      case INTERVAL -> readInterval(in.word(), in.word());
+      case VARIANT -> Variants.fromJson(in.bytes());
       case STRUCT -> new GenericInternalRow(readStruct(in));
       case ARRAY -> new GenericArrayData(readElements(in)[0]);
       case MAP -> {
         Object[][] arrays = readElements(in);
         yield new ArrayBasedMapData(new GenericArrayData(arrays[0]), new GenericArrayData(arrays[1]));
       }
-      case NULL, LONG, DOUBLE, ONLY_FIELD -> throw new IllegalStateException("no such result is read here: " + type);
+      case NULL, LONG, DOUBLE, MONTHS, ONLY_FIELD -> throw new IllegalStateException("no such result is read here: " + type);
     };
   }
 

@@ -6,7 +6,7 @@ use udf_jvm::Plan;
 use udf_runtime::arrow::schema::SortOptions;
 use udf_runtime::host::dynamic::as_unsigned;
 use udf_runtime::host::{Layout, Placing, Planned, linked, place, sorted, with_type_names, zone_name};
-use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Result, Type, Value, from_arrow, to_arrow};
+use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Result, Type, Value, from_arrow};
 
 use crate::types::{Session, sql_name};
 
@@ -92,7 +92,7 @@ impl Request {
             Type::Bag(columns) if self.rows => Type::Tuple(columns.clone()),
             other => other.clone(),
         };
-        let spark = session.result(&to_arrow(&output)?);
+        let spark = session.result(&output);
         let spark = spark.map_err(|why| Error::planning(format!("its result: {why}")).in_function(&function))?;
         let result = Layout::of(&from_arrow(&session.argument(&spark)?)?)?;
         Ok((Plan { planned, arguments, constants, result, gives_rows: self.rows }, order, spark))
@@ -131,13 +131,17 @@ fn resolve(function: &Function, given: &[Given]) -> Result<(Call, Vec<(Argument,
         let (arguments, layouts) = read_as(given, types.iter().copied())?;
         Ok::<_, Error>((function.resolve(&arguments)?, arguments.into_iter().zip(layouts).collect::<Vec<_>>()))
     };
+    // Spark has no unsigned types, so no cast in a query could reach such a parameter.
+    let unsigned = || {
+        let (arguments, _) = read_as(given, given.iter().map(|given| &given.0)).ok()?;
+        Some(attempt(&as_unsigned(function, &arguments)?.iter().map(Argument::ty).collect::<Vec<_>>()))
+    };
+    // It also goes before a `long` that may be too small.
+    let narrows =
+        |(given, wanted): (&Given, &Type)| matches!((given, wanted), (Given(Type::BigInteger, None), Type::Long));
     let (call, arguments) = match attempt(&given.iter().map(|given| &given.0).collect::<Vec<_>>()) {
-        Ok(fit) => fit,
-        // Spark has no unsigned types, so no cast in a query could reach such a parameter.
-        Err(no_fit) => {
-            let (arguments, _) = read_as(given, given.iter().map(|given| &given.0))?;
-            attempt(&as_unsigned(function, &arguments).ok_or(no_fit)?.iter().map(Argument::ty).collect::<Vec<_>>())?
-        }
+        Ok(fit) if !given.iter().zip(fit.0.contract().arguments()).any(narrows) => fit,
+        outcome => unsigned().unwrap_or(outcome)?,
     };
     // A number that is read as its parameter's type needs no cast for each row.
     let wider =

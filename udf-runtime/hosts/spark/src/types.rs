@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
-use udf_runtime::Type;
-use udf_runtime::arrow::schema::{DataType, Field, TimeUnit};
+use udf_runtime::arrow::schema::{DataType, Field, IntervalUnit, TimeUnit};
+use udf_runtime::{Type, to_arrow};
 
 /// The settings of a session that bear on types.
 pub(crate) struct Session {
@@ -44,9 +44,6 @@ impl Session {
             }
             Some("map") => {
                 let key = Field::new("key", self.argument(&spark["keyType"])?, false);
-                if !matches!(key.data_type(), DataType::Utf8 | DataType::Null) {
-                    return Err(format!("a map's keys must be text, not {}", spark["keyType"]));
-                }
                 let value = Field::new("value", self.argument(&spark["valueType"])?, true);
                 DataType::Map(Arc::new(Field::new_struct("entries", vec![key, value], false)), false)
             }
@@ -63,7 +60,8 @@ impl Session {
                 let (precision, scale) = details.split_once(',')?;
                 DataType::Decimal128(precision.parse().ok()?, scale.parse().ok()?)
             }
-            ("char" | "varchar", _) => DataType::Utf8,
+            // Java passes a VARIANT as its JSON.
+            ("char" | "varchar" | "variant", _) => DataType::Utf8,
             ("time", _) => DataType::Time64(unit()?),
             ("timestamp", "") => DataType::Timestamp(TimeUnit::Microsecond, Some(self.zone.clone())),
             ("timestamp_ntz", "") => DataType::Timestamp(TimeUnit::Microsecond, None),
@@ -72,13 +70,19 @@ impl Session {
             ("interval", fields) if ["day", "hour", "minute", "second"].iter().any(|day| fields.starts_with(day)) => {
                 DataType::Duration(TimeUnit::Microsecond)
             }
+            ("interval", _) => DataType::Interval(IntervalUnit::MonthDayNano),
             _ => PLAIN.into_iter().find(|(plain, _)| *plain == word)?.1,
         })
     }
 
     /// The nearest type that Spark has to that of a result.
-    pub(crate) fn result(&self, arrow: &DataType) -> Result<Json, String> {
+    pub(crate) fn result(&self, ty: &Type) -> Result<Json, String> {
+        let arrow = &to_arrow(ty).map_err(|error| error.to_string())?;
+        let element = || self.result(&ty.element().unwrap_or(Type::Null));
         Ok(match arrow {
+            _ if *ty == Type::Json => json!("variant"),
+            _ if *ty == Type::Uuid => json!("string"),
+            DataType::Interval(_) => json!("interval"),
             DataType::UInt8 => json!("short"),
             DataType::UInt16 => json!("integer"),
             DataType::UInt32 => json!("long"),
@@ -94,19 +98,21 @@ impl Session {
             }
             DataType::Timestamp(_, zone) => json!(if zone.is_some() { "timestamp" } else { "timestamp_ntz" }),
             DataType::Duration(_) => json!("interval day to second"),
-            DataType::List(item) => {
-                json!({ "type": "array", "elementType": self.result(item.data_type())?, "containsNull": true })
+            DataType::List(_) | DataType::FixedSizeList(..) => {
+                json!({ "type": "array", "elementType": element()?, "containsNull": true })
             }
             DataType::Struct(fields) => {
-                let field = |field: &Arc<Field>| {
-                    let ty = self.result(field.data_type())?;
-                    Ok(json!({ "name": field.name(), "type": ty, "nullable": true, "metadata": {} }))
+                let field = |(field, ty): (&Arc<Field>, &Type)| {
+                    Ok(json!({ "name": field.name(), "type": self.result(ty)?, "nullable": true, "metadata": {} }))
                 };
-                json!({ "type": "struct", "fields": fields.iter().map(field).collect::<Result<Json, String>>()? })
+                json!({ "type": "struct", "fields": fields.iter().zip(ty.inside()).map(field).collect::<Result<Json, String>>()? })
             }
-            DataType::Map(entries, _) => {
-                let value = self.result(map_value(entries))?;
-                json!({ "type": "map", "keyType": "string", "valueType": value, "valueContainsNull": true })
+            DataType::Map(..) => {
+                let (key, value) = match ty {
+                    Type::KeyedMap(key, value) => (self.result(key)?, self.result(value)?),
+                    _ => (json!("string"), element()?),
+                };
+                json!({ "type": "map", "keyType": key, "valueType": value, "valueContainsNull": true })
             }
             _ => match PLAIN.into_iter().find(|(_, plain)| plain == arrow) {
                 Some((name, _)) => json!(name),
@@ -133,14 +139,16 @@ pub(crate) fn sql_name(parameter: &Type) -> Option<String> {
         Type::BigInteger => "DECIMAL(38,0)".into(),
         Type::BigDecimal(None) => "DECIMAL(38,9)".into(),
         Type::BigDecimal(Some(ty)) if ty.scale() >= 0 => format!("DECIMAL({},{})", ty.precision(), ty.scale()),
-        Type::CharArray => "STRING".into(),
+        Type::CharArray | Type::Json | Type::Enum(_) | Type::Uuid => "STRING".into(),
         Type::ByteArray => "BINARY".into(),
         Type::Date => "DATE".into(),
         Type::Time(_) => "TIME".into(),
         Type::DateTime(Some(at)) if at.zone.is_none() => "TIMESTAMP_NTZ".into(),
         Type::DateTime(_) => "TIMESTAMP_LTZ".into(),
         Type::Duration(_) => "INTERVAL DAY TO SECOND".into(),
-        Type::Bag(_) => format!("ARRAY<{}>", inner(&parameter.element()?)?),
+        Type::Interval => "INTERVAL".into(),
+        Type::KeyedMap(key, value) => format!("MAP<{}, {}>", inner(key)?, inner(value)?),
+        Type::Bag(_) | Type::Vector(..) => format!("ARRAY<{}>", inner(&parameter.element()?)?),
         Type::Map(_) => format!("MAP<STRING, {}>", inner(&parameter.element()?)?),
         Type::Tuple(schema) if !schema.fields().is_empty() => {
             let field = |(position, field): (usize, &udf_runtime::Field)| {
@@ -151,13 +159,6 @@ pub(crate) fn sql_name(parameter: &Type) -> Option<String> {
         }
         _ => return None,
     })
-}
-
-fn map_value(entries: &Field) -> &DataType {
-    match entries.data_type() {
-        DataType::Struct(pair) => pair[1].data_type(),
-        other => other,
-    }
 }
 
 fn unsupported(name: &str) -> String {

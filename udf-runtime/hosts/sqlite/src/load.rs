@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rusqlite::{Connection, ffi};
 use udf_runtime::host::{linked, with_type_names};
-use udf_runtime::{Error, Function, FunctionKind, HostNames, Registry};
+use udf_runtime::{Error, Function, FunctionKind, HostNames, Overload, Registry, Type};
 
 use crate::callback::{allocated, contained};
 use crate::values::storage_class;
@@ -185,8 +185,16 @@ impl Registration {
     }
 
     pub(crate) fn flags(&self) -> c_int {
+        /// Newer than the bindings. Versions before 3.45 ignore it.
+        const RESULT_SUBTYPE: c_int = 0x0100_0000;
         let deterministic = if self.function.is_volatile() { 0 } else { ffi::SQLITE_DETERMINISTIC };
-        ffi::SQLITE_UTF8 | deterministic | if self.function.is_innocuous() { ffi::SQLITE_INNOCUOUS } else { 0 }
+        let may_be_json =
+            |overload: &Overload| overload.output().is_none_or(|output| output.to_field().ty == Type::Json);
+        let subtype = if self.function.overloads().iter().any(may_be_json) { RESULT_SUBTYPE } else { 0 };
+        ffi::SQLITE_UTF8
+            | deterministic
+            | subtype
+            | if self.function.is_innocuous() { ffi::SQLITE_INNOCUOUS } else { 0 }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Messages to a worker.
 
 use udf_runtime::chrono::{NaiveTime, TimeDelta, Timelike};
+use udf_runtime::host::uuid_text;
 use udf_runtime::{Error, Overflow, Timestamp, Type, Value};
 
 use super::{MAX_MESSAGE, tag};
@@ -127,6 +128,20 @@ impl Request {
             Value::Double(value) => self.tag(tag::DOUBLE).raw(&value.to_le_bytes()),
             Value::BigDecimal(value) => self.tag(tag::DECIMAL).sized(value.to_string().as_bytes()),
             Value::CharArray(text) => self.text(text),
+            Value::ByteArray(uuid) if *ty == Type::Uuid => self.text(&uuid_text(uuid)?),
+            Value::Interval(span) => {
+                self.tag(tag::TUPLE)
+                    .count(3)
+                    .integer(span.months.into(), &Type::Int)
+                    .integer(span.days.into(), &Type::Int);
+                self.integer(span.nanoseconds.into(), &Type::Long)
+            }
+            Value::Bag(entries) if let Type::KeyedMap(..) = ty => {
+                self.tag(tag::MAP).count(entries.len());
+                let parts =
+                    entries.iter().flat_map(|entry| if let Value::Tuple(pair) = entry { &pair[..] } else { &[] });
+                return parts.zip(ty.inside().into_iter().cycle()).try_for_each(|(part, ty)| self.value(part, ty));
+            }
             Value::ByteArray(bytes) => self.bytes(bytes),
             Value::Date(date) => self.tag(tag::DATE).raw(&date.to_epoch_days().to_le_bytes()),
             Value::Time(time) => self.time(*time),

@@ -9,7 +9,8 @@ import typing
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from enum import EnumMeta
+from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin
 
 import udf_pig as pig
 from udf_wire import field_names
@@ -96,6 +97,11 @@ def is_tuple(hint: Any) -> bool:
     return names_of(hint) is not None or (get_origin(hint) or hint) is tuple
 
 
+def is_uuid(hint: Any) -> bool:
+    """Without importing its module, which is slow to start."""
+    return "uuid" in sys.modules and hint is sys.modules["uuid"].UUID
+
+
 def only(hint: Any) -> Any:
     """The hint without its `Optional`."""
     members, _ = choices(hint)
@@ -133,9 +139,16 @@ def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
     if origin in BAGS:
         element = type_of(inside[0], variables, depth + 1) if inside else "any"
         return "{}" if element == "any" else f"{{{element}}}" if element[0] == "(" else f"{{({element})}}"
-    if origin in MAPS and (not inside or unaliased(inside[0]) is str):
-        value = type_of(inside[1], variables, depth + 1) if inside else "any"
-        return "[]" if value == "any" else f"[{value}]"
+    if origin in MAPS:
+        key, value = [type_of(part, variables, depth + 1) for part in inside] or ["chararray", "any"]
+        return f"[{key}#{value}]" if key != "chararray" else "[]" if value == "any" else f"[{value}]"
+    if is_uuid(hint):
+        return "uuid"
+    if isinstance(hint, EnumMeta):
+        labels: list[Any] = [member.value for member in cast(Any, hint)]
+        if not labels or not all(isinstance(label, str) for label in labels):
+            raise Unsupported(f"the values of the enum {hint.__name__} must be text")
+        return "enum('" + "','".join(label.replace("'", "''") for label in labels) + "')"
     if isinstance(origin, collections.abc.Hashable) and origin in PLAIN:
         return PLAIN[origin]
     raise Unsupported(f"the hint {hint.__name__ if isinstance(hint, type) else hint} stands for no type")
@@ -198,6 +211,12 @@ def tuple_adapter(hint: Any, spelled: list[Any]) -> Adapter | None:
 
 def present_adapter(hint: Any, field: Any) -> Adapter | None:
     origin, inside = get_origin(hint) or hint, get_args(hint)
+    if is_uuid(hint) or isinstance(hint, EnumMeta):
+        return cast(Adapter, hint)
+    if origin is Annotated and (spelling(hint) or "").strip().lower() == "json":
+        import json
+
+        return None if only(inside[0]) is str else json.loads
     if origin is Annotated:
         return adapter(inside[0], field or spelled_field(hint))
     if is_tuple(hint):
@@ -211,8 +230,13 @@ def present_adapter(hint: Any, field: Any) -> Adapter | None:
         if change := adapter(inside[0], next(iter(fields_in(element)), None)):
             return lambda bag: collect(change(row[0]) for row in bag)
         return lambda bag: collect([row[0] if row and len(row) == 1 else row for row in bag])
-    if origin in MAPS and inside and (change_value := adapter(inside[1], element)):
-        return lambda entries: {key: change_value(value) for key, value in entries.items()}
+    if origin in MAPS and inside:
+        change_key, change_value = adapter(inside[0]), adapter(inside[1], element)
+        if change_key or change_value:
+            return lambda entries: {
+                change_key(key) if change_key else key: change_value(value) if change_value else value
+                for key, value in entries.items()
+            }
     return None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Val
 from collections.abc import Set as AbstractSet
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal, DefaultContext, getcontext
+from enum import Enum
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -263,6 +264,10 @@ def encode(value: Any, depth: int = 0) -> bytes:
         return own_labels(value) + encode(value.tolist(), depth + 1)
     if hasattr(value, "__index__"):
         return encode(value.__index__(), depth + 1)
+    if isinstance(value, Enum):
+        return encode(value.value, depth + 1)
+    if kind.__name__ == "UUID":
+        return encode(str(value))
     names, labelled = record_of(value.__class__)
     if names:
         return labelled + sequence(b"(", [encode(getattr(value, name), depth + 1) for name in names])

@@ -1,11 +1,11 @@
 //! What the v1 interface can express. It fixes a result's type at registration, before any call is seen.
 
 use udf_runtime::host::declared::{self, Declaration};
-use udf_runtime::{Argument, Error, Function, FunctionKind, Overload, Type, from_arrow};
+use udf_runtime::{Argument, Error, Function, FunctionKind, Overload, Type};
 
 use super::types::PLAIN;
 use crate::Result;
-use crate::sql_type::{Form, Plain, SqlType};
+use crate::sql_type::{Plain, SqlType};
 
 /// A variadic function is registered for each count up to this. This interface has no variadic aggregates, and it
 /// lets a variadic scalar take named arguments without their names.
@@ -100,18 +100,14 @@ impl Plan {
 
 fn result_of(function: &Function, overload: &Overload) -> Result<SqlType> {
     let result = SqlType::of_result(&declared::result_of(function, overload)?)?;
-    if has_zoned_nanoseconds(&result) {
+    if result.has(Plain::TimestampTzNs) {
         return Err(Error::planning("DuckDB 1.5 has no type for nanoseconds in a time zone"));
     }
     Ok(result)
 }
 
-fn has_zoned_nanoseconds(ty: &SqlType) -> bool {
-    matches!(ty.form, Form::Plain(Plain::TimestampTzNs)) || ty.children().iter().any(has_zoned_nanoseconds)
-}
-
 pub(super) fn logical(plain: Plain) -> Result<Type> {
-    from_arrow(&SqlType::plain(plain, || None).arrow)
+    SqlType::plain(plain, || None).logical()
 }
 
 /// A list that our resolver refuses gets the result `fallback`.
@@ -121,7 +117,8 @@ fn by_plain_types(function: &Function, fallback: &SqlType) -> Result<Vec<Registe
     // DuckDB casts a text literal to anything, and our resolver only to dates and times.
     let takes = |given: &Type, parameter: &Type| {
         let is_temporal = matches!(parameter, Type::Date | Type::Time(_) | Type::DateTime(_) | Type::Duration(_));
-        (*given == Type::CharArray && !is_temporal) || declared::fits(given, parameter)
+        let fits = declared::fits(given, parameter) && (*given != Type::Uuid || *parameter == Type::Uuid);
+        (*given == Type::CharArray && !is_temporal) || fits
     };
     let signatures = declared::signatures(function, &types, takes)?;
     if function.overloads().iter().any(Overload::is_exact) {

@@ -3,6 +3,7 @@
 use std::ffi::CString;
 use std::ptr::null_mut;
 
+use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::arrow::array::new_null_array;
 use udf_runtime::{Error, Input};
 
@@ -11,7 +12,7 @@ use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType, deeper, unsupported};
 use crate::vector::Reader;
 
-pub(super) const PLAIN: [(Plain, DUCKDB_TYPE); 25] = [
+pub(super) const PLAIN: [(Plain, DUCKDB_TYPE); 26] = [
     (Plain::Null, DUCKDB_TYPE_DUCKDB_TYPE_SQLNULL),
     (Plain::Boolean, DUCKDB_TYPE_DUCKDB_TYPE_BOOLEAN),
     (Plain::TinyInt, DUCKDB_TYPE_DUCKDB_TYPE_TINYINT),
@@ -37,6 +38,7 @@ pub(super) const PLAIN: [(Plain, DUCKDB_TYPE); 25] = [
     (Plain::TimestampTz, DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ),
     (Plain::TimestampTzNs, DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ_NS),
     (Plain::Interval, DUCKDB_TYPE_DUCKDB_TYPE_INTERVAL),
+    (Plain::Uuid, DUCKDB_TYPE_DUCKDB_TYPE_UUID),
 ];
 
 pub(super) struct LogicalType(Owned<_duckdb_logical_type>);
@@ -79,8 +81,16 @@ impl LogicalType {
                     let mut pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
                     duckdb_create_struct_type(handles.as_mut_ptr(), pointers.as_mut_ptr(), types.len() as u64)
                 }
-                Form::Enum(_) | Form::Array(..) => {
-                    return Err(Error::execution("a result is never an ENUM or an ARRAY"));
+                Form::Array(item, size) => duckdb_create_array_type(Self::of(item)?.handle(), *size as u64),
+                Form::Enum(labels) => {
+                    let labels: Vec<CString> = labels.as_string_view().iter().flatten().map(c_string).collect();
+                    let mut pointers: Vec<_> = labels.iter().map(|label| label.as_ptr()).collect();
+                    duckdb_create_enum_type(pointers.as_mut_ptr(), labels.len() as u64)
+                }
+                Form::Json => {
+                    let text = Self::plain(Some(Plain::Varchar));
+                    duckdb_logical_type_set_alias(text.handle(), c"JSON".as_ptr());
+                    return Ok(text);
                 }
             }))
         }
@@ -115,7 +125,7 @@ impl LogicalType {
                     SqlType::structure((0..duckdb_struct_type_child_count(ty)).map(field).collect::<Result<_>>()?)
                 }
                 DUCKDB_TYPE_DUCKDB_TYPE_MAP => {
-                    SqlType::map(inner(duckdb_map_type_key_type(ty))?, inner(duckdb_map_type_value_type(ty))?)?
+                    SqlType::map(inner(duckdb_map_type_key_type(ty))?, inner(duckdb_map_type_value_type(ty))?)
                 }
                 id => match PLAIN.iter().find(|(_, known)| *known == id) {
                     Some((plain, _)) => SqlType::plain(*plain, zone),
@@ -135,7 +145,6 @@ fn name_of(id: DUCKDB_TYPE) -> String {
         DUCKDB_TYPE_DUCKDB_TYPE_TIME_TZ => "TIME WITH TIME ZONE",
         DUCKDB_TYPE_DUCKDB_TYPE_UHUGEINT => "UHUGEINT",
         DUCKDB_TYPE_DUCKDB_TYPE_UNION => "UNION",
-        DUCKDB_TYPE_DUCKDB_TYPE_UUID => "UUID",
         DUCKDB_TYPE_DUCKDB_TYPE_VARIANT => "VARIANT",
         _ => return format!("number {id}"),
     }

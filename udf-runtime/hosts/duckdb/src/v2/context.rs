@@ -3,9 +3,10 @@
 use std::ptr::{null, null_mut};
 
 use DUCKDB_V2_LOGICAL_TYPE_ID::*;
+use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::arrow::array::new_null_array;
 use udf_runtime::host::{Placing, Planned, place};
-use udf_runtime::{Error, ErrorKind, Function, Input};
+use udf_runtime::{ErrorKind, Function, Input};
 
 use super::api::*;
 use crate::Result;
@@ -16,7 +17,7 @@ use crate::vector::Reader;
 pub(super) type LogicalType = Owned<duckdb_v2_logical_type_handle>;
 type Value = Owned<duckdb_v2_value_handle>;
 
-const PLAIN: [(Plain, DUCKDB_V2_LOGICAL_TYPE_ID); 25] = [
+const PLAIN: [(Plain, DUCKDB_V2_LOGICAL_TYPE_ID); 26] = [
     (Plain::Null, DUCKDB_V2_LOGICAL_TYPE_ID_SQLNULL),
     (Plain::Boolean, DUCKDB_V2_LOGICAL_TYPE_ID_BOOLEAN),
     (Plain::TinyInt, DUCKDB_V2_LOGICAL_TYPE_ID_TINYINT),
@@ -42,6 +43,7 @@ const PLAIN: [(Plain, DUCKDB_V2_LOGICAL_TYPE_ID); 25] = [
     (Plain::TimestampTz, DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP_TZ),
     (Plain::TimestampTzNs, DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP_TZ_NS),
     (Plain::Interval, DUCKDB_V2_LOGICAL_TYPE_ID_INTERVAL),
+    (Plain::Uuid, DUCKDB_V2_LOGICAL_TYPE_ID_UUID),
 ];
 
 /// The client context of the callback that is running.
@@ -190,7 +192,7 @@ impl Context {
             } else if is(DUCKDB_V2_LOGICAL_TYPE_ID_STRUCT) || is(DUCKDB_V2_LOGICAL_TYPE_ID_TUPLE) {
                 Ok(SqlType::structure(positions.map(field).collect::<Result<_>>()?))
             } else if is(DUCKDB_V2_LOGICAL_TYPE_ID_MAP) {
-                SqlType::map(field(0)?.1, field(1)?.1)
+                Ok(SqlType::map(field(0)?.1, field(1)?.1))
             } else if is(DUCKDB_V2_LOGICAL_TYPE_ID_UNKNOWN) {
                 Err(unresolved_parameter())
             } else {
@@ -224,7 +226,23 @@ impl Context {
                 let names: Vec<_> = fields.iter().map(|field| text(field.name())).collect();
                 self.create(DUCKDB_V2_LOGICAL_TYPE_ID_STRUCT, &types(children)?, Some(&names))
             }
-            Form::Enum(_) | Form::Array(..) => Err(Error::execution("a result is never an ENUM or an ARRAY")),
+            Form::Array(_, size) => {
+                let mut parameters = types(ty.children())?;
+                // SAFETY: the factory is live.
+                parameters.push(unsafe { own!(duckdb_v2_value_create_bigint(self.factory, *size as i64)) }?);
+                self.create(DUCKDB_V2_LOGICAL_TYPE_ID_ARRAY, &parameters, None)
+            }
+            Form::Enum(labels) => {
+                // SAFETY: the factory is live, and DuckDB copies the text.
+                let value = |label| unsafe { own!(duckdb_v2_value_create_varchar(self.factory, &text(label))) };
+                let labels = labels.as_string_view().iter().flatten().map(value).collect::<Result<Vec<_>>>()?;
+                self.create(DUCKDB_V2_LOGICAL_TYPE_ID_ENUM, &labels, None)
+            }
+            Form::Json => {
+                let varchar = self.create(DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR, &[], None)?;
+                // SAFETY: the factory and the type are live.
+                unsafe { own!(duckdb_v2_factory_create_type_with_alias(self.factory, varchar.0, &text("JSON"))) }
+            }
         }
     }
 

@@ -14,6 +14,11 @@ use crate::Result;
 /// The most rows in one of DuckDB's chunks.
 pub(crate) const CHUNK_ROWS: usize = 2048;
 
+const DAY_MICROS: i64 = 86_400_000_000;
+
+/// DuckDB stores a UUID as a number with this bit flipped, so that it sorts as its text does.
+const UUID_SIGN: u128 = 1 << 127;
+
 /// A vector's memory.
 pub(crate) struct View {
     pub(crate) data: *const u8,

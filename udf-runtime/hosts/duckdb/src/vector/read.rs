@@ -7,18 +7,19 @@ use std::sync::Arc;
 
 use udf_runtime::arrow::array::types::{BinaryViewType, StringViewType, TimestampNanosecondType, UInt32Type};
 use udf_runtime::arrow::array::{
-    ArrayRef, ArrowPrimitiveType, BooleanArray, Decimal128Array, DictionaryArray, DurationMicrosecondArray, ListArray,
-    MapArray, NullArray, PrimitiveArray, StructArray, UInt32Array, cast::AsArray, downcast_primitive, new_empty_array,
+    ArrayRef, ArrowPrimitiveType, BooleanArray, Decimal128Array, DictionaryArray, FixedSizeBinaryArray,
+    IntervalMonthDayNanoArray, ListArray, MapArray, NullArray, PrimitiveArray, StructArray, UInt32Array, cast::AsArray,
+    downcast_primitive, new_empty_array,
 };
-use udf_runtime::arrow::buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
+use udf_runtime::arrow::buffer::{
+    ArrowNativeType, BooleanBuffer, Buffer, IntervalMonthDayNano, NullBuffer, OffsetBuffer, ScalarBuffer,
+};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::arrow::select::take::take;
-use udf_runtime::chrono::TimeDelta;
-use udf_runtime::host::duration_of;
 use udf_runtime::{Error, Function, Input};
 
 use super::limits::{Extent, ITEM_BYTES, too_many_rows};
-use super::{Encoding, Interval, ListEntry, Vector, View, strings};
+use super::{DAY_MICROS, Encoding, Interval, ListEntry, UUID_SIGN, Vector, View, strings};
 use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType};
 
@@ -164,14 +165,18 @@ impl Reader {
                 Form::Plain(Plain::Boolean) => {
                     Arc::new(BooleanArray::new(rows.gather(data, |byte: u8| byte != 0).into(), nulls))
                 }
-                Form::Plain(Plain::Varchar) => {
+                Form::Plain(Plain::Varchar) | Form::Json => {
                     strings::read::<StringViewType>(rows.gather(data, |raw| raw), nulls, self.extent, self.lends)?
                 }
                 Form::Plain(Plain::Blob) => {
                     strings::read::<BinaryViewType>(rows.gather(data, |raw| raw), nulls, self.extent, self.lends)?
                 }
                 Form::Plain(Plain::TimestampNs | Plain::TimestampTzNs) => finite(primitive!(TimestampNanosecondType))?,
-                Form::Plain(Plain::Interval) => durations(&rows.gather(data, |raw| raw), nulls)?,
+                Form::Plain(Plain::Interval) => intervals(&rows.gather(data, |raw| raw), nulls)?,
+                Form::Plain(Plain::Uuid) => {
+                    let uuids = rows.gather(data, |stored: u128| (stored ^ UUID_SIGN).to_be_bytes());
+                    Arc::new(FixedSizeBinaryArray::try_new(16, uuids.into_flattened().into(), nulls)?)
+                }
                 Form::Decimal(precision @ ..=18, _) => {
                     let mantissas = match precision {
                         ..=4 => rows.gather::<i16, i128>(data, Into::into),
@@ -316,14 +321,16 @@ fn finite(timestamps: ArrayRef) -> Result<ArrayRef> {
     Ok(timestamps)
 }
 
-fn durations(intervals: &[Interval], nulls: Option<NullBuffer>) -> Result<ArrayRef> {
-    let micros = |(row, &Interval { months, days, micros }): (usize, &Interval)| {
-        if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
-            return Ok(0);
-        }
-        let micros = duration_of(months, days, TimeDelta::microseconds(micros))?.num_microseconds();
-        micros.ok_or_else(|| Error::bad_row(format!("an INTERVAL of {days} days is too long to be a duration")))
+fn intervals(intervals: &[Interval], nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+    let interval = |(row, &Interval { months, days, micros }): (usize, &Interval)| match micros.checked_mul(1000) {
+        Some(nanos) => Ok(IntervalMonthDayNano::new(months, days, nanos)),
+        None if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => Ok(IntervalMonthDayNano::ZERO),
+        // Nanoseconds reach only 292 years.
+        None => match days.checked_add((micros / DAY_MICROS) as i32) {
+            Some(days) => Ok(IntervalMonthDayNano::new(months, days, micros % DAY_MICROS * 1000)),
+            None => Err(Error::bad_row(format!("an INTERVAL of over {days} days is too long"))),
+        },
     };
-    let micros = intervals.iter().enumerate().map(micros).collect::<Result<Vec<i64>>>()?;
-    Ok(Arc::new(DurationMicrosecondArray::new(micros.into(), nulls)))
+    let intervals = intervals.iter().enumerate().map(interval).collect::<Result<Vec<_>>>()?;
+    Ok(Arc::new(IntervalMonthDayNanoArray::new(intervals.into(), nulls)))
 }

@@ -1,15 +1,19 @@
 //! Writes arrays to vectors.
 
+use std::collections::HashMap;
+
 use udf_runtime::Error;
 use udf_runtime::arrow::array::cast::AsArray;
-use udf_runtime::arrow::array::types::{Decimal128Type, DurationMicrosecondType, DurationNanosecondType, Int64Type};
+use udf_runtime::arrow::array::types::{
+    Decimal128Type, DurationMicrosecondType, DurationNanosecondType, Int64Type, IntervalMonthDayNanoType,
+};
 use udf_runtime::arrow::array::{Array, downcast_primitive_array};
 use udf_runtime::arrow::buffer::NullBuffer;
 use udf_runtime::arrow::cast::{CastOptions, cast_with_options};
-use udf_runtime::arrow::schema::DataType;
+use udf_runtime::arrow::schema::{DataType, TimeUnit};
 use udf_runtime::host::Budget;
 
-use super::{Interval, ListEntry, Vector, strings};
+use super::{DAY_MICROS, Interval, ListEntry, UUID_SIGN, Vector, strings};
 use crate::Result;
 use crate::sql_type::{Form, Plain, SqlType};
 
@@ -40,12 +44,21 @@ unsafe fn write_under(
         }
         match (&ty.form, array.data_type()) {
             (_, DataType::Null) => Ok(()),
-            (Form::Plain(Plain::Varchar), DataType::Utf8) => strings::write(vector, array.as_string(), start),
-            (Form::Plain(Plain::Varchar), _) => strings::write_views(vector, array.as_string_view(), start),
+            (Form::Plain(Plain::Varchar) | Form::Json, DataType::Utf8) => {
+                strings::write(vector, array.as_string(), start)
+            }
+            (Form::Plain(Plain::Varchar) | Form::Json, _) => {
+                strings::write_views(vector, array.as_string_view(), start)
+            }
             (Form::Plain(Plain::Blob), _) => strings::write(vector, array.as_binary(), start),
             (Form::Plain(Plain::Boolean), _) => fill(vector, start, array.as_boolean().values().iter()),
             (Form::Plain(Plain::Time | Plain::TimeNs), _) => write_times(vector, ty, array, start),
-            (Form::Plain(Plain::Interval), _) => write_durations(vector, ty, array, start),
+            (Form::Plain(Plain::Interval), DataType::Interval(_)) => write_intervals(vector, array, start),
+            (Form::Plain(Plain::Interval), _) => write_durations(vector, array, start),
+            (Form::Plain(Plain::Uuid), _) => {
+                let uuids = array.as_fixed_size_binary().value_data().as_chunks().0.iter().take(array.len());
+                fill(vector, start, uuids.map(|bytes| u128::from_be_bytes(*bytes) ^ UUID_SIGN))
+            }
             (Form::Decimal(precision @ ..=18, _), _) => {
                 let decimals = array.as_primitive::<Decimal128Type>();
                 let largest = 10_i128.pow((*precision).into()) - 1;
@@ -78,7 +91,10 @@ unsafe fn write_under(
             (Form::Map(entry), _) => {
                 write_list(vector, entry, array.as_map().offsets(), array.as_map().entries(), start)
             }
-            (Form::Enum(_) | Form::Array(..), _) => Err(Error::execution("a result is never an ENUM or an ARRAY")),
+            (Form::Enum(labels), _) => write_variants(vector, labels, array, start),
+            (Form::Array(item, size), _) => {
+                write(vector.array_items()?, item, array.as_fixed_size_list().values(), start * size)
+            }
         }
     }
 }
@@ -135,22 +151,60 @@ unsafe fn write_times(vector: impl Vector, ty: &SqlType, array: &dyn Array, star
     unsafe { copy(vector, &ticks, start) }
 }
 
-unsafe fn write_durations(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
-    const DAY: i64 = 86_400_000_000;
+unsafe fn write_variants(vector: impl Vector, labels: &dyn Array, array: &dyn Array, start: usize) -> Result<()> {
+    const FEW: usize = 16;
+    let labels: Vec<&str> = labels.as_string_view().iter().flatten().collect();
+    let many: HashMap<&str, usize> = labels.iter().copied().zip(0..).filter(|_| labels.len() > FEW).collect();
+    let position = |text: Option<&str>| {
+        let Some(text) = text else { return Ok(0) };
+        let found =
+            if many.is_empty() { labels.iter().position(|label| *label == text) } else { many.get(text).copied() };
+        found.ok_or_else(|| Error::execution("a result is not one of its enum's variants"))
+    };
+    let positions = array.as_string::<i32>().iter().map(position).collect::<Result<Vec<_>>>()?.into_iter();
+    // SAFETY: the caller's vector is of this enum, whose width follows from its number of labels.
+    unsafe {
+        match labels.len() {
+            ..=0xff => fill(vector, start, positions.map(|position| position as u8)),
+            0x100..=0xffff => fill(vector, start, positions.map(|position| position as u16)),
+            _ => fill(vector, start, positions.map(|position| position as u32)),
+        }
+    }
+}
+
+unsafe fn write_intervals(vector: impl Vector, array: &dyn Array, start: usize) -> Result<()> {
+    let intervals = array.as_primitive::<IntervalMonthDayNanoType>();
+    if let Some(nanos) = intervals.iter().flatten().map(|interval| interval.nanoseconds).find(|nanos| nanos % 1000 != 0)
+    {
+        return Err(Error::execution(format!(
+            "an interval of {nanos} ns does not fit an INTERVAL, which counts microseconds"
+        )));
+    }
+    let intervals = intervals.values().iter().map(|it| Interval {
+        months: it.months,
+        days: it.days,
+        micros: it.nanoseconds / 1000,
+    });
+    // SAFETY: the caller's vector is of intervals.
+    unsafe { fill(vector, start, intervals) }
+}
+
+unsafe fn write_durations(vector: impl Vector, array: &dyn Array, start: usize) -> Result<()> {
     let nanos = array.as_primitive_opt::<DurationNanosecondType>();
     if let Some(nanos) = nanos.into_iter().flatten().flatten().find(|nanos| nanos % 1000 != 0) {
         return Err(Error::execution(format!(
             "a duration of {nanos} ns does not fit an INTERVAL, which counts microseconds"
         )));
     }
-    let micros = cast_with_options(array, &ty.arrow, &CHECKED)?;
+    let micros = cast_with_options(array, &DataType::Duration(TimeUnit::Microsecond), &CHECKED)?;
     let micros = micros.as_primitive::<DurationMicrosecondType>();
     // Arrow gives null where a change of unit overflows.
     if micros.null_count() > array.null_count() {
         return Err(Error::execution("a duration is too long for an INTERVAL"));
     }
     // Whole days are split off, as in DuckDB's own difference of two timestamps.
-    let interval = |micros: &i64| Interval { months: 0, days: (micros / DAY) as i32, micros: micros % DAY };
+    let interval =
+        |micros: &i64| Interval { months: 0, days: (micros / DAY_MICROS) as i32, micros: micros % DAY_MICROS };
     // SAFETY: the caller's vector is of intervals.
     unsafe { fill(vector, start, micros.values().iter().map(interval)) }
 }

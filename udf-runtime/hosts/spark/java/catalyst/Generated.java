@@ -53,7 +53,9 @@ final class Generated {
       } else {
         puts.append("if (%s) %s.putNull(); else ".formatted(argument.isNull, site));
       }
-      puts.append(site + (isPlain ? ".put(" : ".putObject(" + position + ", ") + argument.value + ");\n");
+      boolean isMonths = Codec.isMonths(arguments.get(position).dataType().typeName());
+      String value = isMonths ? "Integer.valueOf(" + argument.value + ")" : argument.value;
+      puts.append(site + (isPlain && !isMonths ? ".put(" : ".putObject(" + position + ", ") + value + ");\n");
     }
     return puts.toString();
   }

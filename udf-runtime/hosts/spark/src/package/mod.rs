@@ -14,7 +14,7 @@ use udf_package::{Built, WheelPart};
 
 /// Each group needs those before it, and a more recent Spark. The first uses only Spark's catalog interface.
 const GROUPS: [&[Source<'_>]; 3] = [
-    java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec Internals Json NanoTimestamps
+    java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec Internals Json NanoTimestamps Variants
         Overloads Planner Site),
     java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals Constants Corrections OrderedCall
         EmptyResults Extensions FixedAggregate Generated ImplicitLateral Names ScalarCall Seqs StateStep TableCall),

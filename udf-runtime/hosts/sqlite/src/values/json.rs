@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
-use udf_runtime::host::Budget;
 use udf_runtime::host::dynamic::Cell;
+use udf_runtime::host::{Budget, uuid_text};
 use udf_runtime::{Error, MAX_DEPTH, Schema, Type, Value};
 
 use super::text;
@@ -71,6 +71,15 @@ fn read(raw: &RawValue, ty: &Type) -> Result<Value<'static>, Error> {
     let inside = ty.element().unwrap_or(Type::Any);
     Ok(match (first, ty) {
         (b'n', _) => Value::Null,
+        (_, Type::Json) => json.to_owned().into(),
+        (b'[', Type::Vector(..)) => read(raw, &ty.storage())?.cast(ty)?,
+        (b'{', Type::KeyedMap(key, value)) => {
+            let entry = |(text, raw): (String, _)| {
+                let bare = || read(serde_json::from_str(&text).ok()?, key).ok().filter(|key| !key.is_null());
+                Ok(Value::Tuple(vec![string(text.clone(), key).or_else(bare).ok_or_else(misfit)?, read(raw, value)?]))
+            };
+            Value::Bag(all(entries()?.into_iter().map(entry))?)
+        }
         (b'[', Type::Bag(_) | Type::Any) => Value::Bag(all(elements()?.into_iter().map(|raw| read(raw, &inside)))?),
         (b'{', Type::Map(_) | Type::Any) => {
             let entry = |(key, raw): (String, _)| Ok((key.into(), read(raw, &inside)?));
@@ -175,6 +184,17 @@ fn append(value: &Value<'_>, ty: &Type, out: &mut Printed) -> io::Result<()> {
     let inside = ty.element().unwrap_or(Type::Any);
     match value {
         Value::Null => out.write_all(b"null"),
+        Value::Bag(entries) if let Type::KeyedMap(key, item) = ty => {
+            let pairs = entries
+                .iter()
+                .filter_map(|entry| if let Value::Tuple(pair) = entry { pair.first_chunk() } else { None });
+            let named = pairs.map(|[name, value]| Ok((key_text(name, key)?, value))).collect::<io::Result<Vec<_>>>()?;
+            list(b"{}", named.iter().map(|(name, value)| (Some(name.as_str()), *value, &**item)), out)
+        }
+        Value::CharArray(json) if *ty == Type::Json => out.write_all(json.as_bytes()),
+        Value::ByteArray(uuid) if *ty == Type::Uuid => {
+            write!(out, "\"{}\"", uuid_text(uuid).map_err(io::Error::other)?)
+        }
         Value::Bag(elements) => list(b"[]", elements.iter().map(|element| (None, element, &inside)), out),
         Value::Map(entries) => list(b"{}", entries.iter().map(|(key, value)| (Some(&**key), value, &inside)), out),
         Value::Tuple(values) => {
@@ -206,6 +226,12 @@ fn append(value: &Value<'_>, ty: &Type, out: &mut Printed) -> io::Result<()> {
             _ => write!(out, "\"{}\"", text::print(value).map_err(io::Error::other)?),
         },
     }
+}
+
+/// JSON's keys are text, so one that is not is written as its own JSON.
+fn key_text(key: &Value<'_>, ty: &Type) -> io::Result<String> {
+    let json = print(key, ty).map_err(io::Error::other)?;
+    serde_json::from_slice(&json).or_else(|_| String::from_utf8(json).map_err(io::Error::other))
 }
 
 fn list<'a>(

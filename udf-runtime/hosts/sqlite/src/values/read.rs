@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use rusqlite::ffi;
 use udf_runtime::host::dynamic::{Cell, Reading, utf8};
-use udf_runtime::host::type_of;
+use udf_runtime::host::{read_bytes, type_of};
 use udf_runtime::{Error, Overload, Type, Value};
 
 use super::{json, text};
@@ -53,6 +53,7 @@ impl Reading for Conversion {
         let parameter = match overload.signature().parameter(position)? {
             Type::Any => Type::Any,
             parameter if !may_hold(class, parameter, is_exact) => return None,
+            vector @ Type::Vector(..) => vector.clone(),
             // The runtime parses a bytearray itself.
             _ if *class == Type::ByteArray => Type::ByteArray,
             parameter => parameter.clone(),
@@ -119,6 +120,7 @@ impl Conversion {
                 let value = json::parse(text, ty)?;
                 if self.is_open() { type_of(&value, ty).and_then(|ty| value.cast(&ty)) } else { Ok(value) }
             }
+            (Cell::Blob(bytes), _) => read_bytes(bytes, ty),
             _ => cell.sample().cast(ty).map(Value::into_owned),
         }
     }
@@ -130,11 +132,12 @@ fn may_hold(class: &Type, ty: &Type, is_exact: bool) -> bool {
     let is_wide = matches!(ty, ULong | BigInteger | BigDecimal(_));
     let is_number =
         is_wide || matches!(ty, TinyInt | SmallInt | Int | Long | UTinyInt | USmallInt | UInt | Float | Double);
-    let is_temporal = matches!(ty, Date | Time(_) | DateTime(_) | Duration(_));
+    let is_temporal = matches!(ty, Date | Time(_) | DateTime(_) | Duration(_) | Interval);
     match class {
         Long => is_number || *ty == Boolean,
         Double => is_number,
-        CharArray => *ty == CharArray || is_wide || is_temporal || ty.is_container(),
+        CharArray => matches!(ty, CharArray | Json | Enum(_) | Uuid) || is_wide || is_temporal || ty.is_container(),
+        ByteArray if let Vector(number, _) = ty => **number == Float,
         ByteArray => *ty == ByteArray || !is_exact,
         _ => true,
     }

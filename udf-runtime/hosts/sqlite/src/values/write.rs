@@ -2,10 +2,14 @@
 
 use rusqlite::ffi;
 use udf_runtime::host::dynamic::Cell;
+use udf_runtime::host::uuid_text;
 use udf_runtime::{Error, Type, Value};
 
 use super::{json, text};
 use crate::callback::Context;
+
+/// Tells SQLite's JSON functions not to quote the text.
+const JSON_SUBTYPE: u32 = b'J' as u32;
 
 /// Leaves the value owning nothing, so that it need not be dropped, which would be a call.
 ///
@@ -21,6 +25,9 @@ pub(crate) unsafe fn write(context: Context, value: &mut Value<'_>, ty: &Type) -
             Value::CharArray(text) => {
                 write_cell(context, Cell::Text(text.as_bytes()));
                 *text = "".into();
+                if matches!(ty, Type::Json) {
+                    ffi::sqlite3_result_subtype(context, JSON_SUBTYPE);
+                }
             }
             _ => return write_other(context, &std::mem::take(value), ty),
         }
@@ -34,6 +41,16 @@ unsafe fn write_other(context: Context, value: &Value<'_>, ty: &Type) -> Result<
     let cell = match value {
         Value::Null => Cell::Null,
         Value::Boolean(truth) => Cell::Integer((*truth).into()),
+        Value::ByteArray(uuid) if *ty == Type::Uuid => {
+            printed = uuid_text(uuid)?.into_bytes();
+            Cell::Text(printed.as_slice())
+        }
+        // As SQLite's vector extensions store them.
+        Value::Bag(floats) if matches!(ty, Type::Vector(number, _) if **number == Type::Float) => {
+            printed =
+                floats.iter().flat_map(|float| (float.as_f64().unwrap_or(f64::NAN) as f32).to_le_bytes()).collect();
+            Cell::Blob(printed.as_slice())
+        }
         Value::ByteArray(bytes) => Cell::Blob(&**bytes),
         Value::Float(x) => Cell::Real(f64::from(*x).to_bits()),
         Value::Tuple(_) | Value::Bag(_) | Value::Map(_) => {

@@ -1,0 +1,6 @@
+use udf_runtime::Enum;
+
+#[derive(Enum)]
+struct Level;
+
+fn main() {}

@@ -1,0 +1,10 @@
+use udf_runtime::Enum;
+
+#[derive(Enum)]
+enum Level {
+    Low,
+    #[variant(rename = "Low")]
+    High,
+}
+
+fn main() {}
