@@ -97,7 +97,9 @@ def test_sqlite_refuses_a_blob_that_is_not_whole_floats(hosts):
 
 
 def test_datafusion(hosts):
-    asked = "arrow_typeof(suite_turned([1, 2, 3])), suite_interval_text(suite_doubled_interval(INTERVAL '1 month 1 day'))"
+    asked = (
+        "arrow_typeof(suite_turned([1, 2, 3])), suite_interval_text(suite_doubled_interval(INTERVAL '1 month 1 day'))"
+    )
     assert hosts("datafusion").execute(f"SELECT {asked}") == [("FixedSizeList(3 x Float32)", "2 months 2 days")]
     with pytest.raises(QueryFailed, match="fits no overload"):
         hosts("datafusion").execute("SELECT suite_float_count([x]) FROM (VALUES (0.5), (1.5)) t(x)")

@@ -435,7 +435,7 @@ case("uuid-script", ids, Call("next_uuid", Call("script_next_uuid", a)), Gives(a
 case("uuid-bytes", table(a=pa.array([bytes(15) + b"\xff"])), Call("next_uuid", a), Gives(texts(LOW[:-3] + "100")))
 case("uuid-aggregate", ids, Call("last_uuid", a), Gives(texts(HIGH)), Grouped())
 case("uuid-running", ids, Call("last_uuid", a), Gives(texts(LOW, LOW, HIGH)), Windowed(None, 0))
-case("uuid-table", ONE, Call("uuids_from", LOW, 2), Gives(texts(LOW, LOW[:-3] + "100")), Standalone(N))
+case("uuid-table", ONE, Call("uuids_from", LOW, 2), Gives(texts(LOW, LOW[:-3] + "100")), Standalone(("uuids_from",)))
 case("uuid-bad", table(a=texts(LOW, "12-34")), Call("next_uuid", a), Fails("next_uuid('12-34')", "is not a UUID"))
 case("uuid-try", table(a=texts("x", HIGH)), Call("try_next_uuid", a), Gives(texts(None, HIGH[:-1] + "7")))
 
@@ -476,7 +476,9 @@ spans = table(a=texts("1 year 1 month -2 days 0.25 seconds", None))
 doubled = texts("26 months -4 days 0.5 seconds", None)
 case("interval", spans, Call("interval_text", Call("doubled_interval", a)), Gives(doubled))
 case("interval-script", spans, Call("interval_text", Call("script_doubled_interval", a)), Gives(doubled))
-case("interval-duration", table(a=pa.array([timedelta(hours=1)])), Call("interval_text", a), Gives(texts("3600 seconds")))
+case(
+    "interval-duration", table(a=pa.array([timedelta(hours=1)])), Call("interval_text", a), Gives(texts("3600 seconds"))
+)
 
 case = feature("maps with any key, and these types in containers and states")
 keyed = table(a=pa.array([[(1, 20), (2, 10)], None, []], pa.map_(pa.int64(), pa.int64())))

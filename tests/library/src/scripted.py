@@ -1,11 +1,11 @@
 """The script functions that the conformance suite calls in every host."""
 
-from enum import Enum
-from typing import Annotated
-from uuid import UUID
 import asyncio
 import time
 from collections.abc import Iterator
+from enum import Enum
+from typing import Annotated
+from uuid import UUID
 
 from pig_util import batch, check, concurrency, ordered, outputSchema, secret
 

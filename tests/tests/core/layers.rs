@@ -27,7 +27,7 @@ fn runtime() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../udf-runtime")
 }
 
-/// Each Rust file at or under a path, without its comments.
+/// Each Rust file at or under a path, without its comments and its notes for compile errors.
 fn sources(path: &Path) -> Vec<(PathBuf, String)> {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().flat_map(|entry| sources(&entry.unwrap().path())).collect();
@@ -36,7 +36,8 @@ fn sources(path: &Path) -> Vec<(PathBuf, String)> {
         return Vec::new();
     }
     let text = fs::read_to_string(path).unwrap();
-    let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let is_prose = |line: &&str| ["//", "note = "].iter().any(|start| line.trim_start().starts_with(start));
+    let code: Vec<_> = text.lines().filter(|line| !is_prose(line)).collect();
     vec![(path.to_owned(), code.join("\n"))]
 }
 

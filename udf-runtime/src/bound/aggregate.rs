@@ -336,7 +336,7 @@ impl GroupStates {
             }
             if partials.data_type() != data_type {
                 let given = from_arrow(partials.data_type())?;
-                if !alike(&given, ty, &|given, ty| *given == Type::Null || same(given, ty)) {
+                if !alike(&given, &from_arrow(data_type)?, &|given, ty| *given == Type::Null || same(given, ty)) {
                     return Err(Error::execution(format!(
                         "a partial state is of the type {given}, but its schema is {partial}"
                     )));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, DurationMicrosecondType, Float64Type, IntervalMonthDayNanoType};
-use arrow_array::{Array, ArrayRef};
+use arrow_array::{Array, ArrayRef, ListArray};
 use arrow_buffer::{BooleanBufferBuilder, IntervalMonthDayNano, NullBuffer};
 use udf_schema::{TimeUnit, Type};
 
@@ -20,6 +20,8 @@ pub(super) enum Conversion {
     Whole,
     DecimalToDouble(i8),
     IntervalToMicroseconds,
+    /// From a bag whose numbers need no more than `Whole`, which is not copied unless a row is bad.
+    BagToVector,
     /// A value at a time, and only for live rows.
     Values,
 }
@@ -39,6 +41,8 @@ impl Conversion {
             _ if same(from, to) => Self::None,
             (Type::BigDecimal(Some(decimal)), Type::Double) => Self::DecimalToDouble(decimal.scale()),
             (Type::Interval, Type::Duration(Some(TimeUnit::Microsecond))) => Self::IntervalToMicroseconds,
+            (Type::CharArray, Type::Json) => Self::None,
+            (Type::Bag(_), Type::Vector(..)) if alike(from, &to.storage(), &never_fails) => Self::BagToVector,
             _ if alike(from, to, &never_fails) => Self::Whole,
             _ => Self::Values,
         }
@@ -76,9 +80,22 @@ impl Conversion {
                     Err(()) => by_value(array, from, to, live, is_try),
                 }
             }
+            Self::BagToVector => {
+                let bags = layout::canonical(array, &to.storage())?;
+                if are_vectors(bags.as_list(), to) { Ok(bags) } else { by_value(array, from, to, live, is_try) }
+            }
             Self::Values => by_value(array, from, to, live, is_try),
         }
     }
+}
+
+fn are_vectors(bags: &ListArray, vector: &Type) -> bool {
+    let is_vector = |row: usize| {
+        let (start, length) = (bags.offsets()[row] as usize, bags.value_length(row) as usize);
+        !matches!(vector, Type::Vector(_, Some(wanted)) if *wanted != length)
+            && bags.values().nulls().is_none_or(|nulls| nulls.slice(start, length).null_count() == 0)
+    };
+    (0..bags.len()).all(|row| bags.is_null(row) || is_vector(row))
 }
 
 fn by_value(

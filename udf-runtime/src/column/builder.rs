@@ -355,7 +355,10 @@ impl Builder {
             (Value::Double(x), Type::Double) => self.push_fixed(*x),
             (Value::BigInteger(n), _) => self.push_decimal(Decimal::new(*n, 0)),
             (Value::BigDecimal(decimal), _) => self.push_decimal(*decimal),
-            (Value::CharArray(text), Type::Enum(labels)) => self.push_text(&labels[variant_of(labels, text)?].clone()),
+            (Value::CharArray(text), Type::Enum(labels)) => match &labels[variant_of(labels, text)?] {
+                label if label == text => self.push_text(text),
+                label => self.push_text(&label.clone()),
+            },
             (Value::ByteArray(bytes), Type::Uuid) if bytes.len() != 16 => Err(self.misfit(value)),
             (Value::Interval(span), Type::Interval) => {
                 self.push_fixed(IntervalMonthDayNano::new(span.months, span.days, span.nanoseconds))

@@ -2,7 +2,7 @@
 
 use super::{Arg, Borrows, Unfit};
 use crate::column::Column;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::types::Shape;
 use crate::value::{Cell, Value};
 
@@ -63,7 +63,7 @@ pub trait TryFromArg: Sized + 'static {
     ///
     /// # Errors
     /// The type cannot hold it.
-    fn try_from_arg(arg: Self::Arg<'_>) -> crate::Result<Self>;
+    fn try_from_arg(arg: Self::Arg<'_>) -> Result<Self>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -71,7 +71,7 @@ impl<T: FromArg> TryFromArg for T {
     type Arg<'a> = <T as FromArg>::Arg<'a>;
 
     #[inline(always)]
-    fn try_from_arg(arg: <T as FromArg>::Arg<'_>) -> crate::Result<T> {
+    fn try_from_arg(arg: <T as FromArg>::Arg<'_>) -> Result<T> {
         Ok(T::from_arg(arg))
     }
 }

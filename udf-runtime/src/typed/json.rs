@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::arg::TEXT;
 use super::{IntoOutput, Output, Refined, Refines, State, TryFromArg};
 use crate::column::Builder;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::types::{Refinement, Shape};
 use crate::value::abridged;
 
@@ -34,7 +34,7 @@ impl Refines for Json<()> {
 impl<T: DeserializeOwned + 'static> TryFromArg for Json<T> {
     type Arg<'a> = Refined<&'a str, Json<()>>;
 
-    fn try_from_arg(text: Self::Arg<'_>) -> crate::Result<Self> {
+    fn try_from_arg(text: Self::Arg<'_>) -> Result<Self> {
         serde_json::from_str(text.0).map(Json).map_err(|error| {
             let (shown, why) = (abridged(&text.0.into()), error.to_string());
             match error.is_data() {
@@ -59,7 +59,7 @@ impl<T: Serialize> IntoOutput for Json<T> {
 impl TryFromArg for serde_json::Value {
     type Arg<'a> = Refined<&'a str, Json<()>>;
 
-    fn try_from_arg(text: Self::Arg<'_>) -> crate::Result<Self> {
+    fn try_from_arg(text: Self::Arg<'_>) -> Result<Self> {
         Json::try_from_arg(text).map(|json| json.0)
     }
 }

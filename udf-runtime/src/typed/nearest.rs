@@ -5,7 +5,7 @@ use chrono::{DateTime, FixedOffset, Utc};
 use super::arg::BYTES;
 use super::{IntoOutput, Output, State, TryFromArg};
 use crate::column::Builder;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::types::Shape;
 use crate::value::{Timestamp, Value};
 
@@ -15,7 +15,7 @@ macro_rules! sizes {
             type Arg<'a> = i64;
 
             #[inline]
-            fn try_from_arg(whole: i64) -> crate::Result<Self> {
+            fn try_from_arg(whole: i64) -> Result<Self> {
                 whole.try_into().map_err(|_| format!("{whole} is out of range for {}", stringify!($rust)).into())
             }
         }
@@ -37,7 +37,7 @@ impl<const N: usize> TryFromArg for [u8; N] {
     type Arg<'a> = &'a [u8];
 
     #[inline]
-    fn try_from_arg(bytes: &[u8]) -> crate::Result<Self> {
+    fn try_from_arg(bytes: &[u8]) -> Result<Self> {
         bytes.try_into().map_err(|_| format!("there are {} bytes, not {N}", bytes.len()).into())
     }
 }
@@ -72,7 +72,7 @@ impl<const N: usize> State for [u8; N] {
 impl TryFromArg for DateTime<FixedOffset> {
     type Arg<'a> = Timestamp;
 
-    fn try_from_arg(at: Timestamp) -> crate::Result<Self> {
+    fn try_from_arg(at: Timestamp) -> Result<Self> {
         let utc = at.utc().map_err(|_| crate::value::temporal::out_of_range("datetime"))?;
         Ok(at.offset().map_or_else(|| utc.fixed_offset(), |offset| utc.with_timezone(&offset)))
     }

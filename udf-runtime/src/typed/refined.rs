@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::arg::TEXT;
 use super::{Arg, Borrows, Output, Unfit};
 use crate::column::{Builder, Column};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::types::{Refinement, Shape};
 use crate::value::{Cell, Value, variant_of};
 
@@ -87,7 +87,7 @@ pub trait Variants: Sized {
     /// # Errors
     /// It names none.
     #[inline(always)]
-    fn read(text: Refined<&str, Self>) -> crate::Result<Self> {
+    fn read(text: Refined<&str, Self>) -> Result<Self> {
         match Self::labelled(text.0) {
             Some(variant) => Ok(variant),
             None => {
@@ -112,6 +112,7 @@ mod uuids {
     use uuid::Uuid;
 
     use super::{Refined, Refinement, Refines, Shape};
+    use crate::error::Result;
     use crate::typed::arg::BYTES;
     use crate::typed::{IntoOutput, TryFromArg};
 
@@ -123,7 +124,7 @@ mod uuids {
         type Arg<'a> = Refined<&'a [u8], Uuid>;
 
         #[inline]
-        fn try_from_arg(bytes: Self::Arg<'_>) -> crate::Result<Self> {
+        fn try_from_arg(bytes: Self::Arg<'_>) -> Result<Self> {
             Ok(Uuid::from_bytes(bytes.0.try_into()?))
         }
     }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::arg::TEXT;
 use super::{IntoOutput, Output, State, TryFromArg};
 use crate::column::Builder;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::types::Shape;
 use crate::value::{Value, abridged};
 
@@ -44,7 +44,7 @@ impl<T: FromStr<Err: Display> + 'static> TryFromArg for Parsed<T> {
     type Arg<'a> = &'a str;
 
     #[inline]
-    fn try_from_arg(text: &str) -> crate::Result<Self> {
+    fn try_from_arg(text: &str) -> Result<Self> {
         let unreadable = |why| format!("cannot read {} as {}: {why}", abridged(&text.into()), short_name::<T>()).into();
         text.parse().map(Parsed).map_err(unreadable)
     }
@@ -94,7 +94,7 @@ macro_rules! as_text {
             type Arg<'a> = &'a str;
 
             #[inline]
-            fn try_from_arg(text: &str) -> crate::Result<Self> {
+            fn try_from_arg(text: &str) -> Result<Self> {
                 Parsed::try_from_arg(text).map(|parsed| parsed.0)
             }
         }
