@@ -100,7 +100,7 @@ def script_raised(level: _Level) -> _Level:
 
 
 def script_dot(a: Annotated[list[float], "float[]"], b: Annotated[list[float], "float[]"]) -> float:
-    return sum(x * y for x, y in zip(a, b))
+    return sum(x * y for x, y in zip(a, b))  # noqa: B905 (Python 3.9 has no `strict`)
 
 
 _Interval = Annotated[tuple[int, int, int], "interval"]
