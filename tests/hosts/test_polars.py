@@ -430,7 +430,6 @@ def test_a_factory_runs_once_and_old_calls_make_room(suite):
         (lambda s: s.count(pl.struct(a.cast(pl.UInt128))), "holds UInt128"),
         (lambda s: s.count(a.cast(pl.Float16)), "holds Float16, which functions do not take; cast it to Float32"),
         (lambda s: s.count(pl.Series([object()], dtype=pl.Object)), "holds Object"),
-        (lambda s: s.count(pl.Series([{1: 1}], dtype=pl.Map(pl.Int8, pl.Int8))), "a map's keys must be text"),
         (lambda s: s.round_to(a.cast(pl.Decimal(9, 0)), -1), "cannot have a negative scale"),
         (lambda s: s.add(a, 10**38), "suite.add: argument 2: an integer may have at most 38 digits"),
         (lambda s: s.count(Decimal("NaN")), "NaN is not a decimal"),

@@ -129,19 +129,9 @@ def test_an_aggregates_constants_may_not_vary_in_a_group(spark):
     assert sorted(rows(spark, "SELECT suite.top(id, id % 2 + 1) FROM range(6) GROUP BY id % 2")) == [([4],), ([5, 3],)]
 
 
-@pytest.mark.parametrize(
-    ("argument", "why"),
-    [
-        ("INTERVAL '1' YEAR", "INTERVAL YEAR is not supported"),
-        ("parse_json('1')", "VARIANT is not supported"),
-        ("map(1, 2)", "keys must be text"),
-        ("array(" * 41 + "1" + ")" * 41, "nests at most 40 deep"),
-    ],
-    ids=["months", "variant", "map", "deep"],
-)
-def test_other_types_are_refused_by_name(spark, argument, why):
-    with pytest.raises(AnalysisException, match=why):
-        spark.sql(f"SELECT suite.count_arguments({argument})")
+def test_a_type_that_nests_too_deeply_is_refused(spark):
+    with pytest.raises(AnalysisException, match="nests at most 40 deep"):
+        spark.sql(f"SELECT suite.count_arguments({'array(' * 41}1{')' * 41})")
 
 
 def test_the_wheel_gives_the_answers_that_polars_does(spark, dist, flights):

@@ -53,3 +53,10 @@ fn advice_names_only_types_that_the_host_can_cast_to() {
     let error = in_host.resolve(&[Argument::column(Type::CharArray), Type::Long.into()]).unwrap_err();
     assert!(error.to_string().ends_with("fraction(double, double), cast argument 1 to REAL"), "{error}");
 }
+
+#[test]
+fn an_error_takes_any_displayed_name() {
+    let error = udf_runtime::Error::bad_row("no");
+    assert_eq!(error.in_function(format_args!("f{}", 1)).to_string(), "f1 failed: no");
+    assert_eq!(error.in_argument('f', 0).to_string(), "f: argument 1: no");
+}

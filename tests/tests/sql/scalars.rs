@@ -109,7 +109,7 @@ async fn try_gives_null_for_an_interval_that_is_no_duration() {
     let spans = "(values (interval '1 month'), (interval '1 day'), (interval '1 nanosecond'), (null)) as t(span)";
     let each = rows(&format!("select try_later({at}, span) from {spans}")).await;
     assert_eq!(each, "NULL | 2025-01-02T00:00:00 | NULL | NULL");
-    assert_fails(&format!("select later({at}, span) from {spans}"), &["later failed", "months"]).await;
+    assert_fails(&format!("select later({at}, span) from {spans}"), &["1 month) failed", "months"]).await;
 }
 
 struct Every(TimeDelta);

@@ -81,9 +81,21 @@ impl Error {
         Self::new(ErrorKind::Execution, message)
     }
 
+    /// As [`of_function`](Self::of_function), given only a name, which cannot say that the function is `secret`.
+    #[cold]
+    pub fn in_function(&self, function: impl fmt::Display) -> Self {
+        self.of_function(function.to_string())
+    }
+
+    /// As [`of_argument`](Self::of_argument), given only a name.
+    #[cold]
+    pub fn in_argument(&self, function: impl fmt::Display, position: usize) -> Self {
+        self.of_argument(function.to_string(), position)
+    }
+
     /// Names the function in an error of a host's own. Those from the runtime name it already.
     #[cold]
-    pub fn in_function(&self, function: impl FunctionName) -> Self {
+    pub fn of_function(&self, function: impl FunctionName) -> Self {
         let verb = if self.kind() == ErrorKind::Planning { "" } else { " failed" };
         let may_quote_a_value = matches!(self.kind(), ErrorKind::Row | ErrorKind::Panic);
         Self::new(
@@ -94,7 +106,7 @@ impl Error {
 
     /// Refuses a call because of the argument at `position`, which counts from zero.
     #[cold]
-    pub fn in_argument(&self, function: impl FunctionName, position: usize) -> Self {
+    pub fn of_argument(&self, function: impl FunctionName, position: usize) -> Self {
         Self::planning(format_args!("{function}: argument {}: {}", position + 1, self.cause(function.is_secret())))
     }
 

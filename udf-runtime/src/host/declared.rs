@@ -100,5 +100,5 @@ pub fn signatures<T: Clone + PartialEq>(
 pub fn confirm(function: &Function, is_as_declared: bool) -> Result<(), Error> {
     let why =
         "its result's type was declared before any call was seen, and this call gives another; cast the arguments";
-    if is_as_declared { Ok(()) } else { Err(Error::planning(why).in_function(function)) }
+    if is_as_declared { Ok(()) } else { Err(Error::planning(why).of_function(function)) }
 }

@@ -30,7 +30,7 @@ impl<T> Deferred<T> {
     pub fn constants_in<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], Error> {
         let mut rest = bytes;
         for (_, layout) in &self.constants {
-            layout.read(&mut rest).map_err(|error| error.in_function(self.planned.call().function()))?;
+            layout.read(&mut rest).map_err(|error| error.of_function(self.planned.call().function()))?;
         }
         Ok(&bytes[..bytes.len() - rest.len()])
     }
@@ -48,7 +48,7 @@ impl<T> Deferred<T> {
             }
             let (mut arguments, mut rest) = (self.rows.clone(), constants);
             for (ty, layout) in &self.constants {
-                let value = layout.read(&mut rest).map_err(|error| error.in_function(call.function()))?;
+                let value = layout.read(&mut rest).map_err(|error| error.of_function(call.function()))?;
                 arguments.push(Argument::constant(ty.clone(), value));
             }
             prepare(&self.planned.bind(&arguments)?)

@@ -105,7 +105,7 @@ pub fn omitting(function: &Function, positions: &[usize]) -> Result<Function, Er
         function.overloads().iter().filter_map(|overload| overload.without(positions)).collect();
     if overloads.is_empty() {
         let why = format!("an argument that has no default is left out; the parameters are:{}", parameters(function));
-        return Err(Error::planning(why).in_function(function));
+        return Err(Error::planning(why).of_function(function));
     }
     Ok(function.with_overloads(overloads))
 }
@@ -131,7 +131,7 @@ pub fn sorted(function: &Function, keys: &[SortOptions]) -> Result<Function, Err
             "it takes its rows in any order, so a call cannot give one; if order matters, mark it `ordered`".into()
         }
     };
-    Err(Error::planning(why).in_function(function))
+    Err(Error::planning(why).of_function(function))
 }
 
 /// Engines differ in where they put a null inside a key, so no one order would be the query's own.

@@ -150,7 +150,7 @@ impl Planned {
                  the type must depend only on the call, and only on constants that are literals"
             ))
         };
-        if is_as_planned { Ok(()) } else { Err(why().in_function(self.call().function())) }
+        if is_as_planned { Ok(()) } else { Err(why().of_function(self.call().function())) }
     }
 
     /// This binding's results in the Arrow type that the engine planned.

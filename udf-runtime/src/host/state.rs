@@ -80,7 +80,7 @@ impl StateForm {
     }
 
     fn named(&self, error: &Error) -> Error {
-        error.in_function(self.0.aggregate.resolved().function())
+        error.of_function(self.0.aggregate.resolved().function())
     }
 }
 

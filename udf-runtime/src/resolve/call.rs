@@ -124,7 +124,7 @@ impl Function {
             let known = argument.value().filter(|_| argument.is_constant || is_parameter);
             constants.push(match known.map(|value| widen(value.clone(), &argument.ty, ty)) {
                 Some(Err(error)) if is_parameter => {
-                    return Err(error.in_argument(self, position));
+                    return Err(error.of_argument(self, position));
                 }
                 // Bad text for a row parameter is that row's error, which `try_` may catch.
                 converted => converted.and_then(Result::ok),

@@ -41,7 +41,7 @@ impl Arguments {
                 Some(constant) => Argument::of(&Input::Constant(constant.to_array()?)),
                 None => from_arrow(data_type).map(Argument::column),
             };
-            argument.map_err(|error| host_error(error.in_argument(function, position)))
+            argument.map_err(|error| host_error(error.of_argument(function, position)))
         };
         self.0.iter().enumerate().map(argument).collect()
     }

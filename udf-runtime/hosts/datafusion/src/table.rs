@@ -37,7 +37,7 @@ pub(crate) fn named_scan(
     let constants = values.iter().map(|value| folded(value).ok_or_else(|| not_constant(function)));
     let constants = constants.collect::<Result<Vec<_>>>()?;
     let known = |constant: &ScalarValue| {
-        Argument::of(&Input::Constant(constant.to_array()?)).map_err(|error| host_error(error.in_function(function)))
+        Argument::of(&Input::Constant(constant.to_array()?)).map_err(|error| host_error(error.of_function(function)))
     };
     let arguments = constants.iter().map(known).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = names.iter().map(Option::as_deref).collect();

@@ -30,7 +30,7 @@ impl Arguments {
         let (mut given, mut known) = (Vec::new(), Vec::new());
         for (position, ty) in types.iter().enumerate() {
             let constant = evaluate(position)?;
-            let logical = ty.logical().map_err(|error| error.in_argument(function, position))?;
+            let logical = ty.logical().map_err(|error| error.of_argument(function, position))?;
             known.push(
                 match constant.as_ref().and_then(|input| Argument::of(input.as_ref().ok()?).ok()?.value().cloned()) {
                     Some(value) => Argument::constant(logical, value),
@@ -47,7 +47,7 @@ impl Arguments {
         if let Some(position) = call.missing_constant()
             && let Some(Err(error)) = self.given[position].1.clone().map(|input| Argument::of(&input?))
         {
-            return Err(error.in_argument(&self.function, position));
+            return Err(error.of_argument(&self.function, position));
         }
         Ok(call)
     }
@@ -63,7 +63,7 @@ impl Arguments {
     }
 
     pub(crate) fn blame(&self, error: Error) -> Error {
-        error.in_function(&self.function)
+        error.of_function(&self.function)
     }
 
     fn result_type(&self, ty: &Type) -> Result<SqlType> {

@@ -49,7 +49,7 @@ impl AggregateCall {
     /// `None` if neither planning nor the log has the call's constants.
     fn fold(&mut self, mut log: &[u8]) -> Result<Option<GroupState>, Error> {
         let (plan, parameters) = (&self.plan, self.plan.rows());
-        let named = |error: Error| error.in_function(plan.function());
+        let named = |error: Error| error.of_function(plan.function());
         let mut form = plan.constants.as_ref().map(|known| StateForm::of(&mut self.bound, known)).transpose()?;
         // Exact for numbers, and bounded for a log that is mostly one large state.
         let likely_rows = (log.len() / (1 + 9 * parameters.len())).min(1024);

@@ -92,7 +92,7 @@ impl Output {
     #[inline(always)]
     pub(crate) fn put_result(&mut self, plan: &Plan, value: &Value<'_>) -> Result<(), Error> {
         let written = plan.result.write_within(value, &mut self.bytes, &|length| self.limit.allow(length));
-        written.map_err(|error| error.in_function(plan.function()))
+        written.map_err(|error| error.of_function(plan.function()))
     }
 }
 

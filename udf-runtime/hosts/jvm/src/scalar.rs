@@ -31,7 +31,7 @@ impl ScalarCall {
                     return Ok(false);
                 };
                 let written = Layout::write_cell(result, &mut output.bytes, &|length| output.limit.allow(length));
-                written.map(|()| true).map_err(|error| error.in_function(self.plan.function()))
+                written.map(|()| true).map_err(|error| error.of_function(self.plan.function()))
             },
         );
         if is_done.unwrap_or(Ok(false))? { Ok(()) } else { self.evaluate_values(input, output) }
@@ -52,7 +52,7 @@ impl ScalarCall {
     fn run<'a>(&mut self, row: &mut [Value<'a>], mut input: &'a [u8], output: &mut Output) -> Result<(), Error> {
         for (slot, layout) in row.iter_mut().zip(&self.rows) {
             if let Err(error) = layout.read_into(&mut input, slot) {
-                return cannot_cross(&self.plan, error.in_function(self.plan.function()), output);
+                return cannot_cross(&self.plan, error.of_function(self.plan.function()), output);
             }
         }
         let bound =

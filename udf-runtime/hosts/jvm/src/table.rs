@@ -38,7 +38,7 @@ impl TableCall {
         let mut inputs = Vec::new();
         for (argument, layout) in self.plan.rows() {
             let array = layout.read(&mut input).and_then(|value| Value::to_array(&[value], argument.ty()));
-            inputs.push(Input::Column(array.map_err(|error| error.in_function(self.plan.function()))?));
+            inputs.push(Input::Column(array.map_err(|error| error.of_function(self.plan.function()))?));
         }
         let rows = self.bound.get(input, |bound| bound.call().table())?.open(&inputs, 1)?;
         self.write(Cursor { rows, ready: Vec::new().into_iter() }, output)
@@ -78,7 +78,7 @@ impl Cursor {
         {
             let values =
                 chunk.columns().and_then(|columns| columns.iter().map(|column| Value::from_array(column)).collect());
-            let columns: Vec<Vec<Value<'static>>> = values.map_err(|error| error.in_function(plan.function()))?;
+            let columns: Vec<Vec<Value<'static>>> = values.map_err(|error| error.of_function(plan.function()))?;
             let mut columns: Vec<_> = columns.into_iter().map(Vec::into_iter).collect();
             let row = |_| Value::Tuple(columns.iter_mut().flat_map(Iterator::next).collect());
             self.ready = (0..chunk.values.len()).map(row).collect::<Vec<_>>().into_iter();

@@ -45,7 +45,7 @@ impl WordsCall {
             &mut many
         });
         for (slot, (_, layout)) in values.iter_mut().zip(self.plan.rows()) {
-            layout.read_into(&mut input, slot).map_err(|error| error.in_function(self.plan.function()))?;
+            layout.read_into(&mut input, slot).map_err(|error| error.of_function(self.plan.function()))?;
         }
         self.state.update_row(values)
     }

@@ -10,7 +10,7 @@ pub(crate) fn each_batch(
     most: usize,
     mut work: impl FnMut(Vec<Input>, usize) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut left = rows(columns).map_err(|error| error.in_function(function))?;
+    let mut left = rows(columns).map_err(|error| error.of_function(function))?;
     let mut cursors: Vec<Cursor<'_>> = columns.iter().map(|chunks| Cursor::new(chunks, left)).collect();
     while left > 0 {
         let rows = cursors.iter().map(Cursor::in_chunk).fold(left.min(most), usize::min);

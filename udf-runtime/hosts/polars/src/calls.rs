@@ -32,7 +32,7 @@ static CALLS: LazyLock<Calls<RequestOnColumns, (Arc<Plan>, Phase)>> = LazyLock::
 pub(crate) fn plan(pickled: &[u8], fields: &[&FFI_ArrowSchema], phase: Phase) -> Result<Arc<Plan>, Error> {
     let key = || match fields.iter().copied().map(types::input).collect() {
         Ok(data_types) => Ok(RequestOnColumns { pickled: pickled.to_vec(), data_types }),
-        Err(error) => Err(error.in_function(Request::read(pickled)?.function)),
+        Err(error) => Err(error.of_function(Request::read(pickled)?.function)),
     };
     let bind = |key: &RequestOnColumns| -> Result<_, Error> {
         Ok((Arc::new(Plan::new(Request::read(pickled)?, key.data_types.clone())?), phase))

@@ -35,7 +35,7 @@ const BATCH_GROUPS: usize = 1 << 10;
 impl Plan {
     pub(crate) fn new(request: Request, data_types: Vec<DataType>) -> Result<Self, Error> {
         let function = omitting(&request.function, &request.omitted)?;
-        let refuse = |error: Error| Error::planning(error).in_function(&function);
+        let refuse = |error: Error| Error::planning(error).of_function(&function);
         let mode = request.mode;
         let mut columns = data_types.iter().map(|data_type| match data_type {
             DataType::LargeList(item) if mode == Mode::Imploded => item.data_type(),

@@ -61,7 +61,7 @@ impl Request {
         let found = linked()?.function(function)?;
         let argument = |(position, argument): (usize, &Pickled)| match tagged(argument) {
             Some(("column", _)) => Ok(None),
-            _ => constant(argument).map(Some).map_err(|why| Error::planning(why).in_argument(found, position)),
+            _ => constant(argument).map(Some).map_err(|why| Error::planning(why).of_argument(found, position)),
         };
         let is_set = |name: &str| matches!(keyword(name), Some(Pickled::Bool(true)));
         let omitted = if let Some(Pickled::List(omitted)) = keyword("omitted") { &omitted[..] } else { &[] };

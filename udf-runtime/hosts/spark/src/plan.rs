@@ -77,7 +77,7 @@ impl Request {
         let function = if keys.is_empty() { function } else { sorted(&function, &keys)? };
         let mut given = Vec::new();
         for (position, argument) in self.arguments.iter().enumerate() {
-            given.push(argument.read(&session).map_err(|why| Error::planning(why).in_argument(&function, position))?);
+            given.push(argument.read(&session).map_err(|why| Error::planning(why).of_argument(&function, position))?);
         }
         let names: Vec<_> = self.arguments.iter().map(|argument| argument.name.as_deref()).collect();
         let (as_given, _) = read_as(&given, given.iter().map(|given| &given.0))?;
@@ -93,7 +93,7 @@ impl Request {
             other => other.clone(),
         };
         let spark = session.result(&output);
-        let spark = spark.map_err(|why| Error::planning(format!("its result: {why}")).in_function(&function))?;
+        let spark = spark.map_err(|why| Error::planning(format!("its result: {why}")).of_function(&function))?;
         let result = Layout::of(&from_arrow(&session.argument(&spark)?)?)?;
         Ok((Plan { planned, arguments, constants, result, gives_rows: self.rows }, order, spark))
     }

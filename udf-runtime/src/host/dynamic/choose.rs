@@ -77,7 +77,7 @@ fn candidates<R: Reading>(function: &Function, classes: &[Class]) -> Result<Vec<
     });
     match candidates.collect::<Vec<_>>() {
         none if none.is_empty() => {
-            Err(by_type.err().unwrap_or_else(|| Error::planning("the host cannot pass these").in_function(function)))
+            Err(by_type.err().unwrap_or_else(|| Error::planning("the host cannot pass these").of_function(function)))
         }
         candidates => Ok(candidates),
     }

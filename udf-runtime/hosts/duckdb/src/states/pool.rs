@@ -95,7 +95,7 @@ impl Arena {
 
 pub(crate) fn not_constant(aggregate: &Aggregate, position: usize) -> Error {
     Error::execution(format!("argument {} must be a constant", position + 1))
-        .in_function(aggregate.resolved().function())
+        .of_function(aggregate.resolved().function())
 }
 
 impl Pool {

@@ -74,7 +74,7 @@ impl Aggregate {
         let types = columns.iter().map(|column| from_arrow(column.data_type())).collect::<Result<_>>();
         let first = |column: &ArrayRef| Ok(Value::from_array(&column.slice(0, 1))?.remove(0));
         let values = columns[first_constant..].iter().map(first).collect::<Result<_>>();
-        let seen = types.and_then(|types| Ok((types, values?))).map_err(|error| error.in_function(function))?;
+        let seen = types.and_then(|types| Ok((types, values?))).map_err(|error| error.of_function(function))?;
         let pool = self.bound(seen)?;
         let rest = columns[0].len() - 1;
         let varies = |position: &usize| columns[*position].slice(0, rest) != columns[*position].slice(1, rest);
@@ -96,7 +96,7 @@ impl Aggregate {
                 None => Argument::column(ty.clone()),
             };
             let planned = Planned::new(function, &Vec::from_iter(types.iter().enumerate().map(argument)))?;
-            let result = SqlType::of_result(planned.result()).map_err(|error| error.in_function(function))?;
+            let result = SqlType::of_result(planned.result()).map_err(|error| error.of_function(function))?;
             declared::confirm(function, result == self.overload.result)?;
             Ok(Pool::new(planned.aggregate()?.combinable()?))
         })
@@ -132,7 +132,7 @@ unsafe extern "C" fn size(_: duckdb_function_info) -> u64 {
 unsafe extern "C" fn refuse(info: duckdb_function_info) -> u64 {
     // SAFETY: the handle is live during the callback.
     unsafe {
-        with_aggregate(info, |aggregate| check_release().map_err(|why| why.in_function(&aggregate.overload.function)));
+        with_aggregate(info, |aggregate| check_release().map_err(|why| why.of_function(&aggregate.overload.function)));
         size(info)
     }
 }
@@ -155,7 +155,7 @@ unsafe extern "C" fn update(info: duckdb_function_info, input: duckdb_data_chunk
                 let column = |position: u64| {
                     let vector = duckdb_data_chunk_get_vector(input, position);
                     let ty = LogicalType::own(duckdb_vector_get_column_type(vector)).sql_type(&|| None, 0);
-                    let ty = ty.map_err(|error| error.in_argument(function, position as usize))?;
+                    let ty = ty.map_err(|error| error.of_argument(function, position as usize))?;
                     Ok(Reader::COPYING.input(vector, &ty, part.clone(), function)?.array().clone())
                 };
                 let columns = (0..duckdb_data_chunk_get_column_count(input)).map(column).collect::<Result<Vec<_>>>()?;
@@ -190,7 +190,7 @@ unsafe extern "C" fn finalize(
             }
             let Registered { function, result: ty, .. } = &aggregate.overload;
             let array = pool::finish(State::all(states, count), || aggregate.empty())?;
-            write(result, ty, &array, start as usize).map_err(|error| error.in_function(function))
+            write(result, ty, &array, start as usize).map_err(|error| error.of_function(function))
         });
     }
 }

@@ -78,7 +78,7 @@ unsafe fn bind_call(info: duckdb_bind_info) -> Result<Option<ExpressionCall>> {
         let context = Context::new(info, duckdb_scalar_function_get_client_context);
         let (mut types, mut expressions) = (Vec::new(), Vec::new());
         for position in 0..duckdb_scalar_function_bind_get_argument_count(info) as usize {
-            let refuse = |error: Error| error.in_argument(&overload.function, position);
+            let refuse = |error: Error| error.of_argument(&overload.function, position);
             let argument = duckdb_scalar_function_bind_get_argument(info, position as u64);
             let argument = Owned::new(argument, duckdb_destroy_expression);
             if argument.0.is_null() {
@@ -127,7 +127,7 @@ unsafe extern "C" fn execute(info: duckdb_function_info, input: duckdb_data_chun
                 let Some(Some(call)) = duckdb_scalar_function_get_bind_data(info).cast::<BindData>().as_ref() else {
                     let overload = &*duckdb_scalar_function_get_extra_info(info).cast::<Registered>();
                     return Err(
-                        Error::execution("an argument's type is not known; cast it").in_function(&overload.function)
+                        Error::execution("an argument's type is not known; cast it").of_function(&overload.function)
                     );
                 };
                 let argument = |position: usize| Ok(duckdb_data_chunk_get_vector(input, position as u64));

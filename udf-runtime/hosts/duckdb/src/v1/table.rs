@@ -39,7 +39,7 @@ unsafe extern "C" fn bind(info: duckdb_bind_info) {
                 let value = Owned::new(duckdb_bind_get_parameter(info, position), duckdb_destroy_value);
                 let ty =
                     ManuallyDrop::new(LogicalType::own(duckdb_get_value_type(value.0))).sql_type(&|| context.zone(), 0);
-                Ok((value, ty.map_err(|error| error.in_argument(function, position as usize))?))
+                Ok((value, ty.map_err(|error| error.of_argument(function, position as usize))?))
             };
             let (values, types): (Vec<_>, Vec<_>) =
                 (0..duckdb_bind_get_parameter_count(info)).map(given).collect::<Result<_>>()?;

@@ -105,7 +105,7 @@ impl Context {
             let ty = |(position, index): (usize, &u64)| match self
                 .sql_type(&own!(duckdb_v2_function_bind_get_arg_type(info, *index))?, 0)
             {
-                Err(error) if error != unresolved_parameter() => Err(error.in_argument(function, position)),
+                Err(error) if error != unresolved_parameter() => Err(error.of_argument(function, position)),
                 outcome => outcome,
             };
             let types = given.iter().enumerate().map(ty).collect::<Result<Vec<_>>>()?;

@@ -77,7 +77,7 @@ impl Reader {
         let reader = Self { extent: if rows.len() > 1 { Extent::SeveralRows } else { Extent::OneRow }, ..self };
         // SAFETY: the vector is live, of this type, and has these rows.
         let input = unsafe { reader.encoded(vector, ty, rows) };
-        input.map_err(|error| if error == too_many_rows() { error } else { error.in_function(function) })
+        input.map_err(|error| if error == too_many_rows() { error } else { error.of_function(function) })
     }
 
     /// As [`input`](Self::input), for a flat vector or one row, all at once.
