@@ -465,6 +465,7 @@ case("vector", vectors, (Call("dot", a, b), Call("script_dot", a, b)), Gives(*[d
 case("vector-literal", vectors, Call("dot", a, [0.5, 1.0, 0.0]), Gives(doubles(2.5, None, 0.25)))
 case("vector-fixed", vectors, Call("dot", Call("turned", a), b), Gives(doubles(4, None, 1)))
 case("vector-blob", table(a=pa.array([b"\0\0\x80\x3f\0\0\0\x40"])), Call("dot", a, a), Gives(doubles(5)))
+case("vector-overflow", table(a=pa.array([[1e300]])), Call("dot", a, a), Fails("1e300 does not fit the type float"))
 case("vector-length", table(a=floats([1, 2])), Call("turned", a), Fails("turned(", "length is 2, not 3"))
 holed = table(a=floats([1, 2, 3], [1, None, 3], [1]))
 case("vector-null", holed, Call("dot", a, a), Fails("element 2 of the vector is null"))

@@ -85,7 +85,7 @@ def script_next_uuid(given: UUID) -> UUID:
     return UUID(int=(given.int + 1) % 2**128)
 
 
-def script_wrapped_json(document: Annotated[object, "json"]) -> Annotated[object, "json"]:
+def script_wrapped_json(document: Annotated[object, "json"]) -> Annotated[dict[str, object], "json"]:
     return {"in": document}
 
 

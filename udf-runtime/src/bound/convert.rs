@@ -29,7 +29,7 @@ pub(super) enum Conversion {
 impl Conversion {
     pub(super) fn between(from: &Type, to: &Type) -> Self {
         let never_fails = |from: &Type, to: &Type| match (Kind::of(from), Kind::of(to)) {
-            (Kind::Null, _) | (Kind::Float, Kind::Double) | (Kind::Double, Kind::Float) => true,
+            (Kind::Null, _) | (Kind::Float, Kind::Double) => true,
             (given, wanted) => match (given.integer_range(), wanted.integer_range()) {
                 _ if same(from, to) => true,
                 (Some(given), Some(wanted)) => wanted.0 <= given.0 && given.1 <= wanted.1,

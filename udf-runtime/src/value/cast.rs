@@ -57,7 +57,13 @@ impl<'a> Value<'a> {
             }
             (value, _) => {
                 let converted = if kind.is_number() { number(&value, ty) } else { guard(|| Ok(moment(&value, ty)))? };
-                converted.ok_or_else(|| Error::bad_row(format!("{} does not fit the type {ty}", abridged(&value))))
+                let hint = if (value.kind(), kind) == (Kind::CharArray, Kind::Interval) {
+                    "; write it as in '1 month 2 days 90 minutes'"
+                } else {
+                    ""
+                };
+                converted
+                    .ok_or_else(|| Error::bad_row(format!("{} does not fit the type {ty}{hint}", abridged(&value))))
             }
         }
     }
@@ -161,7 +167,9 @@ pub(crate) fn widen<'a>(value: Value<'a>, from: &Type, to: &Type) -> Result<Valu
         }
         (value, _, _) => match (value.as_integer(), value.as_f64(), to) {
             (Some(whole), _, Type::Float) => Ok(Value::Float(whole as f32)),
-            (_, Some(near), Type::Float) => Ok(Value::Float(near as f32)),
+            (_, Some(near), Type::Float) if near.is_finite() == (near as f32).is_finite() => {
+                Ok(Value::Float(near as f32))
+            }
             (_, Some(near), Type::Double) => Ok(Value::Double(near)),
             _ => value.cast(to),
         },

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use datafusion::arrow::datatypes::{DataType, IntervalUnit};
 use datafusion::datasource::file_format::parquet::ParquetFormat;
 use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
 use datafusion::logical_expr::{LogicalPlan, Union};
@@ -150,6 +151,13 @@ async fn open_parquet(context: &SessionContext, path: &Path) -> Result<DataFrame
     }
     let config = config.infer_schema(&state).await.map_err(crate::query::plain).context(failure)?;
     ensure!(config.file_schema.as_ref().is_some_and(|schema| !schema.fields().is_empty()), "{failure}");
+    let fields = config.file_schema.iter().flat_map(|schema| schema.flattened_fields());
+    for field in fields.filter(|field| *field.data_type() == DataType::Interval(IntervalUnit::DayTime)) {
+        let (path, column) = (path.display(), quoted(field.name()));
+        crate::terminal::warn(format_args!(
+            "{path}: any months in the intervals of {column} cannot be read, and count as 0; save them as text"
+        ));
+    }
     Ok(context.read_table(Arc::new(ListingTable::try_new(config)?))?)
 }
 

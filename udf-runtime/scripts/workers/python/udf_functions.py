@@ -202,6 +202,7 @@ def signatures(target: Any, listing: dict[str, Any], taker: Any, giver: Any) -> 
     for types in product(*(variable.__constraints__ for variable in variables)):
         bound = dict(zip(variables, types))
         returns = None if result in (None, hints.NONE) else hints.type_of(result, bound)
+        hints.check_result(result)
         if returns and listing["kind"] == "table" and returns[0] == "{":
             returns = f"{{({returns})}}"
         for chosen in product(*(choices or [Any] for choices, _ in members)):

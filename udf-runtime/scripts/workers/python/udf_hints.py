@@ -154,6 +154,18 @@ def type_of(hint: Any, variables: dict[Any, Any], depth: int = 0) -> str:
     raise Unsupported(f"the hint {hint.__name__ if isinstance(hint, type) else hint} stands for no type")
 
 
+def check_result(hint: Any) -> None:
+    """Text is taken for a whole document, so a result that may be text or other things would be misread."""
+    hint = unaliased(hint)
+    if get_origin(hint) is Annotated and (spelling(hint) or "").strip().lower() == "json":
+        members, _ = choices(get_args(hint)[0])
+        if members != [str] and any(member in (str, object, Any) for member in members):
+            raise Unsupported("a `json` result must be hinted as a dict or a list, or as `str` for the document's text")
+    for inside in get_args(hint):
+        if not isinstance(inside, str):
+            check_result(inside)
+
+
 def row_of(hint: Any) -> Any:
     """What a generator yields."""
     hint = unaliased(hint)

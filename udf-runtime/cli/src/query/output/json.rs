@@ -51,7 +51,7 @@ impl Encoder for Json {
 }
 
 /// Arrow would write null for NaN and the infinities, which JSON lacks. These write them as text, and take over
-/// datetimes in a named zone.
+/// datetimes in a named zone and maps whose keys are not text.
 #[derive(Debug)]
 struct OwnEncoders;
 
@@ -60,13 +60,19 @@ struct FloatEncoder<'a, T>(&'a [T]);
 impl EncoderFactory for OwnEncoders {
     fn make_default_encoder<'a>(
         &self,
-        _field: &'a FieldRef,
+        field: &'a FieldRef,
         array: &'a dyn Array,
-        _options: &'a EncoderOptions,
+        options: &'a EncoderOptions,
     ) -> Result<Option<NullableEncoder<'a>>, ArrowError> {
         let encoder: Box<dyn writer::Encoder> = match array.data_type() {
             DataType::Float32 => Box::new(FloatEncoder(array.as_primitive::<Float32Type>().values())),
             DataType::Float64 => Box::new(FloatEncoder(array.as_primitive::<Float64Type>().values())),
+            DataType::Map(..) if !array.as_map().key_type().is_string() => {
+                let map = array.as_map();
+                let (keys, values) =
+                    (make_encoder(field, map.keys(), options)?, make_encoder(field, map.values(), options)?);
+                Box::new(KeyedMapEncoder { offsets: map.offsets(), keys, values })
+            }
             _ if let Some(zoned) = Zoned::of(array, "null")? => Box::new(zoned),
             _ => return Ok(None),
         };
@@ -82,5 +88,33 @@ impl<T: Copy + Into<f64> + serde::Serialize> writer::Encoder for FloatEncoder<'_
             value if value.is_nan() => out.extend(b"\"NaN\""),
             _ => serde_json::to_writer(out, &self.0[row]).expect("a number can be written to memory"),
         }
+    }
+}
+
+/// JSON's keys are text, so a key is written as the text of its own JSON.
+struct KeyedMapEncoder<'a> {
+    offsets: &'a [i32],
+    keys: NullableEncoder<'a>,
+    values: NullableEncoder<'a>,
+}
+
+impl writer::Encoder for KeyedMapEncoder<'_> {
+    fn encode(&mut self, row: usize, out: &mut Vec<u8>) {
+        let (entries, mut key) = (self.offsets[row] as usize..self.offsets[row + 1] as usize, Vec::new());
+        out.push(b'{');
+        for entry in entries.clone() {
+            out.extend((entry > entries.start).then_some(b','));
+            key.clear();
+            self.keys.encode(entry, &mut key);
+            if key.starts_with(b"\"") {
+                out.extend(&key);
+            } else {
+                serde_json::to_writer(&mut *out, &String::from_utf8_lossy(&key))
+                    .expect("text can be written to memory");
+            }
+            out.push(b':');
+            if self.values.is_null(entry) { out.extend(b"null") } else { self.values.encode(entry, out) }
+        }
+        out.push(b'}');
     }
 }

@@ -72,7 +72,14 @@ fn read(raw: &RawValue, ty: &Type) -> Result<Value<'static>, Error> {
     Ok(match (first, ty) {
         (b'n', _) => Value::Null,
         (_, Type::Json) => json.to_owned().into(),
-        (b'[', Type::Vector(..)) => read(raw, &ty.storage())?.cast(ty)?,
+        (b'[', Type::Vector(number, _)) => {
+            let element = |raw: &RawValue| match read(raw, number)? {
+                // Only what is infinite as a double is meant to be.
+                Value::Float(x) if x.is_infinite() => read(raw, &Type::Double),
+                other => Ok(other),
+            };
+            Value::Bag(all(elements()?.into_iter().map(element))?).cast(ty)?
+        }
         (b'{', Type::KeyedMap(key, value)) => {
             let entry = |(text, raw): (String, _)| {
                 let bare = || read(serde_json::from_str(&text).ok()?, key).ok().filter(|key| !key.is_null());

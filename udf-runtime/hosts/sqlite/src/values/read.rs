@@ -137,8 +137,7 @@ fn may_hold(class: &Type, ty: &Type, is_exact: bool) -> bool {
         Long => is_number || *ty == Boolean,
         Double => is_number,
         CharArray => matches!(ty, CharArray | Json | Enum(_) | Uuid) || is_wide || is_temporal || ty.is_container(),
-        ByteArray if let Vector(number, _) = ty => **number == Float,
-        ByteArray => *ty == ByteArray || !is_exact,
+        ByteArray => matches!(ty, ByteArray | Vector(..)) || !is_exact,
         _ => true,
     }
 }
