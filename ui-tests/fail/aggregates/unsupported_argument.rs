@@ -4,7 +4,7 @@ struct Total;
 
 #[udf(aggregate)]
 impl Total {
-    fn update(state: &mut i64, x: usize) {
+    fn update(state: &mut i64, x: u128) {
         *state += x as i64;
     }
 

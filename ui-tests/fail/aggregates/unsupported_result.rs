@@ -12,8 +12,8 @@ impl Total {
         *state += other;
     }
 
-    fn finish(state: &i64) -> usize {
-        *state as usize
+    fn finish(state: &i64) -> u128 {
+        *state as u128
     }
 }
 

@@ -1,15 +1,15 @@
 use udf_runtime::prelude::*;
 
-struct Prefix(usize);
+struct Prefix(u128);
 
 #[udf]
 impl Prefix {
-    fn new(length: usize) -> Self {
+    fn new(length: u128) -> Self {
         Self(length)
     }
 
     fn eval(&self, text: &str) -> String {
-        text.chars().take(self.0).collect()
+        text.chars().take(self.0 as usize).collect()
     }
 }
 

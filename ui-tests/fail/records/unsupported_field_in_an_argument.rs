@@ -3,12 +3,12 @@ use udf_runtime::prelude::*;
 #[derive(Record)]
 struct Word {
     text: String,
-    length: usize,
+    length: u128,
 }
 
 #[udf]
 fn is_whole(word: Word) -> bool {
-    word.text.len() == word.length
+    word.text.len() as u128 == word.length
 }
 
 fn main() {}

@@ -1,8 +1,8 @@
 use udf_runtime::prelude::*;
 
 #[udf]
-fn length(text: &str) -> usize {
-    text.len()
+fn length(text: &str) -> u128 {
+    text.len() as u128
 }
 
 fn main() {}

@@ -1,8 +1,8 @@
 use udf_runtime::prelude::*;
 
 #[udf]
-fn length(text: &str) -> Result<usize> {
-    Ok(text.len())
+fn length(text: &str) -> Result<u128> {
+    Ok(text.len() as u128)
 }
 
 fn main() {}

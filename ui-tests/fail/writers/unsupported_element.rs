@@ -1,6 +1,6 @@
 use udf_runtime::prelude::*;
 
 #[udf]
-fn lengths(_text: &str, _out: &mut BagWriter<usize>) {}
+fn lengths(_text: &str, _out: &mut BagWriter<u128>) {}
 
 fn main() {}
