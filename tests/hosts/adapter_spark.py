@@ -49,6 +49,7 @@ class Adapter(SqlHost):
         Dialect(
             tuple(name for name in CASES if name.startswith("ordered")), "Write `f(x) WITHIN GROUP (ORDER BY key)`."
         ),
+        Dialect(("vector-literal", "float-literals"), "Write a list as `array(1, 2)`."),
     )
     leniencies = (
         Leniency(("constant-from-column",), "A column may stand for a constant: `new` runs again when it changes."),

@@ -11,7 +11,7 @@ from conformance.cases import CASES
 from conformance.clauses import FUNCTIONS
 from conformance.clauses_sql import SqlPlace
 from conformance.host import Delegation, Difference, Lack, Leniency, QueryFailed, Refusal
-from conformance.sql import SqlHost
+from conformance.sql import Dialect, SqlHost
 
 
 def library(dist):
@@ -74,6 +74,7 @@ ONE_DISTINCT = (
 
 class Adapter(SqlHost):
     title = "SQLite"
+    dialects = (Dialect(("vector-literal", "float-literals"), "Write a list as JSON text: `'[1, 2]'`."),)
     refusals = (Refusal(("aggregate-constant-no-rows",), *NO_ROWS), Refusal(("distinct-two-arguments",), *ONE_DISTINCT))
     refusals += (
         Refusal(

@@ -188,6 +188,19 @@ fn what_a_type_cannot_hold_fails_its_row() {
     assert_says(refusal("nearest", &inputs(1, "a", b"abc")), &["there are 3 bytes, not 2"]);
 }
 
+#[udf]
+fn even_pairs(_: Even, _: (Even, i64), later: Option<(Even, i64)>) -> bool {
+    later.is_some()
+}
+
+#[test]
+fn a_row_that_counts_as_null_cannot_fail() {
+    let pair = |second: Value<'static>| column("(long,long)", vec![Value::Tuple(vec![3.into(), second])]);
+    assert_eq!(call("even_pairs", &[constant(3_i64), pair(NULL), pair(1.into())]), [NULL]);
+    let even = column("(long,long)", vec![Value::Tuple(values![2, 1])]);
+    assert_eq!(call("even_pairs", &[constant(2_i64), even, pair(NULL)]), [false.into()]);
+}
+
 #[test]
 fn a_biginteger_column_reaches_a_long_when_nothing_else_fits() {
     let sums = column("biginteger", values![4, i128::from(i64::MAX) + 1]);

@@ -10,7 +10,7 @@ use super::simd::{Loop, baseline, dispatch};
 use crate::column::{BLOCK, Column, ROWS_AHEAD};
 use crate::contract::Batch;
 use crate::error::Error;
-use crate::typed::{AllBorrow, Args, Unfit, packed};
+use crate::typed::{AllBorrow, Args, Unfit, has_null, packed};
 use crate::value::{self, Value};
 
 pub(super) type FoldEntry<C, S> = for<'a> fn(&'a C, FoldJob<'a, '_, S>) -> Result<(), Error>;
@@ -58,6 +58,7 @@ impl<'a, S> FoldJob<'a, '_, S> {
         // SAFETY: the values and the columns live for `'a`, and the columns were opened for the body's parameters.
         unsafe {
             match std::mem::replace(self.0, Fold::Taken) {
+                Fold::Row(values, _) if const { A::SHAPES.has_inside() } && has_null(values, A::SHAPES) => Ok(()),
                 Fold::Row(values, state) => {
                     // They outlive the body, and a state borrows nothing.
                     let packed = if const { A::SHAPES.has_slice() } { Some(packed(values, A::SHAPES)) } else { None };

@@ -8,7 +8,7 @@ use udf_schema::Type;
 use crate::column::Builder;
 use crate::contract::RowBuffer;
 use crate::error::Error;
-use crate::typed::{AllBorrow, Args, Output, Storage, Unfit, packed};
+use crate::typed::{AllBorrow, Args, Output, Storage, Unfit, has_null, packed};
 use crate::types::{Kind, Refinement, Shape};
 use crate::value::{Cell, Value};
 
@@ -66,6 +66,9 @@ fn on_values<'a, A: Args + AllBorrow<'a>, R: Output + 'a, E: Display>(
     ty: &Type,
     body: impl Fn(A, &mut Builder) -> Result<R, E>,
 ) -> Result<(), Error> {
+    if const { A::SHAPES.has_inside() } && has_null(values, A::SHAPES) {
+        return Ok(());
+    }
     let packed = if const { A::SHAPES.has_slice() } { Some(packed(values, A::SHAPES)) } else { None };
     // SAFETY: the values live for `'a`. Packed ones outlive the body, and its result is copied before they go.
     let arguments = match unsafe { A::from_values(packed.as_deref().unwrap_or(values)) } {

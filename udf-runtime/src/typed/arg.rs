@@ -7,7 +7,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
 use super::{Bag, Gate};
 use crate::column::Column;
-use crate::types::{Kind, Shape};
+use crate::types::{Kind, Shape, Shapes};
 use crate::value::temporal::{self, in_range};
 use crate::value::{Cell, Date, Decimal, Interval, Timestamp, Value, utf8};
 
@@ -108,6 +108,25 @@ impl Unfit {
     #[inline]
     pub(crate) fn of(value: &Value<'_>) -> Self {
         if value.is_null() { Unfit::Null } else { Unfit::Type }
+    }
+}
+
+/// Whether any of a row's values counts as null. A batch settles that before it reads a row, so such a row cannot fail.
+pub(crate) fn has_null(values: &[Value<'_>], shapes: Shapes) -> bool {
+    let rest = shapes.iter().last().filter(|shape| matches!(shape, Shape::Rest(_)));
+    values.iter().zip(shapes.iter().chain(rest.into_iter().cycle())).any(|(value, shape)| counts_as_null(value, shape))
+}
+
+fn counts_as_null(value: &Value<'_>, shape: &Shape) -> bool {
+    match (value, shape.bare()) {
+        _ if shape.holds_null() => false,
+        (_, Shape::Rest(inner)) => counts_as_null(value, inner),
+        (Value::Tuple(fields), Shape::Tuple(_, shapes)) => has_null(fields, *shapes),
+        (Value::Bag(elements), Shape::Bag(inner)) if !inner.holds_null() => {
+            elements.iter().any(|element| counts_as_null(element, inner.as_element()))
+        }
+        (Value::Map(entries), Shape::Map(inner)) => entries.iter().any(|(_, value)| counts_as_null(value, inner)),
+        _ => value.is_null(),
     }
 }
 
@@ -320,8 +339,9 @@ impl<T: Arg> Arg for Option<T> {
 
     #[inline(always)]
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
+        let is_null = value.is_null() || (const { T::SHAPE.has_inside() } && counts_as_null(value, &T::SHAPE));
         // SAFETY: the caller's promise.
-        match if value.is_null() { Err(Unfit::Null) } else { unsafe { T::from_value(value) } } {
+        match if is_null { Err(Unfit::Null) } else { unsafe { T::from_value(value) } } {
             Err(Unfit::Null) => Ok(None),
             other => other.map(Some),
         }

@@ -41,6 +41,7 @@ mod vector;
 mod writer;
 
 pub use any::{Any, Tuple};
+pub(crate) use arg::has_null;
 pub use arg::{Arg, Borrows, Unfit, arg};
 pub use args::{AllBorrow, Args, Slices, slice};
 pub use bag::{Bag, BagIter, Rest};

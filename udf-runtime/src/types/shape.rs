@@ -131,6 +131,11 @@ impl Shape {
         }
     }
 
+    /// Whether it is a container, or a tail of them.
+    pub(crate) const fn has_inside(&self) -> bool {
+        matches!(self.kind(), Kind::Tuple | Kind::Bag | Kind::Map)
+    }
+
     /// As a bag's element: a one-field tuple stands for its field. See [`Type::element`].
     pub(crate) const fn as_element(&self) -> &Shape {
         match self.bare() {
@@ -218,6 +223,10 @@ impl Shapes {
 
     pub(crate) fn iter(self) -> impl Iterator<Item = &'static Shape> {
         std::iter::successors(self.0, |(_, later)| later.0).map(|(shape, _)| shape)
+    }
+
+    pub(crate) const fn has_inside(self) -> bool {
+        matches!(self.0, Some((first, later)) if first.has_inside() || later.has_inside())
     }
 
     pub(crate) const fn has_slice(self) -> bool {
