@@ -1,6 +1,7 @@
 """What is particular to SQLite. Queries run in the `sqlite3` command, which may be old, and in apsw, which is new."""
 
 import itertools
+import os
 import random
 import re
 import resource
@@ -211,7 +212,10 @@ def test_a_window_slides_over_text(db):
 def peak_kilobytes(extension, *scripts):
     """The peak memory of one `sqlite3` process after each script."""
     probe = ".shell grep VmHWM /proc/$PPID/status\n"
-    output = command(extension, "".join(f".once /dev/null\n{script}\n{probe}" for script in scripts)).stdout
+    # With huge pages, the first byte past a page's end counts as 2 MB.
+    small_pages = {**os.environ, "MIMALLOC_ALLOW_THP": "0"}
+    sql = "".join(f".once /dev/null\n{script}\n{probe}" for script in scripts)
+    output = command(extension, sql, env=small_pages).stdout
     peaks = [int(peak) for peak in re.findall(r"VmHWM:\s+(\d+)", output)]
     assert len(peaks) == len(scripts)
     return peaks
