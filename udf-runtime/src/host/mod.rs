@@ -29,7 +29,7 @@ pub use crate::column::Budget;
 pub use crate::error::FunctionName;
 pub use crate::kernel::allocate_results_with;
 pub use crate::registry::TypeName;
-pub use crate::value::{Layout, duration_of, read_bytes, uuid_text};
+pub use crate::value::{Layout, read_bytes, uuid_text};
 
 /// Lets a function that waits learn that its query was interrupted.
 pub mod interrupt {

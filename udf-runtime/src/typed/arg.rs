@@ -113,8 +113,7 @@ impl Unfit {
 
 /// Whether any of a row's values counts as null. A batch settles that before it reads a row, so such a row cannot fail.
 pub(crate) fn has_null(values: &[Value<'_>], shapes: Shapes) -> bool {
-    let rest = shapes.iter().last().filter(|shape| matches!(shape, Shape::Rest(_)));
-    values.iter().zip(shapes.iter().chain(rest.into_iter().cycle())).any(|(value, shape)| counts_as_null(value, shape))
+    values.iter().zip(shapes.of_arguments()).any(|(value, shape)| counts_as_null(value, shape))
 }
 
 fn counts_as_null(value: &Value<'_>, shape: &Shape) -> bool {

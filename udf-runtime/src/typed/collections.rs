@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
-use super::output::append_bag;
+use super::output::{append_bag, append_entries};
 use super::{Arg, Bag, BagOf, Borrows, Gate, Mapped, Output, State, Unfit};
 use crate::column::{Builder, Column};
 use crate::error::Error;
@@ -95,28 +95,6 @@ impl<M: State> State for MapOf<M> {
     fn heap_size(&self) -> usize {
         self.0.heap_size()
     }
-}
-
-fn append_entries<K, T>(
-    entries: impl IntoIterator<Item = (K, T)>,
-    builder: &mut Builder,
-    append_key: impl Fn(K, &mut Builder) -> Result<(), Error>,
-    append_value: impl Fn(T, &mut Builder) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let append = |(key, value), pair: &mut [Builder]| {
-        append_key(key, &mut pair[0])?;
-        append_value(value, &mut pair[1])?;
-        pair[1].check_size()
-    };
-    if builder.kind() == Kind::Bag {
-        return append_bag(entries, builder, |entry, pair| {
-            append(entry, pair.inside(Kind::Tuple, 2)?)?;
-            pair.close_container()
-        });
-    }
-    let pair = builder.inside(Kind::Map, 2)?;
-    entries.into_iter().try_for_each(|entry| append(entry, pair))?;
-    builder.close_container()
 }
 
 /// A key that is not `AsRef<str>`. `#[derive(Enum)]` implements it.

@@ -343,17 +343,25 @@ pub(super) fn append_bag<T>(
     builder.close_container()
 }
 
-pub(super) fn append_map<K: AsRef<str>, T>(
+pub(super) fn append_entries<K, T>(
     entries: impl IntoIterator<Item = (K, T)>,
     builder: &mut Builder,
-    append: impl Fn(T, &mut Builder) -> Result<(), Error>,
+    append_key: impl Fn(K, &mut Builder) -> Result<(), Error>,
+    append_value: impl Fn(T, &mut Builder) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let inside = builder.inside(Kind::Map, 2)?;
-    for (key, value) in entries {
-        inside[0].push_text(key.as_ref())?;
-        append(value, &mut inside[1])?;
-        inside[1].check_size()?;
+    let append = |(key, value), pair: &mut [Builder]| {
+        append_key(key, &mut pair[0])?;
+        append_value(value, &mut pair[1])?;
+        pair[1].check_size()
+    };
+    if builder.kind() == Kind::Bag {
+        return append_bag(entries, builder, |entry, pair| {
+            append(entry, pair.inside(Kind::Tuple, 2)?)?;
+            pair.close_container()
+        });
     }
+    let pair = builder.inside(Kind::Map, 2)?;
+    entries.into_iter().try_for_each(|entry| append(entry, pair))?;
     builder.close_container()
 }
 
@@ -370,7 +378,7 @@ macro_rules! maps {
             const SHAPE: Shape = Shape::Map(&<T as Output>::SHAPE);
 
             fn append(self, builder: &mut Builder) -> Result<(), Error> {
-                append_map($entries(self), builder, T::append)
+                append_entries($entries(self), builder, |key, keys| keys.push_text(key.as_ref()), T::append)
             }
 
             fn into_value<'a>(self) -> Value<'a>

@@ -15,9 +15,7 @@ const ALIGNMENT: usize = 8;
 /// The values of a row, with each bag that a slice will read turned into bytes, since a slice needs its numbers side by
 /// side. They start at the first aligned byte.
 pub(crate) fn packed<'a>(values: impl IntoIterator<Item = &'a Value<'a>>, shapes: Shapes) -> Vec<Value<'a>> {
-    let rest = shapes.iter().last().filter(|shape| matches!(shape, Shape::Rest(_)));
-    let shapes = shapes.iter().filter(|shape| !matches!(shape, Shape::Contract)).chain(rest.into_iter().cycle());
-    values.into_iter().zip(shapes).map(|(value, shape)| pack(value, shape)).collect()
+    values.into_iter().zip(shapes.of_arguments()).map(|(value, shape)| pack(value, shape)).collect()
 }
 
 fn pack<'a>(value: &'a Value<'a>, shape: &Shape) -> Value<'a> {

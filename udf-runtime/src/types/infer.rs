@@ -28,9 +28,7 @@ pub(crate) struct Sources {
 impl Sources {
     pub(crate) fn new(parameters: Shapes, arguments: &[Type]) -> Self {
         let mut sources = Self::default();
-        let rest = parameters.iter().last().filter(|shape| matches!(shape, Shape::Rest(_)));
-        let shapes = parameters.iter().chain(rest.into_iter().cycle());
-        for (shape, ty) in shapes.zip(arguments) {
+        for (shape, ty) in parameters.of_arguments().zip(arguments) {
             sources.gather(shape, ty);
         }
         sources

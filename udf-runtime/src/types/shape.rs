@@ -225,6 +225,12 @@ impl Shapes {
         std::iter::successors(self.0, |(_, later)| later.0).map(|(shape, _)| shape)
     }
 
+    /// The shape of each argument in turn. A variadic tail repeats without end, and `&Contract` takes none.
+    pub(crate) fn of_arguments(self) -> impl Iterator<Item = &'static Shape> {
+        let rest = self.iter().last().filter(|shape| matches!(shape, Shape::Rest(_)));
+        self.iter().filter(|shape| !matches!(shape, Shape::Contract)).chain(rest.into_iter().cycle())
+    }
+
     pub(crate) const fn has_inside(self) -> bool {
         matches!(self.0, Some((first, later)) if first.has_inside() || later.has_inside())
     }

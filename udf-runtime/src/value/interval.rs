@@ -59,7 +59,13 @@ impl Interval {
 
     /// With 24 hours to a day.
     pub(crate) fn to_duration(self) -> Result<TimeDelta, Error> {
-        duration_of(self.months, self.days, TimeDelta::nanoseconds(self.nanoseconds))
+        if self.months != 0 {
+            return Err(Error::bad_row(
+                "an interval with months or years is not a duration, since their length varies",
+            ));
+        }
+        let whole = TimeDelta::days(self.days.into()).checked_add(&TimeDelta::nanoseconds(self.nanoseconds));
+        whole.ok_or_else(|| Error::bad_row("the interval is out of range"))
     }
 
     /// The months in the low half, and the days in the high half.
@@ -104,16 +110,4 @@ impl fmt::Display for Interval {
             text => f.write_str(text),
         }
     }
-}
-
-/// The duration that an interval of SQL stands for, with 24 hours to its day.
-///
-/// # Errors
-/// A row's error if it has months, whose length varies.
-#[inline]
-pub fn duration_of(months: i32, days: i32, time: TimeDelta) -> Result<TimeDelta, Error> {
-    if months != 0 {
-        return Err(Error::bad_row("an interval with months or years is not a duration, since their length varies"));
-    }
-    TimeDelta::days(days.into()).checked_add(&time).ok_or_else(|| Error::bad_row("the interval is out of range"))
 }

@@ -27,7 +27,7 @@ pub use date::Date;
 pub(crate) use date::naive_date;
 pub use decimal::{Decimal, Rounding};
 pub(crate) use display::abridged;
-pub use interval::{Interval, duration_of};
+pub use interval::Interval;
 pub use parse::read_bytes;
 pub use refined::uuid_text;
 pub(crate) use refined::{check_length, null_in_vector, variant_of};
