@@ -48,13 +48,17 @@ def test_a_new_crate_from_edit_to_package(run):
 
 
 def test_where_a_new_crate_gets_the_toolkit(run, root):
-    def runtime(name, *arguments):
+    def source(name, *arguments):
         run.ok("new", name, *arguments)
-        return tomllib.loads((run.folder / name / "Cargo.toml").read_text())["dependencies"]["udf-runtime"]
+        return tomllib.loads((run.folder / name / "Cargo.toml").read_text())["dependencies"]["udf-duckdb"]
 
-    assert runtime("a") == runtime("b", "--from", os.path.relpath(root, run.folder)) == {"path": f"{root}/udf-runtime"}
+    assert (
+        source("a")
+        == source("b", "--from", os.path.relpath(root, run.folder))
+        == {"path": f"{root}/udf-runtime/hosts/duckdb"}
+    )
     assert (run.folder / "a/Cargo.lock").read_text() == (root / "Cargo.lock").read_text()
-    assert runtime("c", "--from", 'file:///a "b"#abc') == {"git": 'file:///a "b"', "rev": "abc"}
+    assert source("c", "--from", 'file:///a "b"#abc') == {"git": 'file:///a "b"', "rev": "abc"}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import polars as pl
 import wheels
 from conformance import clauses_polars
 from conformance.cases import CASES
-from conformance.host import Delegation, Host, Lack, Leniency, QueryFailed, Refusal
+from conformance.host import Delegation, Host, Lack, Leniency, QueryFailed, Refusal, Release
 from conformance.query import Call, Column, Grouped, Lateral, PerRow, Standalone, Windowed
 
 PLACE = "place in the frame"
@@ -16,6 +16,7 @@ def cases_of(*features):
 
 class Adapter(Host):
     title = "Polars"
+    releases = (Release("Polars 1.44", ("polars==1.44.2", "polars-runtime-32==1.44.2")),)
     refusals = (
         Refusal(
             cases=("table-limit",),

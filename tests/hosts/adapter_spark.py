@@ -6,18 +6,20 @@ from dataclasses import replace
 from typing import ClassVar
 
 import pyarrow as pa
+import pyspark
 import spark_cluster
 from conformance.cases import CASES
 from conformance.clauses import AGGREGATES, FUNCTIONS, PLACES
 from conformance.clauses_sql import expanded
-from conformance.host import Delegation, Lack, Leniency, OwnPlace, QueryFailed, Refusal
+from conformance.host import Delegation, Lack, Leniency, OwnPlace, QueryFailed, Refusal, Release
 from conformance.sql import Dialect, SqlHost
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import Observation
 from pyspark.sql.functions import expr
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
+IS_SPARK_3 = pyspark.__version__.startswith("3.")
 SIGNED = {pa.uint8(): pa.int16(), pa.uint16(): pa.int32(), pa.uint32(): pa.int64(), pa.uint64(): pa.decimal128(20, 0)}
 
 
@@ -45,6 +47,21 @@ def failing_as_a_query():
 
 class Adapter(SqlHost):
     title = "Spark"
+    releases = (
+        Release("Spark 3.5", ("pyspark==3.5.10",)),
+        Release("Spark 4.0", ("pyspark==4.0.5",)),
+        Release("Spark 4.1", ("pyspark==4.1.4",)),
+        Release(
+            "Spark Connect",
+            (
+                "grpcio==1.86.1",
+                "grpcio-status==1.86.0",
+                "googleapis-common-protos==1.76.0",
+                "protobuf==7.37.1",
+                "zstandard==0.26.0",
+            ),
+        ),
+    )
     dialects = (
         Dialect(
             tuple(name for name in CASES if name.startswith("ordered")), "Write `f(x) WITHIN GROUP (ORDER BY key)`."
@@ -92,11 +109,15 @@ class Adapter(SqlHost):
 
     def __init__(self, dist, udf, folder):
         super().__init__(dist, udf, folder)
-        self.spark = spark_cluster.session(dist)
+        self.spark = (
+            spark_cluster.session(dist, is_connect=True)
+            if self.title == "Spark Connect"
+            else spark_cluster.session(dist)
+        )
         self.views = {}
 
     def load(self, name, table):
-        self.spark.createDataFrame(table).write.mode("overwrite").saveAsTable(name)
+        self.frame(table).write.mode("overwrite").saveAsTable(name)
         stream = self.spark.readStream.option("maxFilesPerTrigger", 1).table(name)
         stream.createOrReplaceTempView(f"stream_of_{name}")
 
@@ -125,20 +146,25 @@ class Adapter(SqlHost):
     def holds(self, answer):
         return answer.cast(SIGNED.get(answer.type, answer.type))
 
+    def frame(self, table):
+        plain = [
+            column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+            for column in table.columns
+        ]
+        held = pa.table(list(map(self.holds, plain)), names=table.column_names)
+        schema = from_arrow_schema(held.schema, prefer_timestamp_ntz=True)
+        if table.num_rows > 10_000:
+            return self.spark.read.schema(schema).parquet(str(self.parquet(table)))
+        if IS_SPARK_3:
+            columns = (column.to_pylist(maps_as_pydicts="strict") for column in held.columns)
+            return self.spark.createDataFrame(list(zip(*columns, strict=True)), schema)
+        return self.spark.createDataFrame(held, schema)
+
     def view(self, table):
         if id(table) not in self.views:
-            plain = [
-                column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
-                for column in table.columns
-            ]
-            held = pa.table(list(map(self.holds, plain)), names=table.column_names)
-            schema = from_arrow_schema(held.schema, prefer_timestamp_ntz=True)
-            if table.num_rows > 10_000:
-                frame = self.spark.read.schema(schema).parquet(str(self.parquet(table)))
-            else:
-                frame = self.spark.createDataFrame(held, schema)
-            self.views[id(table)] = (table, f"table{len(self.views)}")
-            frame.createOrReplaceTempView(self.views[id(table)][1])
+            name = f"table{len(self.views)}"
+            self.frame(table).createOrReplaceTempView(name)
+            self.views[id(table)] = (table, name)
         return self.views[id(table)][1]
 
     def run(self, query):
@@ -146,4 +172,8 @@ class Adapter(SqlHost):
         zones = (getattr(field.type, "tz", None) for field in query.table.schema)
         self.spark.conf.set("spark.sql.session.timeZone", next(filter(None, zones), "UTC"))
         with failing_as_a_query():
-            return self.spark.sql(self.sql(query, self.view(query.table))).toArrow()
+            result = self.spark.sql(self.sql(query, self.view(query.table)))
+            if not IS_SPARK_3:
+                return result.toArrow()
+            batches = result._collect_as_arrow()
+            return pa.Table.from_batches(batches, None if batches else to_arrow_schema(result.schema))

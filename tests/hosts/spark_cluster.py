@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pyspark
+import wheels
 from pyspark.sql import SparkSession
 
 LOOPBACK = {
@@ -30,6 +31,7 @@ def start(master, settings):
     os.environ.update(SPARK_LOCAL_DIRS=folder.name)
     settings = {**LOOPBACK, "spark.sql.warehouse.dir": folder.name, "spark.log.level": "OFF", **settings}
     spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
     # A local cluster's executors copy every jar to here. These run last to first.
     copies = Path(pyspark.__file__).parent / "work" / spark.sparkContext.applicationId
     atexit.register(shutil.rmtree, copies, ignore_errors=True)
@@ -39,7 +41,7 @@ def start(master, settings):
 
 
 @functools.cache
-def session(dist):
+def session(dist, is_connect=False):
     # Hundreds of tiny queries never repay the optimising compiler.
     short_lived = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     settings = {
@@ -60,11 +62,25 @@ def session(dist):
         # A fault in generated code must not be hidden by a second try.
         "spark.sql.codegen.fallback": "false",
     }
+    if is_connect:
+        return connected(dist, settings)
     if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
         # One small JVM, since by default each reserves gigabytes of address space.
         small = f"{short_lived} -XX:CompressedClassSpaceSize=160m -XX:ReservedCodeCacheSize=64m -Xss1m"
         return start("local[1]", settings | {"spark.driver.memory": "512m", "spark.driver.extraJavaOptions": small})
     return start(os.environ.get("UDF_TEST_SPARK_MASTER", "local-cluster[2,1,1024]"), settings)
+
+
+def connected(dist, settings):
+    """A session of a Connect server that knows nothing of the library until the wheel registers it."""
+    folder = tempfile.TemporaryDirectory(prefix="udf-spark-", ignore_cleanup_errors=True)
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_DIRS=folder.name)
+    own = {key: value for key, value in settings.items() if "suite" not in key + value}
+    own |= {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.sql.warehouse.dir": folder.name}
+    spark = SparkSession.builder.remote("local[2]").config(map=LOOPBACK | own).getOrCreate()
+    atexit.register(folder.cleanup)
+    wheels.module(dist).register(spark)
+    return spark
 
 
 @contextlib.contextmanager

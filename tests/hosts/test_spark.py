@@ -223,7 +223,7 @@ def test_no_native_memory_is_left_behind(probed):
 
 def test_a_jar_for_another_platform_is_refused_by_name(spark, dist, tmp_path):
     def foreign(name, contents):
-        return b"macos-riscv64" if name.endswith("native/platform") else contents
+        return b"macos-riscv64" if name.endswith("native/platforms") else contents
 
     spark.conf.set("spark.sql.catalog.foreign", "udf.suite.Catalog")
     refusal = pytest.raises(Exception, match="udf.suite was built for macos-riscv64, but this JVM runs on linux-")

@@ -268,7 +268,7 @@ def test_a_library_of_another_plugin_interface_is_refused(installed, altered, tm
 
 def test_another_major_release_of_polars_is_refused(installed):
     failure = installed.failure("import polars, suite; polars.__version__ = '3.0.0'; suite.seven()")
-    assert "suite was built for Polars 2, and this is 3.0.0" in failure
+    assert "suite was built for Polars 1.44 to 2.x, and this is 3.0.0" in failure
 
 
 @pytest.mark.parametrize("page", ["polars.md", "python.md"])

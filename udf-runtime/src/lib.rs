@@ -63,12 +63,16 @@ pub use udf_schema::{DateTimeType, DecimalType, Field, MAX_DEPTH, ParseError, Sc
 pub use value::{Date, Decimal, Interval, Rounding, Timestamp, Value};
 
 /// The Arrow crates that this one is built on, so that a library needs no dependency of its own on them.
+///
+/// `cast` and `select` come with the default feature `arrow-kernels`.
 pub mod arrow {
     pub use arrow_array as array;
     pub use arrow_buffer as buffer;
+    #[cfg(feature = "arrow-kernels")]
     pub use arrow_cast as cast;
     pub use arrow_data as data;
     pub use arrow_schema as schema;
+    #[cfg(feature = "arrow-kernels")]
     pub use arrow_select as select;
 }
 

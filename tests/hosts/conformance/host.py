@@ -1,6 +1,7 @@
 """What an adapter provides. Each `adapter_*.py` beside this package defines a subclass of Host called `Adapter`."""
 
 import importlib
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,11 @@ HOSTS = ("datafusion", "duckdb", "sqlite", "spark", "polars")
 
 
 def adapter(host):
-    return importlib.import_module(f"adapter_{host}").Adapter
+    """For the release that `UDF_TEST_RELEASE` names, if this host has it, and otherwise the usual one."""
+    usual = importlib.import_module(f"adapter_{host}").Adapter
+    return next(
+        (usual.of(other) for other in usual.releases if other.title == os.environ.get("UDF_TEST_RELEASE")), usual
+    )
 
 
 class QueryFailed(Exception):
@@ -70,8 +75,20 @@ class OwnPlace:
     rows: Callable  # (host, some of those functions, is_twin) -> a list of tuples. Raises QueryFailed.
 
 
+@dataclass(frozen=True)
+class Release:
+    """Another release or mode of a host, which `tests/stress versions` runs. It declares only what differs."""
+
+    title: str
+    requirements: tuple[str, ...]  # for pip, which puts them ahead of the usual ones
+    refusals: tuple[Refusal, ...] = ()
+    leniencies: tuple[Leniency, ...] = ()
+    clauses: tuple[Lack | Refusal | Difference, ...] = ()
+
+
 class Host:
     title: str
+    releases: tuple[Release, ...] = ()
     refusals: tuple[Refusal, ...] = ()
     leniencies: tuple[Leniency, ...] = ()
     delegations: tuple[Delegation, ...] = ()
@@ -102,6 +119,12 @@ class Host:
             pq.write_table(table, path, row_group_size=20_000)
             self.files[id(table)] = (table, path)
         return self.files[id(table)][1]
+
+    @classmethod
+    def of(cls, release):
+        """The adapter for one of its other releases."""
+        joined = {kind: getattr(release, kind) + getattr(cls, kind) for kind in ("refusals", "leniencies", "clauses")}
+        return type(cls.__name__, (cls,), {"title": release.title, **joined})
 
     @classmethod
     def refusal(cls, case):

@@ -8,6 +8,7 @@ from .host import HOSTS, Difference, Lack, Refusal, adapter
 
 PAGE = Path(__file__).resolve().parents[3] / "docs" / "support.md"
 START = "## Features\n"
+OTHER_RELEASES = "`tests/stress versions` runs the same suite in each of these. All that is not listed is as above.\n"
 CLAUSE_WORDS = {type(None): "same", Lack: "absent", Refusal: "refused", Difference: "differs"}
 
 
@@ -18,6 +19,7 @@ def page():
     for host in adapters:
         if rows := differences(host):
             lines += [f"\n## {host.title}\n", *table(("where", "difference"), rows)]
+    lines += ["\n## Other releases\n", OTHER_RELEASES, *table(("release", "where", "difference"), releases(adapters))]
     return PAGE.read_text().partition(START)[0] + "\n".join(lines) + "\n"
 
 
@@ -56,7 +58,21 @@ def clause_word(words):
     return present.pop() if len(present) == 1 else "differs" if "differs" in present else "partly"
 
 
+def releases(adapters):
+    for host in adapters:
+        for release in host.releases:
+            absent = [cell for declared in release.clauses if isinstance(declared, Lack) for cell in declared.cases]
+            lacks = [Difference(tuple(absent), "The engine's own functions cannot stand there either.")] * bool(absent)
+            rows = described(host, release.refusals + release.leniencies, (*release.clauses, *lacks))
+            yield from ((release.title, *row) for row in rows or [("", "None.")])
+
+
 def differences(host):
+    of_cases = (*host.refusals, *host.leniencies, *host.delegations, *getattr(host, "dialects", ()))
+    return described(host, of_cases, host.clauses)
+
+
+def described(host, of_cases, clauses):
     def feature(case):
         return CASES[case].feature
 
@@ -64,8 +80,7 @@ def differences(host):
         place = places(host)[cell.partition(":")[0]]
         return f"{place.kind}: {place.title}"
 
-    of_cases = (*host.refusals, *host.leniencies, *host.delegations, *getattr(host, "dialects", ()))
-    of_clauses = [declared for declared in host.clauses if not isinstance(declared, Lack)]
+    of_clauses = [declared for declared in clauses if not isinstance(declared, Lack)]
     return [
         ("; ".join(dict.fromkeys(map(title, declared.cases))), declared.why)
         for title, declarations in ((feature, of_cases), (clause, of_clauses))

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use udf_package::{Library, Platform};
 use udf_runtime::Registry;
 use udf_scripts::{RegisterScript, Script};
 
-use crate::{cargo, terminal};
+use crate::cargo::Crate;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Sources {
@@ -62,9 +64,20 @@ pub fn register(registry: &mut Registry, script: Script) -> Result<()> {
 
 pub fn load_library(path: &Path) -> Result<Registry> {
     ensure!(path.exists(), "{} does not exist; --lib takes a crate's folder or a shared library", path.display());
-    let library = if path.is_dir() { cargo::build(path)?.library } else { path.to_owned() };
+    let library = if path.is_dir() { Crate::find(path)?.build(None)? } else { path.to_owned() };
     // SAFETY: the user asked to run this library.
-    Ok(unsafe { Registry::load(&library) }?)
+    unsafe { Registry::load(&library) }.map_err(|error| {
+        // The system's loader says of such a file that it does not exist.
+        let read = library.is_file().then(|| Library::read(&library, Path::new("")).ok()).flatten();
+        match read.map(|library| library.platform).filter(|platform| *platform != Platform::here()) {
+            Some(other) => anyhow!(
+                "{} was built for {other}, and this is {}; name its crate, or a library that was built without --target",
+                library.display(),
+                Platform::here()
+            ),
+            None => error.into(),
+        }
+    })
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

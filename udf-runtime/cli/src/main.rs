@@ -1,16 +1,22 @@
 //! The `udf` command.
 
+// Progress and cancelling have parts that only a query uses.
+#![cfg_attr(not(feature = "query"), allow(dead_code))]
+
 mod cargo;
 mod check;
 mod diff;
 mod explain;
+#[cfg(feature = "query")]
 mod files;
 mod functions;
 mod interrupt;
 mod list;
 mod new;
 mod package;
+#[cfg_attr(not(feature = "query"), path = "no_query.rs")]
 mod query;
+mod target;
 mod terminal;
 
 use std::io;

@@ -1,13 +1,15 @@
-//! `udf build`: one shared library, packaged as each host wants it.
+//! `udf build`: a shared library for each platform, packaged as each host wants it.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use udf_package::{Built, staged};
+use anyhow::{Result, ensure};
+use udf_duckdb::package::Key;
+use udf_package::{Built, Dist, Library, Platform};
 use udf_runtime::Registry;
 
-use crate::{cargo, list, terminal};
+use crate::cargo::Crate;
+use crate::target::Target;
+use crate::{list, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,23 +19,61 @@ pub struct Options {
     /// Where the packages go [default: dist, in the crate]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// A platform to build for, such as aarch64-unknown-linux-gnu; may be repeated [default: this computer]
+    #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',')]
+    targets: Vec<Target>,
+    /// Features of the crate to turn on, separated by commas; may be repeated
+    #[arg(long, short = 'F')]
+    features: Vec<String>,
+    /// Also write a DuckDB repository, signed with the RSA key in this file
+    // A key that is pasted in place of its file starts with hyphens, and must not be repeated in a message.
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
+    sign: Option<PathBuf>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let compiled = cargo::build(&options.folder)?;
-    // SAFETY: the user asked to build this library, which runs its code already.
-    let registry = unsafe { Registry::load(&compiled.library) }?;
-    let out = options.out.clone().unwrap_or_else(|| options.folder.join("dist"));
-    fs::create_dir_all(&out).with_context(|| format!("cannot make the folder {}", out.display()))?;
-    let library = out.join(compiled.library.file_name().context("the library has no file name")?);
-    staged::write(&library, &fs::read(&compiled.library)?)?;
-    let listing = out.join("registry.json");
-    staged::write(&listing, format!("{}\n", list::json::render(&registry)).as_bytes())?;
-    let mut lines = vec![format!("Library: {}", library.display()), format!("Registry: {}", listing.display())];
-
-    let built = Built { name: compiled.name, version: compiled.version, library, registry, out };
-    for write in [udf_duckdb::package::write, udf_sqlite::package::write, udf_spark::package::write, udf_wheel::write] {
-        lines.extend(write(&built)?);
-    }
+    let key = options.sign.as_deref().map(Key::read).transpose()?;
+    let built = build(&Crate::find(&options.folder)?.with_features(&options.features), &options.targets)?;
+    let mut dist = Dist::new(options.out.clone().unwrap_or_else(|| options.folder.join("dist")));
+    let lines = package(&built, &mut dist, key.as_ref())?;
+    dist.commit()?;
     Ok(terminal::print(lines.join("\n"))?)
+}
+
+pub fn build(source: &Crate, targets: &[Target]) -> Result<Built> {
+    for (position, target) in targets.iter().enumerate() {
+        if let Some(earlier) = targets[..position].iter().find(|earlier| earlier.platform == target.platform) {
+            anyhow::bail!("{earlier} and {target} are both for {}; name only one of them", target.platform);
+        }
+    }
+    targets.iter().try_for_each(|target| target.check_tools(source))?;
+    let (mut libraries, mut loadable) = (Vec::new(), None);
+    for target in targets {
+        let file = source.build(Some(target))?;
+        let library = Library::read(&file, Path::new(target.triple))?;
+        ensure!(library.platform == target.platform, "cargo made a library for {}, not {target}", library.platform);
+        libraries.push(library);
+        loadable = loadable.or((target.platform == Platform::here() && !target.names_glibc()).then_some(file));
+    }
+    // Only a library that runs here can list its functions.
+    let loadable = loadable.map_or_else(|| source.build(None), Ok)?;
+    if targets.is_empty() {
+        libraries.push(Library::read(&loadable, Path::new(""))?);
+    }
+    // SAFETY: the user asked to build this library, which runs its code already.
+    let registry = unsafe { Registry::load(&loadable) }?;
+    Ok(Built { name: source.name.clone(), version: source.version.clone(), registry, libraries })
+}
+
+/// Adds every package, and says how to use each.
+pub fn package(built: &Built, dist: &mut Dist, key: Option<&Key>) -> Result<Vec<String>> {
+    let add = |library: &Library| format!("Library: {}", dist.add(&library.path, library.bytes.clone()).display());
+    let mut lines: Vec<String> = built.libraries.iter().map(add).collect();
+    let listing = format!("{}\n", list::json::render(&built.registry));
+    lines.push(format!("Registry: {}", dist.add("registry.json", listing.into_bytes()).display()));
+    lines.extend(udf_duckdb::package::write(built, dist, key)?);
+    for write in [udf_sqlite::package::write, udf_spark::package::write, udf_wheel::write] {
+        lines.extend(write(built, dist)?);
+    }
+    Ok(lines)
 }

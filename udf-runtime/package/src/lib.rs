@@ -2,34 +2,31 @@
 
 #![doc(hidden)]
 
+mod dist;
+mod library;
+mod platform;
 pub mod staged;
 mod wheel;
 
-use std::path::PathBuf;
-
+pub use dist::Dist;
+pub use library::{Library, Needs};
+pub use platform::{Platform, System};
 use udf_runtime::Registry;
-pub use wheel::WheelPart;
+pub use wheel::{WheelFile, WheelPart};
 
 /// What each host's package is made from.
 pub struct Built {
     /// The library's name, which is a Rust identifier.
     pub name: String,
     pub version: String,
-    /// The shared library, already in `out`.
-    pub library: PathBuf,
     pub registry: Registry,
-    pub out: PathBuf,
+    /// One for each platform, and at least one.
+    pub libraries: Vec<Library>,
 }
 
 impl Built {
-    /// Whether the library has this symbol, and so the export line that makes it.
+    /// Whether each library has this symbol, and so the export line that makes it.
     pub fn exports(&self, symbol: &str) -> bool {
-        // SAFETY: the same code has been loaded for the registry already, and the symbol is never used.
-        unsafe {
-            // Never unloaded, since its start-up code may have left callbacks behind.
-            libloading::Library::new(self.library.as_os_str())
-                .map(std::mem::ManuallyDrop::new)
-                .is_ok_and(|library| library.get::<*const ()>(symbol.as_bytes()).is_ok())
-        }
+        self.libraries.iter().all(|library| library.exports(symbol))
     }
 }

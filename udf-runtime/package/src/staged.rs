@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use tempfile::TempPath;
 
 /// A file that is written beside its destination, and takes its place on [`commit`](Self::commit).
+/// That also spares any process that has the old one loaded.
 pub struct Staged {
     pub file: File,
     /// `None` for a device or a pipe, which cannot be replaced and is written in place.
@@ -57,13 +58,6 @@ fn behind_links(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Err(io::Error::other("its links go round in a loop"))
-}
-
-/// Replaces a file in one step, which also spares any process that has the old one loaded.
-pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    let mut staged = Staged::create(path)?;
-    staged.file.write_all(contents).with_context(|| format!("cannot write {}", path.display()))?;
-    staged.commit()
 }
 
 fn leftovers() -> MutexGuard<'static, Vec<PathBuf>> {

@@ -6,11 +6,11 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef};
-use arrow_select::concat::concat;
+use arrow_array::ArrayRef;
 use udf_schema::Type;
 
 use super::wrapped::same_kind;
+use crate::column::concat;
 use crate::contract::{AggregateKernel, Batch, Completed, Groups, Input, Kernel, Row, RowCodec, States};
 use crate::error::{Contained, Error, Result, guard};
 use crate::value::{Value, abridged};
@@ -257,7 +257,7 @@ impl States for Ropes {
             return self.latest.borrow().1.finish(Groups::Range(0..0));
         }
         let results = groups.iter().map(|group| self.result(group)).collect::<Result<Vec<_>>>()?;
-        Ok(concat(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>()).map_err(Error::from)?)
+        Ok(concat(&results)?)
     }
 
     /// What is shared is counted by the state that it came from.

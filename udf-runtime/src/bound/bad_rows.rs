@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_array::{ArrayRef, new_null_array};
 use arrow_schema::DataType;
-use arrow_select::concat::concat;
 
+use crate::column::concat;
 use crate::error::{Error, ErrorKind};
 use crate::registry::Function;
 
@@ -46,7 +46,7 @@ pub(crate) fn around_bad_rows(
             Err(error) => len = error.row().filter(|row| *row < len).unwrap_or(len / 2).max(1),
         }
         if start == rows {
-            return Ok(concat(&parts.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>())?);
+            return Ok(concat(&parts)?);
         }
         len = len.min(rows - start);
         outcome = attempt(start..start + len);

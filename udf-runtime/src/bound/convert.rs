@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef, ListArray};
 use arrow_buffer::{BooleanBufferBuilder, IntervalMonthDayNano, NullBuffer};
 use udf_schema::{TimeUnit, Type};
 
-use crate::column::{Builder, Column, layout};
+use crate::column::{Builder, Column, layout, recode};
 use crate::error::{Error, ErrorKind, guard};
 use crate::types::{Kind, Shape, alike, from_arrow, same};
 use crate::value::{Decimal, widen};
@@ -16,7 +16,7 @@ use crate::value::{Decimal, widen};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Conversion {
     None,
-    /// It cannot fail, so Arrow may do it to every slot, even those under nulls.
+    /// It cannot fail, so it may be done to every slot, even those under nulls.
     Whole,
     DecimalToDouble(i8),
     IntervalToMicroseconds,
@@ -147,5 +147,5 @@ pub(crate) fn conform(
     if !alike(&made, &from_arrow(planned)?, &|made, ty| *made == Type::Null || same(made, ty)) {
         return Err(Error::execution(format!("it promised {ty} but gave {made}")));
     }
-    if *ty == Type::CharArray { layout::cast(&layout::plain(&array)?, planned) } else { layout::canonical(&array, ty) }
+    if *ty == Type::CharArray { recode(&layout::plain(&array)?, planned) } else { layout::canonical(&array, ty) }
 }

@@ -2,10 +2,8 @@
 
 use arrow_array::{Array, ArrayRef, UInt64Array, new_null_array};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
-use arrow_select::concat::concat;
-use arrow_select::take::take;
 
-use crate::column::layout;
+use crate::column::{concat, layout, take};
 use crate::error::Error;
 
 pub(super) struct Entries {
@@ -26,12 +24,12 @@ impl Entries {
             kept.sort_unstable();
             kept.dedup();
             keys = keys.unary(|key| kept.partition_point(|entry| *entry < key) as u64);
-            values = take(&values, &UInt64Array::from(kept), None)?;
+            values = take(&values, &UInt64Array::from(kept))?;
         }
         if keys.null_count() > 0 && !is_strict {
             let null = values.len() as u64;
             keys = keys.iter().map(|key| key.unwrap_or(null)).collect();
-            values = concat(&[&values, &new_null_array(values.data_type(), 1)])?;
+            values = concat(&[values.clone(), new_null_array(values.data_type(), 1)])?;
         }
         let mut is_used = vec![false; values.len()];
         match keys.nulls() {
@@ -48,6 +46,6 @@ impl Entries {
             Some(row) => error.at_row(row),
             None => error,
         })?;
-        Ok(take(&results, &self.keys, None)?)
+        take(&results, &self.keys)
     }
 }

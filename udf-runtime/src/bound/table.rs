@@ -7,12 +7,11 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, ListArray, new_empty_array};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{DataType, Field as ArrowField, Fields};
-use arrow_select::concat::concat;
 use udf_schema::{Field, Type};
 
 use super::convert::conform;
 use super::site::Site;
-use crate::column::{Budget, layout};
+use crate::column::{Budget, concat, layout};
 use crate::contract::{Batch, Input, RowStream, ScalarKernel, TableChunk, TableKernel};
 use crate::error::{Contained, Error, Result, guard};
 use crate::resolve::Call;
@@ -165,7 +164,7 @@ impl ScalarKernel for BagForm {
             chunk.source_rows.iter().for_each(|row| lengths[*row] += 1);
             chunks.push(chunk.values);
         }
-        let values = concat(&chunks.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>()).map_err(Error::from)?;
+        let values = concat(&chunks)?;
         let item = Arc::new(ArrowField::new_list_field(data_type, true));
         Ok(Arc::new(ListArray::try_new(item, OffsetBuffer::from_lengths(lengths), values, None).map_err(Error::from)?))
     }

@@ -5,28 +5,22 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Date32Type, Date64Type};
 use arrow_array::{
-    Array, ArrayRef, ListArray, MapArray, StructArray, UInt32Array, UInt64Array, downcast_run_array, make_array,
-    new_null_array,
+    Array, ArrayRef, ListArray, MapArray, StructArray, UInt64Array, downcast_run_array, make_array, new_null_array,
 };
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
-use arrow_select::take::take;
 use udf_schema::Type;
 
+use super::{recode, take};
 use crate::error::Error;
 use crate::types::{field_order, to_arrow};
-
-pub(crate) fn cast(array: &dyn Array, to: &DataType) -> Result<ArrayRef, Error> {
-    Ok(cast_with_options(array, to, &CastOptions { safe: false, ..Default::default() })?)
-}
 
 /// The values of a dictionary or of runs, and each row's position among them.
 pub(crate) fn decoded(array: &ArrayRef) -> Result<Option<(ArrayRef, UInt64Array)>, Error> {
     Ok(match array.data_type() {
         DataType::Dictionary(..) => {
             let dictionary = array.as_any_dictionary();
-            let keys = cast(dictionary.keys(), &DataType::UInt64)?;
+            let keys = recode(dictionary.keys(), &DataType::UInt64)?;
             Some((dictionary.values().clone(), keys.as_primitive().clone()))
         }
         DataType::RunEndEncoded(..) => downcast_run_array! {
@@ -44,19 +38,19 @@ pub(crate) fn decoded(array: &ArrayRef) -> Result<Option<(ArrayRef, UInt64Array)
 }
 
 /// `take`, with long text shared and not copied, since one entry may be taken any number of times.
-fn spread(values: &ArrayRef, positions: &dyn Array) -> Result<ArrayRef, Error> {
+fn spread(values: &ArrayRef, positions: &UInt64Array) -> Result<ArrayRef, Error> {
     let shared = match values.data_type() {
         _ if values.len() > positions.len() => values.clone(),
-        DataType::Utf8 => cast(values, &DataType::Utf8View)?,
-        DataType::Binary => cast(values, &DataType::BinaryView)?,
+        DataType::Utf8 => recode(values, &DataType::Utf8View)?,
+        DataType::Binary => recode(values, &DataType::BinaryView)?,
         _ => values.clone(),
     };
-    Ok(take(&shared, positions, None)?)
+    take(&shared, positions)
 }
 
 /// `rows` copies of the first value.
 pub(crate) fn repeated(array: &ArrayRef, rows: usize) -> Result<ArrayRef, Error> {
-    spread(&plain_of_same_type(&array.slice(0, 1))?, &UInt32Array::from_value(0, rows))
+    spread(&plain_of_same_type(&array.slice(0, 1))?, &UInt64Array::from_value(0, rows))
 }
 
 /// The array with its outermost level in a layout that [`Column`](super::Column) reads.
@@ -71,7 +65,7 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
         DataType::Decimal32(precision, scale) | DataType::Decimal64(precision, scale) => {
             DataType::Decimal128(*precision, *scale)
         }
-        // Not `cast`, which fails the batch for a date that no row may use.
+        // A date that no row uses must not fail the batch.
         DataType::Date64 => {
             let days = |millis: i64| millis.div_euclid(86_400_000).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
             return Ok(Arc::new(array.as_primitive::<Date64Type>().unary::<_, Date32Type>(days)));
@@ -86,7 +80,7 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
         | DataType::FixedSizeList(item, _) => DataType::List(Arc::new(item.as_ref().clone().with_nullable(true))),
         _ => return Ok(array.clone()),
     };
-    cast(array, &to)
+    recode(array, &to)
 }
 
 /// As [`plain`], but a time keeps its unit, which is part of its type.
@@ -95,7 +89,7 @@ fn plain_of_same_type(array: &ArrayRef) -> Result<ArrayRef, Error> {
     if !matches!(flat.data_type(), DataType::Time64(_)) {
         return Ok(flat);
     }
-    cast(&flat, &to_arrow(&crate::types::from_arrow(array.data_type())?)?)
+    recode(&flat, &to_arrow(&crate::types::from_arrow(array.data_type())?)?)
 }
 
 /// Only the part of a list's child that its offsets reach, so that a slice costs no more than its size.
@@ -170,14 +164,14 @@ pub(crate) fn canonical(array: &ArrayRef, ty: &Type) -> Result<ArrayRef, Error> 
             let (keys, values) = (part(map.keys(), &Type::CharArray)?, part(map.values(), &element())?);
             map_array(entry, from_zero(map.offsets()), keys, values, map.nulls().cloned())?
         }
-        _ => cast(&array, &wanted)?,
+        _ => recode(&array, &wanted)?,
     })
 }
 
 /// From the Arrow type of a type's [storage](Type::storage) to that of the type.
 pub(super) fn refined(stored: &ArrayRef, wanted: &DataType) -> Result<ArrayRef, Error> {
     let (DataType::Map(entry, _), Some(list)) = (wanted, stored.as_list_opt::<i32>()) else {
-        return cast(stored, wanted);
+        return recode(stored, wanted);
     };
     let pair = list.values().as_struct();
     map_array(entry, list.offsets().clone(), pair.column(0).clone(), pair.column(1).clone(), list.nulls().cloned())

@@ -5,6 +5,8 @@ mod builder;
 mod copy;
 pub(crate) mod layout;
 mod read;
+mod recode;
+mod select;
 mod values;
 mod views;
 
@@ -14,6 +16,8 @@ pub use builder::Builder;
 use copy::append;
 pub(crate) use copy::append_mapped;
 pub use read::Column;
+pub use recode::recode;
+pub use select::{concat, interleave, take};
 
 /// Row loops work on blocks of this many rows: one word of validity. A constant is a column of one block.
 pub(crate) const BLOCK: usize = 64;

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 
 use arrow_array::{ArrayRef, UInt64Array};
 use arrow_buffer::NullBuffer;
-use arrow_select::take::{TakeOptions, take};
 use udf_schema::Type;
 
 use super::RowCodec;
-use crate::column::{Builder, layout};
+use crate::column::{Builder, layout, take};
 use crate::error::{Error, Result};
 use crate::value::Value;
 
@@ -107,8 +106,7 @@ impl Batch<'_> {
         })?;
         drop(firsts);
         let results = work(&Batch { live: Some(is_first.into()), unwound_at: Cell::new(None), ..*self })?;
-        let options = Some(TakeOptions { check_bounds: true });
-        Ok(take(&results, &UInt64Array::from(sources), options).map_err(Error::from)?)
+        Ok(take(&results, &UInt64Array::from(sources))?)
     }
 }
 

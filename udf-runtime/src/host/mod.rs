@@ -35,3 +35,8 @@ pub use crate::value::{Layout, read_bytes, uuid_text};
 pub mod interrupt {
     pub use crate::interrupt::{is_requested, watch_process, watching};
 }
+
+/// What hosts need of Arrow's kernels, which a library may be built without.
+pub mod arrays {
+    pub use crate::column::{concat, interleave, recode, take};
+}

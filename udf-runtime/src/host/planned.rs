@@ -8,7 +8,7 @@ use arrow_schema::DataType;
 use udf_schema::Type;
 
 use crate::bound::{Aggregate, Scalar, around_bad_rows};
-use crate::column::layout;
+use crate::column::recode;
 use crate::contract::Input;
 use crate::error::Error;
 use crate::registry::{Function, FunctionKind};
@@ -164,7 +164,7 @@ impl Planned {
             return Ok(results);
         }
         self.confirm(made.is_null() || (is_text(made) && is_text(planned)))?;
-        layout::cast(&results, planned)
+        recode(&results, planned)
     }
 }
 

@@ -14,7 +14,7 @@ use super::reserved::{Reserved, fixed_array};
 use super::row_entry::{RowForm, RowJob};
 use super::row_loop::{Appended, Fixed, Rows, Stop};
 use super::simd::{baseline, dispatch};
-use crate::column::{BLOCK, Builder, Column};
+use crate::column::{BLOCK, Builder, Column, concat};
 use crate::contract::{Batch, Completed, Contract, Row, RowBuffer, ScalarKernel};
 use crate::error::{Error, Result};
 use crate::typed::{AllBorrow, Args, Output, Storage};
@@ -91,7 +91,7 @@ fn row_by_row(batch: &Batch<'_>, run: &dyn Fn(&Batch<'_>) -> Result<ArrayRef, Er
         run(&only).map_err(|error| error.at_row(row))
     };
     let results = (0..batch.rows).map(result).collect::<Result<Vec<_>, _>>()?;
-    Ok(arrow_select::concat::concat(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>())?)
+    Ok(concat(&results)?)
 }
 
 /// One batch to run a function's body on.

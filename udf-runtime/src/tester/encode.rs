@@ -8,13 +8,13 @@ use arrow_array::{
     OffsetSizeTrait, RunArray, StructArray, make_array,
 };
 use arrow_buffer::{MutableBuffer, NullBuffer, OffsetBuffer};
-use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use fastrand::Rng;
 use udf_schema::Type;
 
 use super::compare::is_identical;
 use super::generate::{Generator, one_in, pick};
+use crate::column::recode;
 use crate::error::Error;
 use crate::types::to_arrow;
 use crate::value::Value;
@@ -111,7 +111,7 @@ impl Encoder<'_> {
             Type::Map(_) => self.maps(&values, ty, nulls),
             _ => {
                 let plain = Value::to_array(&values, ty)?;
-                let recoded = cast(&plain, &self.scalar_layout(plain.data_type(), &values))?;
+                let recoded = recode(&plain, &self.scalar_layout(plain.data_type(), &values))?;
                 let mut data = recoded.to_data().into_builder();
                 if let (Some(width), Some(nulls)) = (recoded.data_type().primitive_width(), &nulls)
                     && self.style.has_junk

@@ -21,6 +21,8 @@ mod compare;
 mod encode;
 mod example;
 mod generate;
+#[cfg(all(test, feature = "arrow-kernels"))]
+mod kernels_fuzz;
 mod laws;
 mod report;
 mod search;

@@ -8,6 +8,7 @@ mod date;
 mod decimal;
 mod display;
 mod interval;
+mod iso;
 mod order;
 mod parse;
 mod refined;

@@ -1,12 +1,11 @@
 //! Reads a `bytearray` as the untyped text that it is in Pig.
 
 use arrow_array::timezone::Tz;
-use arrow_cast::parse::{parse_interval_month_day_nano, string_to_datetime, string_to_time_nanoseconds};
-use chrono::{FixedOffset, NaiveDate, TimeDelta, Utc};
+use chrono::{NaiveDate, TimeDelta, Timelike};
 use udf_schema::{TimeUnit, Type};
 
 use super::refined::vector;
-use super::{Decimal, Interval, Timestamp, Value, Zone, abridged, temporal};
+use super::{Decimal, Timestamp, Value, Zone, abridged, iso};
 use crate::error::Error;
 use crate::types::Kind;
 
@@ -99,28 +98,21 @@ pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
     Some(match kind {
         // chrono alone would read `01-02-03` as the year 1.
         Kind::Date if text.find('-') == Some(4) => text.parse::<NaiveDate>().ok()?.into(),
-        Kind::Time if text.contains(':') => {
-            let nanos = string_to_time_nanoseconds(text).ok().filter(|nanos| *nanos < 86_400_000_000_000)?;
-            temporal::time(nanos, TimeUnit::Nanosecond).into()
+        Kind::Time => {
+            let time = iso::time(text)?;
+            // A leap second is the start of the next minute, which must be within the day.
+            let whole = time.with_nanosecond(0)?;
+            let (time, past_midnight) = whole.overflowing_add_signed(TimeDelta::nanoseconds(time.nanosecond().into()));
+            (past_midnight == 0).then_some(time)?.into()
         }
         Kind::DateTime if let Some((reading, zone)) = with_zone_name(text) => {
             let Value::DateTime(local) = temporal(reading, kind)? else { return None };
             let local = local.local().ok().filter(|_| local.zone.is_none())?;
             Timestamp::in_zone(0, TimeUnit::Second, Some(zone)).with_local(local).ok()?.utc().ok()?.into()
         }
-        Kind::DateTime => {
-            let instant = string_to_datetime(&Utc, text).ok()?;
-            // Text that names its zone means the same instant wherever it is read.
-            let has_zone = string_to_datetime(&FixedOffset::east_opt(3600)?, text).ok()? == instant;
-            if has_zone { instant.into() } else { instant.naive_utc().into() }
-        }
-        Kind::Interval if text.contains(char::is_alphabetic) => {
-            Interval::from_arrow(parse_interval_month_day_nano(text).ok()?).into()
-        }
-        Kind::Duration if text.contains(char::is_alphabetic) => {
-            let span = parse_interval_month_day_nano(text).ok().filter(|span| span.months == 0)?;
-            (TimeDelta::days(span.days.into()) + TimeDelta::nanoseconds(span.nanoseconds)).into()
-        }
+        Kind::DateTime => iso::timestamp(text)?,
+        Kind::Interval => iso::interval(text)?.into(),
+        Kind::Duration => iso::interval(text)?.to_duration().ok()?.into(),
         _ => return None,
     })
 }

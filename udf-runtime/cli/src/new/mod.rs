@@ -1,5 +1,6 @@
 //! `udf new`: a working crate to start from.
 
+mod copy;
 mod toolkit;
 
 use std::fs;
@@ -15,9 +16,12 @@ pub struct Options {
     /// A new or empty folder; its name becomes the crate's name and the functions' namespace
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Where the crate gets the toolkit [default: where this command came from]
+    /// Where the crate gets the toolkit [default: where this command came from, or else --vendor]
     #[arg(long, value_name = "PATH|GIT_URL")]
     from: Option<String>,
+    /// Put a copy of the toolkit inside the crate, so that it builds on any computer
+    #[arg(long, conflicts_with = "from")]
+    vendor: bool,
 }
 
 /// Names that the crate could not build under, or that would hide a host from Python.
@@ -32,22 +36,30 @@ pub fn run(options: &Options) -> Result<()> {
     let is_free = !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
     ensure!(is_free, "{} exists and is not an empty folder", folder.display());
     let name = crate_name(folder)?;
-    let toolkit = options.from.as_deref().map_or_else(Toolkit::own, Toolkit::named)?;
+    let own = if options.vendor { Toolkit::vendored } else { Toolkit::own };
+    let toolkit = options.from.as_deref().map_or_else(own, Toolkit::named)?;
 
     let manifest = include_str!("../../template/Cargo.toml.in").replace("CRATE_NAME", &name);
-    let dependencies = toolkit.dependencies()?;
-    let mut files = vec![
-        ("Cargo.toml", manifest.replace("DEPENDENCIES\n", &dependencies)),
+    let texts = [
+        ("Cargo.toml", manifest.replace("DEPENDENCIES\n", &toolkit.dependencies()?)),
         ("src/lib.rs", include_str!("../../template/lib.rs").replace("CRATE_NAME", &name)),
-        (".gitignore", "/target\n/dist\n".to_owned()),
+        (".gitignore", "/target\n/dist\n*.pem\n".to_owned()),
+        (".github/workflows/packages.yml", include_str!("../../template/packages.yml").to_owned()),
     ];
+    let mut files = Vec::from(texts.map(|(file, text)| (file.to_owned(), text.into_bytes().into())));
     // The versions that the toolkit was tested with, and has perhaps compiled already. Cargo drops the rest.
-    files.extend(toolkit.lock_file().map(|lock| ("Cargo.lock", lock)));
-    let source = folder.join("src");
-    fs::create_dir_all(&source).with_context(|| format!("cannot make the folder {}", source.display()))?;
+    files.extend(toolkit.lock_file().map(|lock| ("Cargo.lock".to_owned(), lock.into())));
+    files.extend(matches!(toolkit, Toolkit::Vendored).then(copy::files).into_iter().flatten());
     for (file, contents) in files {
         let path = folder.join(file);
-        fs::write(&path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+        let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, contents));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    if let Some(path) = toolkit.local_path() {
+        terminal::warn(format_args!(
+            "the crate gets the toolkit from {path}, so only this computer can build it. For a crate that others can \
+             build, pass `--from GIT_URL` (such as https://host/udf.git#COMMIT), or `--vendor` to put a copy in it"
+        ));
     }
 
     let shown = folder.to_string_lossy();
@@ -55,7 +67,7 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(terminal::print(format_args!(
         "Made the crate `{name}`. Its functions are in {}. Try one:\n\n    \
          udf query --lib {argument} \"select shout('hello')\"",
-        source.join("lib.rs").display()
+        folder.join("src/lib.rs").display()
     ))?)
 }
 

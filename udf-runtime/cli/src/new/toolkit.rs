@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+
+use super::copy;
 
 /// Each crate that a library depends on, and its folder in a checkout.
 const CRATES: [(&str, &str); 5] = [
@@ -24,6 +26,8 @@ pub enum Toolkit {
     Checkout(PathBuf),
     /// The archives of `cargo package`, unpacked side by side.
     Unpacked(PathBuf),
+    /// The copy that this command carries, put inside the crate.
+    Vendored,
     Git {
         url: String,
         revision: Option<String>,
@@ -33,6 +37,10 @@ pub enum Toolkit {
 impl Toolkit {
     /// A folder, or a git URL with an optional `#revision`.
     pub fn named(source: &str) -> Result<Self> {
+        // Git's own short form, which cargo does not take.
+        if let Some((host, path)) = source.strip_prefix("git@").and_then(|rest| rest.split_once(':')) {
+            return Self::named(&format!("ssh://git@{host}/{path}"));
+        }
         if source.contains("://") {
             let (url, revision) =
                 source.split_once('#').map_or((source, None), |(url, revision)| (url, Some(revision)));
@@ -60,42 +68,58 @@ impl Toolkit {
         names.all(|name| has(&archive(name))).then(|| Self::Unpacked(top.to_owned()))
     }
 
-    /// Where this command came from.
+    /// Where this command came from, or else its own copy.
     pub fn own() -> Result<Self> {
         if let Some(url) = installed_from_git() {
             return Self::named(&url);
         }
-        compiled_in()
-            .with_context(|| format!("the toolkit is no longer around {OWN_SOURCE}; say where it is with --from"))
+        compiled_in().filter(|_| !cfg!(feature = "portable")).map_or_else(Self::vendored, Ok)
+    }
+
+    pub fn vendored() -> Result<Self> {
+        ensure!(copy::exists(), "this command was built from an archive, and has no copy of the toolkit; use --from");
+        Ok(Self::Vendored)
+    }
+
+    /// What the crate would name that only this computer has.
+    pub fn local_path(&self) -> Option<String> {
+        match self {
+            Self::Checkout(top) | Self::Unpacked(top) => Some(top.display().to_string()),
+            Self::Git { url, .. } => url.starts_with("file:").then(|| url.clone()),
+            Self::Vendored => None,
+        }
     }
 
     /// The lines of `[dependencies]`, and any section that they need.
     pub fn dependencies(&self) -> Result<String> {
-        let mut lines = CRATES.iter().map(|(name, folder)| self.line(name, folder)).collect::<Result<String>>()?;
+        let options = |name: &str| if name == "udf-runtime" { ", default-features = false" } else { "" };
+        let line = |(name, folder): &(&str, &str)| self.line(name, folder, options(name));
+        let mut lines = CRATES.iter().map(line).collect::<Result<String>>()?;
         if let Self::Unpacked(_) = self {
             lines += "\n[patch.crates-io]\n";
-            lines += &PATCHED.iter().map(|name| self.line(name, name)).collect::<Result<String>>()?;
+            lines += &PATCHED.iter().map(|name| self.line(name, name, "")).collect::<Result<String>>()?;
         }
         Ok(lines)
     }
 
-    fn line(&self, name: &str, in_checkout: &str) -> Result<String> {
+    fn line(&self, name: &str, in_checkout: &str, options: &str) -> Result<String> {
         // A JSON string is also a TOML string.
         let quoted = |text: &str| Value::from(text).to_string();
         let path = |path: PathBuf| path.to_str().map(quoted).context("the toolkit's path is not UTF-8");
         let source = match self {
             Self::Checkout(top) => format!("path = {}", path(top.join(in_checkout))?),
             Self::Unpacked(top) => format!("path = {}", path(top.join(archive(name)))?),
+            Self::Vendored => format!("path = \"{}/{in_checkout}\"", copy::FOLDER),
             Self::Git { url, revision: None } => format!("git = {}", quoted(url)),
             Self::Git { url, revision: Some(revision) } => format!("git = {}, rev = {}", quoted(url), quoted(revision)),
         };
-        Ok(format!("{name} = {{ {source} }}\n"))
+        Ok(format!("{name} = {{ {source}{options} }}\n"))
     }
 
-    pub fn lock_file(&self) -> Option<String> {
+    pub fn lock_file(&self) -> Option<Vec<u8>> {
         match self {
-            Self::Checkout(top) | Self::Unpacked(top) => fs::read_to_string(top.join("Cargo.lock")).ok(),
-            Self::Git { .. } => compiled_in()?.lock_file(),
+            Self::Checkout(top) | Self::Unpacked(top) => fs::read(top.join("Cargo.lock")).ok(),
+            Self::Git { .. } | Self::Vendored => copy::file("Cargo.lock").map(Vec::from),
         }
     }
 }

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
 
@@ -36,13 +37,13 @@ final class Native {
       return;
     }
     String library = "the library " + Native.class.getPackageName();
-    try (InputStream platform = resource("platform"); InputStream code = resource("library")) {
-      String builtFor = new String(platform.readAllBytes(), StandardCharsets.UTF_8);
-      if (!builtFor.equals(platform())) {
+    try (InputStream platforms = resource("platforms")) {
+      String builtFor = new String(platforms.readAllBytes(), StandardCharsets.UTF_8);
+      if (!List.of(builtFor.split(", ")).contains(platform())) {
         throw new IllegalStateException(library + " was built for " + builtFor + ", but this JVM runs on " + platform()
-            + "; run `udf build` on that platform");
+            + "; run `udf build` with a `--target` for each platform");
       }
-      extractAndLoad(code);
+      extractAndLoad();
     } catch (IOException | UnsatisfiedLinkError error) {
       throw new IllegalStateException(library + " could not be loaded: " + error);
     }
@@ -50,10 +51,10 @@ final class Native {
   }
 
   /** Each class loader needs a file of its own. */
-  private static void extractAndLoad(InputStream code) throws IOException {
+  private static void extractAndLoad() throws IOException {
     Path folder = Files.createTempDirectory("udf");
     Path file = folder.resolve(System.mapLibraryName(Native.class.getPackageName()));
-    try {
+    try (InputStream code = resource(platform())) {
       Files.copy(code, file);
       System.load(file.toAbsolutePath().toString());
     } finally {

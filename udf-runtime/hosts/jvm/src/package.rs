@@ -1,15 +1,14 @@
 //! Compiles a host's Java classes, and writes them in a jar with the native library.
 
-use std::env::consts::{ARCH, OS};
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::Result;
-use udf_package::{Built, staged};
-use zip::ZipWriter;
+use udf_package::{Built, Platform};
 use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::java_package;
 
@@ -50,12 +49,17 @@ impl Javac {
     }
 
     /// The classes of a host's sources and the shared ones, compiled against a folder of jars, or the first errors.
-    pub fn compile(&self, library: &str, sources: &[Source<'_>], jars: &Path) -> Result<Result<Files, String>> {
+    pub fn compile<'a>(
+        &self,
+        library: &str,
+        sources: impl Iterator<Item = (&'a str, String)>,
+        jars: &Path,
+    ) -> Result<Result<Files, String>> {
         let (scratch, package) = (tempfile::tempdir()?, java_package(library));
         let mut javac = Command::new(&self.0);
         javac.args(["--release", "17", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-J-XX:TieredStopAtLevel=1"]);
         javac.arg("-cp").arg(jars.join("*")).arg("-d").arg(scratch.path());
-        for (class, text) in SHARED.iter().chain(sources) {
+        for (class, text) in SHARED.iter().map(|&(class, text)| (class, text.to_owned())).chain(sources) {
             let file = scratch.path().join(format!("{class}.java"));
             fs::write(&file, text.replace(PLACEHOLDER, &package))?;
             javac.arg(file);
@@ -76,21 +80,34 @@ impl Javac {
     }
 }
 
-/// Writes a jar of these files and the native library.
-pub fn write_jar(built: &Built, path: &Path, files: Files) -> Result<()> {
-    let folder = java_package(&built.name).replace('.', "/");
+/// Where a jar has the native library for a platform. `Native.java` looks there.
+pub fn native_entry(built: &Built, platform: Platform) -> String {
+    format!("{}/native/{platform}", java_package(&built.name).replace('.', "/"))
+}
+
+/// A jar of these files and the native library of each platform.
+pub fn jar(built: &Built, files: Files) -> Result<Vec<u8>> {
     let manifest = format!("Manifest-Version: 1.0\r\nImplementation-Version: {}\r\n", built.version);
-    let own = [
-        ("META-INF/MANIFEST.MF".to_owned(), manifest.into_bytes()),
-        (format!("{folder}/native/platform"), format!("{OS}-{ARCH}").into_bytes()),
-        (format!("{folder}/native/library"), fs::read(&built.library)?),
-    ];
+    let platforms: Vec<String> = built.libraries.iter().map(|library| library.platform.to_string()).collect();
+    let list = format!("{}/native/platforms", java_package(&built.name).replace('.', "/"));
+    let own = [("META-INF/MANIFEST.MF".to_owned(), manifest.into_bytes()), (list, platforms.join(", ").into_bytes())];
+    let natives = built.libraries.iter().map(|library| (native_entry(built, library.platform), library.bytes.clone()));
     let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
-    for (file, contents) in own.into_iter().chain(files) {
+    for (file, contents) in own.into_iter().chain(natives).chain(files) {
         jar.start_file(file, SimpleFileOptions::default())?;
         jar.write_all(&contents)?;
     }
-    staged::write(path, jar.finish()?.get_ref())
+    Ok(jar.finish()?.into_inner())
+}
+
+/// A copy of a jar that lacks one entry.
+pub fn without(jar: &[u8], entry: &str) -> Result<Vec<u8>> {
+    let (mut whole, mut copy) = (ZipArchive::new(Cursor::new(jar))?, ZipWriter::new(Cursor::new(Vec::new())));
+    let left_out = whole.index_for_name(entry);
+    for index in (0..whole.len()).filter(|index| Some(*index) != left_out) {
+        copy.raw_copy_file(whole.by_index_raw(index)?)?;
+    }
+    Ok(copy.finish()?.into_inner())
 }
 
 /// The output of a program, if it runs and succeeds.

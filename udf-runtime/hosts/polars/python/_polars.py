@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import polars
 
 # The plugin interface is undocumented, so other releases are refused and not guessed at.
-POLARS_MAJOR = "2"
+OLDEST_POLARS, NEWEST_MAJOR = (1, 44), 2
 INTERFACE = (0, 1)
 
 _P = ParamSpec("_P")
@@ -39,8 +40,10 @@ def _plugin() -> Path:
         raise ModuleNotFoundError(
             f"the functions of {_library.NAME} make Polars expressions: `pip install polars`, or use `register` for SQL"
         ) from error
-    if polars.__version__.split(".")[0] != POLARS_MAJOR:
-        raise RuntimeError(f"{_library.NAME} was built for Polars {POLARS_MAJOR}, and this is {polars.__version__}")
+    release = tuple(map(int, re.findall(r"\d+", polars.__version__)[:2]))
+    if release < OLDEST_POLARS or release[0] > NEWEST_MAJOR:
+        supported = f"{OLDEST_POLARS[0]}.{OLDEST_POLARS[1]} to {NEWEST_MAJOR}.x"
+        raise RuntimeError(f"{_library.NAME} was built for Polars {supported}, and this is {polars.__version__}")
     path = _library.file("Polars")
     library = ctypes.CDLL(str(path))
     major, minor = divmod(library._polars_plugin_get_version(), 1 << 16)
@@ -99,7 +102,8 @@ def call(
     request = {"function": function, "arguments": arguments, "omitted": omitted, "running": running}
     is_nameless = not columns
     # Row numbers do not line up with a column of another length, so a volatile call takes such a column whole.
-    is_elementwise = not aggregate and (not volatile or all(map(_rows.keeps_rows, columns)))
+    # Polars 1 cannot tell such a column, and fails on its length.
+    is_elementwise = not aggregate and (not volatile or _rows.IS_POLARS_1 or all(map(_rows.keeps_rows, columns)))
     if aggregate or volatile:
         if is_elementwise or all(map(_rows.is_constant, columns)):
             columns.append(_rows.numbers())
@@ -108,9 +112,8 @@ def call(
     if is_nameless:
         # A join's condition may hold no `alias`.
         columns = [columns[0].name.replace("^.*$", function.partition(".")[2].replace("$", "$$"))]
-    plugin = functools.partial(
-        register_plugin_function, plugin_path=path, function_name="udf", is_deterministic=not volatile
-    )
+    purity = {} if _rows.IS_POLARS_1 else {"is_deterministic": not volatile}
+    plugin = functools.partial(register_plugin_function, plugin_path=path, function_name="udf", **purity)
     is_reduced = aggregate and not running
     expression = plugin(args=columns, kwargs=request, is_elementwise=is_elementwise, returns_scalar=is_reduced)
     if volatile:
@@ -136,13 +139,15 @@ def _row(argument: object) -> object:
     """Text names a column, and literal text is a constant. Other literals stay series, and so keep their types."""
     import polars
 
+    from . import _rows
+
     if isinstance(argument, str):
         return polars.col(argument)
     literal = _literal(argument)
     if literal is None or literal.dtype != polars.String or literal.has_nulls():
         return argument
     # A series of one value is one row, whatever the frame has.
-    return literal.item() if isinstance(argument, polars.Expr) and argument.meta.is_scalar() else argument
+    return literal.item() if isinstance(argument, polars.Expr) and _rows.is_single(argument) else argument
 
 
 def _constant(argument: object) -> object:

@@ -16,8 +16,10 @@ from polars.expr.struct import ExprStructNameSpace
 
 from ._proxy import Proxy
 
+# It lacks the tests of `meta` that follow.
+IS_POLARS_1 = polars.__version__.startswith("1.")
 # True of Polars 2.0.
-_TESTS_ONLY_THE_LAST_STEP = (polars.len() + 1).meta.is_row_separable()
+_TESTS_ONLY_THE_LAST_STEP = IS_POLARS_1 or (polars.len() + 1).meta.is_row_separable()
 
 
 def numbers() -> polars.Expr:
@@ -27,6 +29,9 @@ def numbers() -> polars.Expr:
 
 def is_constant(column: polars.Expr) -> bool:
     """Whether it is one value that owes nothing to the rows, unlike `len()` or a reduced column."""
+    if IS_POLARS_1:
+        parts = column.meta.pop()
+        return is_single(column) and (all(map(is_constant, parts)) if parts else column.meta.is_literal())
     if not (is_single(column) and _is_surely(column.meta.is_row_separable)):
         return False
     return not _TESTS_ONLY_THE_LAST_STEP or all(is_constant(part) for part in column.meta.pop() if is_single(part))
@@ -34,13 +39,23 @@ def is_constant(column: polars.Expr) -> bool:
 
 def is_single(column: polars.Expr) -> bool:
     """Whether it is one value for the whole frame or group."""
-    return _is_surely(column.meta.is_scalar)
+    return _is_surely(lambda: _plans_one_value(column) if IS_POLARS_1 else column.meta.is_scalar())
+
+
+def _plans_one_value(column: polars.Expr) -> bool:
+    """Anything else becomes a list in a group. One that reads a column cannot be planned here, and so never counts."""
+    if column.meta.root_names() or column.meta.has_multiple_outputs():
+        return False
+    rows, named = polars.LazyFrame(schema={"key": polars.Int64}), column.alias("value")
+    return rows.group_by("key").agg(named).collect_schema()["value"] == rows.select(named).collect_schema()["value"]
 
 
 def keeps_rows(column: polars.Expr) -> bool:
     """Whether it has a value for each row of the frame, or one for them all."""
     meta = column.meta
-    return meta.is_column_selection() or _is_surely(meta.is_length_preserving) or is_single(column)
+    return (
+        meta.is_column_selection() or (not IS_POLARS_1 and _is_surely(meta.is_length_preserving)) or is_single(column)
+    )
 
 
 def _is_surely(test: Callable[[], bool]) -> bool:

@@ -1,6 +1,6 @@
 //! Polars loads the shared library from the wheel, whose functions make its expressions.
 
-use udf_package::{Built, WheelPart};
+use udf_package::{Built, WheelFile, WheelPart};
 
 pub fn wheel_part(built: &Built) -> WheelPart {
     WheelPart {
@@ -12,7 +12,8 @@ pub fn wheel_part(built: &Built) -> WheelPart {
             ("_rows.py", include_str!("../python/_rows.py")),
             ("_types.py", include_str!("../python/_types.py")),
         ],
-        files: vec![("Polars", built.library_with("_polars_plugin_udf", "udf_polars::export!()"))],
+        host: "Polars",
+        file: built.if_exported("_polars_plugin_udf", "udf_polars::export!()", WheelFile::Library),
         facts: Vec::new(),
     }
 }

@@ -3,9 +3,9 @@
 use udf_runtime::arrow::array::cast::AsArray;
 use udf_runtime::arrow::array::ffi::FFI_ArrowArray;
 use udf_runtime::arrow::array::{Array, ArrayRef, new_empty_array};
-use udf_runtime::arrow::cast::cast;
 use udf_runtime::arrow::schema::ffi::FFI_ArrowSchema;
 use udf_runtime::arrow::schema::{DataType, Field};
+use udf_runtime::host::arrays::recode;
 use udf_runtime::host::{AsText, Planned, omitting};
 use udf_runtime::{Argument, Error, FunctionKind, GroupStates, Groups, Input, Type, Value, from_arrow};
 
@@ -116,7 +116,7 @@ impl Plan {
         }
         let shown = |chunk: ArrayRef| match self.as_text.array(chunk)? {
             same if same.data_type() == self.result.data_type() => Ok(same),
-            with_enums => Ok(cast(&with_enums, self.result.data_type())?),
+            with_enums => recode(&with_enums, self.result.data_type()),
         };
         chunks.into_iter().map(shown).collect()
     }

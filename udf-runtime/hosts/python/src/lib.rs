@@ -6,15 +6,15 @@ mod archive;
 mod form;
 mod module;
 mod names;
+mod tag;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::env::consts::{ARCH, OS};
+use std::collections::BTreeMap;
 use std::fs;
+use std::io::Cursor;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use archive::Archive;
-use udf_package::staged::Staged;
-use udf_package::{Built, WheelPart};
+use udf_package::{Built, Dist, Library, WheelFile, WheelPart};
 
 /// The package's files that belong to no one host.
 const SUPPORT: [(&str, &str); 3] = [
@@ -23,99 +23,93 @@ const SUPPORT: [(&str, &str); 3] = [
     ("py.typed", ""),
 ];
 
-pub fn write(built: &Built) -> Result<Vec<String>> {
+pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
     let (name, version) = (names::module(&built.name), version(&built.version));
-    let path = built.out.join(format!("{name}-{version}-{}.whl", tag()));
-    let hosts = Hosts::of(built);
-    if hosts.files.is_empty() {
-        // A wheel from an earlier build would hold an older library.
-        if path.exists() {
-            fs::remove_file(&path).with_context(|| format!("cannot remove the outdated {}", path.display()))?;
+    let (module, stem) = (module::generate(&built.name, &built.registry), format!("{name}-{version}"));
+    let (mut lines, mut notes) = (Vec::new(), Vec::new());
+    for library in &built.libraries {
+        for file in fs::read_dir(dist.path("")).into_iter().flatten().flatten().map(|entry| entry.file_name()) {
+            let tag = file.to_str().and_then(|file| file.strip_prefix(&format!("{stem}-"))?.strip_suffix(".whl"));
+            if tag.is_some_and(|tag| tag::is_for(tag, library.platform)) {
+                dist.outdate(file);
+            }
         }
-        return Ok(vec![
-            "Python: left out, since the library has no `udf_polars::export!();` or other host".to_owned(),
-        ]);
-    }
-    let module = module::generate(&built.name, &built.registry);
-    let mut staged = Staged::create(&path)?;
-    pack(built, &hosts, (&name, &version), &module.source, &mut staged.file)
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    staged.commit()?;
+        let parts = [
+            udf_duckdb::package::wheel_part(built, library),
+            udf_polars::package::wheel_part(built),
+            udf_sqlite::package::wheel_part(built),
+            udf_spark::package::wheel_part(built, library, dist)?,
+        ];
+        if parts.iter().all(|part| part.file.is_err()) {
+            lines = vec!["Python: left out, since the library has no `udf_polars::export!();` or other host".into()];
+            continue;
+        }
+        let polars = parts.iter().find(|part| part.host == "Polars").and_then(|part| part.file.as_ref().err());
+        notes = polars.map(|why| format!("  Polars is left out; {why}")).into_iter().collect();
+        notes.extend(module.renamed.iter().map(|(own, python)| format!("  {own:?} is {name}.{python} in Python")));
 
-    let shown = path.to_string_lossy();
-    let mut lines = vec![format!("Python: pip install {}  # then: import {name}", shlex::try_quote(&shown)?)];
-    lines.extend(hosts.left_out.get("Polars").map(|why| format!("  Polars is left out; {why}")));
-    lines.extend(module.renamed.iter().map(|(own, python)| format!("  {own:?} is {name}.{python} in Python")));
-    Ok(lines)
+        let (tag, files) = (tag::of(library), package_files(built, library, parts, &module.source));
+        let path = dist.add(format!("{stem}-{tag}.whl"), pack((&name, &version, &tag), &files)?);
+        lines
+            .push(format!("Python: pip install {}  # then: import {name}", shlex::try_quote(&path.to_string_lossy())?));
+        lines.extend(tag::unportable_links(library).map(|links| {
+            format!("  It is not a manylinux wheel, since the library links {links}; `auditwheel repair` adds those")
+        }));
+    }
+    Ok([lines, notes].concat())
 }
 
-fn pack(built: &Built, hosts: &Hosts, (name, version): (&str, &str), module: &str, file: &mut fs::File) -> Result<()> {
-    let mut archive = Archive::new(file);
-    let mut record = serde_json::json!({
-        "name": built.name,
-        "platform": format!("{OS}-{ARCH}"),
-        "files": hosts.files,
-        "left_out": hosts.left_out,
-    });
-    hosts.facts.iter().for_each(|(name, fact)| record[name] = fact.as_str().into());
-    let record = format!("{record:#}\n");
-    for (file, text) in [("__init__.py", module), ("library.json", &record)].iter().chain(&SUPPORT).chain(&hosts.python)
-    {
-        archive.add(&format!("{name}/{file}"), text.as_bytes())?;
+/// What lies in the package's folder, by name.
+fn package_files(
+    built: &Built,
+    library: &Library,
+    parts: impl IntoIterator<Item = WheelPart>,
+    module: &str,
+) -> BTreeMap<String, Vec<u8>> {
+    let mut sources = [&SUPPORT[..], &[("__init__.py", module)]].concat();
+    let mut record =
+        serde_json::json!({ "name": built.name, "platform": library.platform.to_string(), "left_out": {} });
+    let mut shared = (library.path.file_name().unwrap_or_default().to_string_lossy().into_owned(), Vec::new());
+    let (mut files, mut sharers) = (BTreeMap::new(), Vec::new());
+    for WheelPart { python, host, file, facts } in parts {
+        sources.extend(python);
+        facts.into_iter().for_each(|(name, fact)| record[name] = fact.into());
+        match file {
+            Err(why) => record["left_out"][host] = why.into(),
+            Ok(WheelFile::Library) => sharers.push(host),
+            Ok(WheelFile::LibraryAs(name, footer)) => {
+                shared = (name, footer);
+                sharers.push(host);
+            }
+            Ok(WheelFile::Own(name, contents)) => {
+                record["files"][host] = name.as_str().into();
+                files.insert(name, contents);
+            }
+        }
     }
-    for file in hosts.files.values().collect::<BTreeSet<_>>() {
-        archive.add(&format!("{name}/{file}"), &fs::read(built.out.join(file))?)?;
-    }
+    let (name, footer) = shared;
+    sharers.into_iter().for_each(|host| record["files"][host] = name.as_str().into());
+    record["library"] = name.as_str().into();
+    files.insert(name, [&library.bytes[..], &footer].concat());
+    files.insert("library.json".to_owned(), format!("{record:#}\n").into_bytes());
+    files.extend(sources.into_iter().map(|(name, text)| (name.to_owned(), text.into())));
+    files
+}
+
+fn pack((name, version, tag): (&str, &str, &str), files: &BTreeMap<String, Vec<u8>>) -> Result<Vec<u8>> {
+    let mut wheel = Cursor::new(Vec::new());
+    let mut archive = Archive::new(&mut wheel);
+    files.iter().try_for_each(|(file, contents)| archive.add(&format!("{name}/{file}"), contents))?;
     let info = format!("{name}-{version}.dist-info");
     let metadata = format!(
         "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n\
          Summary: Functions for Polars, DuckDB, SQLite and Spark\nRequires-Python: >=3.10\n"
     );
     archive.add(&format!("{info}/METADATA"), metadata.as_bytes())?;
-    let wheel = format!("Wheel-Version: 1.0\nGenerator: udf\nRoot-Is-Purelib: false\nTag: {}\n", tag());
-    archive.add(&format!("{info}/WHEEL"), wheel.as_bytes())?;
-    archive.finish(&format!("{info}/RECORD"))
-}
-
-/// The hosts' parts together, with the files by their names in `out`.
-#[derive(Default)]
-struct Hosts {
-    python: Vec<(&'static str, &'static str)>,
-    files: BTreeMap<&'static str, String>,
-    left_out: BTreeMap<&'static str, String>,
-    facts: Vec<(&'static str, String)>,
-}
-
-impl Hosts {
-    fn of(built: &Built) -> Self {
-        let duckdb = udf_duckdb::package::wheel_part(built);
-        // DuckDB's extension is the library and a footer, so it saves the wheel a copy.
-        let library = duckdb.files[0].1.clone().unwrap_or_else(|_| built.library.clone());
-        let others = [udf_polars::package::wheel_part, udf_sqlite::package::wheel_part, udf_spark::package::wheel_part];
-        let mut hosts = Self::default();
-        for WheelPart { python, files, facts } in others.map(|part| part(built)).into_iter().chain([duckdb]) {
-            hosts.python.extend(python);
-            hosts.facts.extend(facts);
-            for (host, file) in files {
-                match file.map(|path| if path == built.library { library.clone() } else { path }) {
-                    Ok(path) => hosts.files.insert(host, path.file_name().unwrap_or_default().to_string_lossy().into()),
-                    Err(why) => hosts.left_out.insert(host, why),
-                };
-            }
-        }
-        hosts
-    }
-}
-
-/// pip refuses a wheel whose tag names another platform.
-fn tag() -> String {
-    match (OS, ARCH) {
-        ("macos", "aarch64") => "py3-none-macosx_11_0_arm64".to_owned(),
-        ("macos", _) => format!("py3-none-macosx_10_12_{ARCH}"),
-        (_, "x86") => format!("py3-none-{OS}_i686"),
-        (_, "powerpc64") => format!("py3-none-{OS}_ppc64le"),
-        _ => format!("py3-none-{OS}_{ARCH}"),
-    }
+    let about = format!("Wheel-Version: 1.0\nGenerator: udf\nRoot-Is-Purelib: false\nTag: {tag}\n");
+    archive.add(&format!("{info}/WHEEL"), about.as_bytes())?;
+    archive.finish(&format!("{info}/RECORD"))?;
+    Ok(wheel.into_inner())
 }
 
 /// Cargo's version as Python spells it. Any pre-release is a development release, with its label kept after a `+`.

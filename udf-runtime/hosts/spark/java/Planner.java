@@ -14,6 +14,7 @@ import org.apache.spark.sql.types.DataType;
 /** Asks the native library, at analysis, what functions it has, which overload a call is and what that returns. */
 final class Planner {
   private static final int MAX_DEPTH = 40;
+  private static final boolean HAS_VARIANT = DataType.class.getResource("VariantType.class") != null;
 
   /** {@code name} is null unless it is given by name, and {@code constant} unless its value is known. */
   record Argument(DataType type, String name, byte[] constant) {}
@@ -64,16 +65,24 @@ final class Planner {
     // Each task runs the factory again, and must come to the type that its results are read as.
     request.set("result", plan.get("result"));
     Call.Planned call = new Call.Planned(function, request.toString(), types, plan.get("passed").asInt(), strict,
-        DataType.fromJson(plan.get("result").toString()), plan.get("aggregate").asBoolean(),
+        resultType(function, plan.get("result")), plan.get("aggregate").asBoolean(),
         plan.get("volatile").asBoolean());
     return new Plan(call, order, plan.get("column").textValue(), plan.get("unordered").textValue());
+  }
+
+  private static DataType resultType(String function, JsonNode type) {
+    try {
+      return DataType.fromJson(type.toString());
+    } catch (IllegalArgumentException unknown) {
+      throw new UnsupportedOperationException(function + ": this Spark has no type for its result, " + type);
+    }
   }
 
   private static ObjectNode request(String function, List<Argument> arguments) {
     SQLConf settings = SQLConf.get();
     ObjectNode request = Json.object().put("function", function).put("zone", zone(settings));
     String hasNanos = settings.getConfString("spark.sql.timestampNanosTypes.enabled", "false");
-    request.put("nanos", Boolean.parseBoolean(hasNanos));
+    request.put("nanos", Boolean.parseBoolean(hasNanos)).put("variant", HAS_VARIANT);
     ArrayNode all = request.putArray("arguments");
     for (Argument argument : arguments) {
       if (new Codec(argument.type()).depth() > MAX_DEPTH) {

@@ -1,12 +1,16 @@
 """Loads the wheel's library into a Spark session."""
 
+import functools
+import shutil
+import zipfile
+from pathlib import Path
 from typing import Any
 
 from . import _library
 
 
 def register(session: Any) -> None:
-    jar, catalog = _library.file("Spark"), _library.RECORD["spark_catalog"]
+    jar, catalog = _jar(), _library.RECORD["spark_catalog"]
     setting = f"spark.sql.catalog.{_library.NAME}"
     if type(session).__module__.startswith("pyspark.sql.connect"):
         session.addArtifact(str(jar))
@@ -23,3 +27,15 @@ def register(session: Any) -> None:
     session.conf.set(setting, catalog)
     # What `newSession` starts from.
     shared.conf().set(setting, catalog)
+
+
+@functools.cache
+def _jar() -> Path:
+    """The wheel holds its library once, so its jar comes without it."""
+    path = _library.temporary(f"{_library.NAME}.jar")
+    shutil.copyfile(_library.file("Spark"), path)
+    with zipfile.ZipFile(path, "a") as jar:
+        contents = (_library.FOLDER / _library.RECORD["library"]).read_bytes()
+        # With no date of its own, so that each process makes the same jar.
+        jar.writestr(zipfile.ZipInfo(_library.RECORD["spark_native_entry"]), contents)
+    return path

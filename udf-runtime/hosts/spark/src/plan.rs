@@ -19,6 +19,7 @@ pub(crate) struct Request {
     function: String,
     zone: String,
     nanos: bool,
+    variant: bool,
     rows: bool,
     arguments: Vec<SparkArgument>,
     /// For WITHIN GROUP, whether each key falls and whether its nulls come first. The keys are the first arguments.
@@ -70,7 +71,7 @@ impl Request {
     /// The plan, the position in the call of each parameter's argument, and the result's type in Spark.
     fn plan(&self) -> Result<(Plan, Vec<usize>, Json)> {
         let zone = zone_name(&self.zone).unwrap_or(&self.zone).into();
-        let session = Session { zone, has_nanosecond_timestamps: self.nanos };
+        let session = Session { zone, has_nanosecond_timestamps: self.nanos, has_variant: self.variant };
         let function = with_type_names(linked()?.function(&self.function)?, sql_name);
         let keys: Vec<_> =
             self.keys.iter().map(|(descending, nulls_first)| SortOptions::new(*descending, *nulls_first)).collect();

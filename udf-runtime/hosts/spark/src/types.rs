@@ -11,6 +11,8 @@ pub(crate) struct Session {
     /// The zone in which a `TIMESTAMP` is read.
     pub(crate) zone: Arc<str>,
     pub(crate) has_nanosecond_timestamps: bool,
+    /// Spark 3 has no VARIANT, and gets JSON as text.
+    pub(crate) has_variant: bool,
 }
 
 const PLAIN: [(&str, DataType); 11] = [
@@ -80,7 +82,7 @@ impl Session {
         let arrow = &to_arrow(ty).map_err(|error| error.to_string())?;
         let element = || self.result(&ty.element().unwrap_or(Type::Null));
         Ok(match arrow {
-            _ if *ty == Type::Json => json!("variant"),
+            _ if *ty == Type::Json && self.has_variant => json!("variant"),
             _ if *ty == Type::Uuid => json!("string"),
             DataType::Interval(_) => json!("interval"),
             DataType::UInt8 => json!("short"),

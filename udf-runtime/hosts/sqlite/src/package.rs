@@ -2,25 +2,31 @@
 
 use std::path::Path;
 
-use udf_package::{Built, WheelPart};
+use udf_package::{Built, Dist, WheelFile, WheelPart};
 
-pub fn write(built: &Built) -> anyhow::Result<Vec<String>> {
-    if !built.exports("sqlite3_extension_init") {
+const ENTRY: &str = "sqlite3_extension_init";
+
+pub fn write(built: &Built, dist: &mut Dist) -> anyhow::Result<Vec<String>> {
+    if !built.exports(ENTRY) {
         return Ok(vec![format!("SQLite: left out, since the library has no `udf_sqlite::export!({});`", built.name)]);
     }
-    let load = load_command(&built.library);
-    Ok(vec![
-        format!("SQLite: sqlite3 -cmd {} -cmd 'PRAGMA trusted_schema = ON'", shlex::try_quote(&load)?),
+    let mut lines = Vec::new();
+    for library in &built.libraries {
+        let load = load_command(&dist.path(&library.path));
+        lines.push(format!("SQLite: sqlite3 -cmd {} -cmd 'PRAGMA trusted_schema = ON'", shlex::try_quote(&load)?));
+    }
+    lines.push(
         "  The pragma lets views and indexes call your functions. Leave it out for a database that you do not trust."
             .to_owned(),
-    ])
+    );
+    Ok(lines)
 }
 
 pub fn wheel_part(built: &Built) -> WheelPart {
-    let library = built.library_with("sqlite3_extension_init", &format!("udf_sqlite::export!({})", built.name));
     WheelPart {
         python: &[("_sqlite.py", include_str!("../python/_sqlite.py"))],
-        files: vec![("SQLite", library)],
+        host: "SQLite",
+        file: built.if_exported(ENTRY, &format!("udf_sqlite::export!({})", built.name), WheelFile::Library),
         facts: Vec::new(),
     }
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 pub(crate) use aggregate::Aggregate;
 pub(crate) use scalar::Scalar;
 pub(crate) use table::Table;
-use udf_runtime::arrow::array::{ArrayRef, BooleanArray};
+use udf_runtime::arrow::array::{ArrayRef, UInt64Array};
 use udf_runtime::arrow::schema::DataType;
-use udf_runtime::arrow::select::filter::filter;
+use udf_runtime::host::arrays::take;
 use udf_runtime::{Batch, Error, Field, Input, Row, Type, Value};
 
 use crate::declaration::Declaration;
@@ -51,7 +51,7 @@ impl BoundFunction {
     fn write_batch(&self, request: &mut Request, batch: &Batch<'_>) -> Result<Sent, Error> {
         let live = batch.live().filter(|live| live.null_count() > 0);
         let sent = Sent { rows: live.map(|live| live.valid_indices().collect()), all: batch.rows() };
-        let live = live.map(|live| BooleanArray::new(live.inner().clone(), None));
+        let live = live.map(|live| UInt64Array::from_iter_values(live.valid_indices().map(|row| row as u64)));
         request.index(sent.count()).list(self.arguments.len());
         for (position, (input, ty)) in batch.inputs().iter().zip(&self.arguments).enumerate() {
             let column = match input {
@@ -65,7 +65,7 @@ impl BoundFunction {
             if live.is_some() && !memory::has_room(column.get_buffer_memory_size()) {
                 return Err(Error::execution(memory::EXHAUSTED));
             }
-            request.column(&live.as_ref().map_or(Ok(column.clone()), |live| filter(&column, live))?, ty)?;
+            request.column(&live.as_ref().map_or(Ok(column.clone()), |live| take(&column, live))?, ty)?;
         }
         Ok(sent)
     }

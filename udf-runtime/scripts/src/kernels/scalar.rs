@@ -1,7 +1,7 @@
 //! One result a row.
 
-use udf_runtime::arrow::array::{ArrayRef, UInt32Array};
-use udf_runtime::arrow::select::take::take;
+use udf_runtime::arrow::array::{ArrayRef, UInt64Array};
+use udf_runtime::host::arrays::take;
 use udf_runtime::{Batch, Error, Result, Row, RowBuffer, ScalarKernel, Value};
 
 use super::BoundFunction;
@@ -26,7 +26,7 @@ impl Scalar {
         let Some(rows) = &sent.rows else { return Ok(results) };
         let mut places = vec![0; batch.rows()];
         rows.iter().zip(0..).for_each(|(row, place)| places[*row] = place);
-        Ok(take(&results, &UInt32Array::new(places.into(), batch.live().cloned()), None).map_err(Error::from)?)
+        Ok(take(&results, &UInt64Array::new(places.into(), batch.live().cloned()))?)
     }
 }
 

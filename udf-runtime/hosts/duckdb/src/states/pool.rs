@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use udf_runtime::arrow::array::{Array, ArrayRef, BooleanArray};
-use udf_runtime::arrow::select::interleave::interleave;
+use udf_runtime::host::arrays::interleave;
 use udf_runtime::{Aggregate, Error, Groups, Input};
 
 use super::State;
@@ -203,7 +203,7 @@ pub(crate) unsafe fn finish(states: &[State], empty: impl Fn() -> Result<ArrayRe
     };
     match parts.iter().map(result).collect::<Result<Vec<_>>>()?.as_slice() {
         [only] if only.len() == states.len() => Ok(only.clone()),
-        results => Ok(interleave(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>(), &picks)?),
+        results => interleave(results, &picks),
     }
 }
 

@@ -7,8 +7,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use udf_runtime::arrow::array::{Array, ArrayRef, BooleanArray};
-use udf_runtime::arrow::select::concat::concat;
+use udf_runtime::arrow::array::{ArrayRef, BooleanArray};
+use udf_runtime::host::arrays::concat;
 use udf_runtime::{Aggregate, GroupStates, Groups, Input};
 
 use crate::Result;
@@ -171,6 +171,6 @@ impl Slots {
             whole.finish(Groups::One(0))
         };
         let results = slots.chunk_by(|a, b| is_whole(a) && is_whole(b)).map(results).collect::<Result<Vec<_>>>()?;
-        Ok(concat(&results.iter().map(AsRef::as_ref).collect::<Vec<&dyn Array>>())?)
+        concat(&results)
     }
 }

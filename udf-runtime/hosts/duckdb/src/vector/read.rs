@@ -8,14 +8,14 @@ use std::sync::Arc;
 use udf_runtime::arrow::array::types::{BinaryViewType, StringViewType, TimestampNanosecondType, UInt32Type};
 use udf_runtime::arrow::array::{
     ArrayRef, ArrowPrimitiveType, BooleanArray, Decimal128Array, DictionaryArray, FixedSizeBinaryArray,
-    IntervalMonthDayNanoArray, ListArray, MapArray, NullArray, PrimitiveArray, StructArray, UInt32Array, cast::AsArray,
-    downcast_primitive, new_empty_array,
+    IntervalMonthDayNanoArray, ListArray, MapArray, NullArray, PrimitiveArray, StructArray, UInt32Array, UInt64Array,
+    cast::AsArray, downcast_primitive, new_empty_array,
 };
 use udf_runtime::arrow::buffer::{
     ArrowNativeType, BooleanBuffer, Buffer, IntervalMonthDayNano, NullBuffer, OffsetBuffer, ScalarBuffer,
 };
 use udf_runtime::arrow::schema::DataType;
-use udf_runtime::arrow::select::take::take;
+use udf_runtime::host::arrays::take;
 use udf_runtime::{Error, Function, Input};
 
 use super::limits::{Extent, ITEM_BYTES, too_many_rows};
@@ -191,11 +191,11 @@ impl Reader {
                 },
                 Form::Enum(labels) => {
                     let keys = match labels.len() {
-                        ..=0xff => rows.gather::<u8, u32>(data, Into::into),
-                        0x100..=0xffff => rows.gather::<u16, u32>(data, Into::into),
-                        _ => rows.gather::<u32, u32>(data, Into::into),
+                        ..=0xff => rows.gather::<u8, u64>(data, Into::into),
+                        0x100..=0xffff => rows.gather::<u16, u64>(data, Into::into),
+                        _ => rows.gather::<u32, u64>(data, Into::into),
                     };
-                    take(labels, &UInt32Array::new(keys.into(), nulls), None)?
+                    take(labels, &UInt64Array::new(keys.into(), nulls))?
                 }
                 Form::Struct(types) => {
                     let field = |(position, ty)| self.child(vector.struct_field(position)?, ty, rows, nulls.as_ref());

@@ -9,9 +9,9 @@ use udf_runtime::arrow::array::types::{
 };
 use udf_runtime::arrow::array::{Array, downcast_primitive_array};
 use udf_runtime::arrow::buffer::NullBuffer;
-use udf_runtime::arrow::cast::{CastOptions, cast_with_options};
 use udf_runtime::arrow::schema::{DataType, TimeUnit};
 use udf_runtime::host::Budget;
+use udf_runtime::host::arrays::recode;
 
 use super::{DAY_MICROS, Interval, ListEntry, UUID_SIGN, Vector, strings};
 use crate::Result;
@@ -75,9 +75,7 @@ unsafe fn write_under(
                 }
             }
             (Form::Plain(_) | Form::Decimal(..), given) if *given == ty.arrow => copy(vector, array, start),
-            (Form::Plain(_) | Form::Decimal(..), _) => {
-                copy(vector, &cast_with_options(array, &ty.arrow, &CHECKED)?, start)
-            }
+            (Form::Plain(_) | Form::Decimal(..), _) => copy(vector, &recode(array, &ty.arrow)?, start),
             (Form::Struct(types), _) => {
                 for (position, (ty, column)) in types.iter().zip(array.as_struct().columns()).enumerate() {
                     write_under(vector.struct_field(position)?, ty, column, start, nulls.as_ref())?;
@@ -98,9 +96,6 @@ unsafe fn write_under(
         }
     }
 }
-
-const CHECKED: CastOptions<'_> =
-    CastOptions { safe: false, format_options: udf_runtime::arrow::cast::display::FormatOptions::new() };
 
 unsafe fn write_nulls(validity: *mut u64, nulls: &NullBuffer, start: usize) {
     let (words, shift) = (nulls.len().div_ceil(64), start % 64);
@@ -142,7 +137,7 @@ unsafe fn copy(vector: impl Vector, array: &dyn Array, start: usize) -> Result<(
 
 /// DuckDB trusts a time to lie within a day, and a kernel written by hand may give any number.
 unsafe fn write_times(vector: impl Vector, ty: &SqlType, array: &dyn Array, start: usize) -> Result<()> {
-    let ticks = cast_with_options(&cast_with_options(array, &ty.arrow, &CHECKED)?, &DataType::Int64, &CHECKED)?;
+    let ticks = recode(&recode(array, &ty.arrow)?, &DataType::Int64)?;
     let day = if matches!(ty.form, Form::Plain(Plain::TimeNs)) { 86_400_000_000_000 } else { 86_400_000_000 };
     if ticks.as_primitive::<Int64Type>().iter().flatten().any(|ticks| !(0..=day).contains(&ticks)) {
         return Err(Error::execution("a time lies outside the day"));
@@ -196,12 +191,9 @@ unsafe fn write_durations(vector: impl Vector, array: &dyn Array, start: usize) 
             "a duration of {nanos} ns does not fit an INTERVAL, which counts microseconds"
         )));
     }
-    let micros = cast_with_options(array, &DataType::Duration(TimeUnit::Microsecond), &CHECKED)?;
+    let micros = recode(array, &DataType::Duration(TimeUnit::Microsecond))
+        .map_err(|_| Error::execution("a duration is too long for an INTERVAL"))?;
     let micros = micros.as_primitive::<DurationMicrosecondType>();
-    // Arrow gives null where a change of unit overflows.
-    if micros.null_count() > array.null_count() {
-        return Err(Error::execution("a duration is too long for an INTERVAL"));
-    }
     // Whole days are split off, as in DuckDB's own difference of two timestamps.
     let interval =
         |micros: &i64| Interval { months: 0, days: (micros / DAY_MICROS) as i32, micros: micros % DAY_MICROS };

@@ -51,7 +51,7 @@ final class CatalystInternals implements Internals {
     LogicalPlan plan = new Corrections().apply(Builder.generate(table));
     ImplicitLateral.lateral(new Join(plan, plan, Inner$.MODULE$, Option.empty(), JoinHint.NONE()));
     new Builder(new Overloads("", ""), "").info();
-    new SparkSessionExtensions().injectHintResolutionRule(ImplicitLateral::new);
+    Release.injectImplicitLateral(new SparkSessionExtensions());
     hook = Internals.load(CatalogHook.class, "BuildingFunctions");
   }
 
@@ -62,7 +62,7 @@ final class CatalystInternals implements Internals {
 
   @Override
   public void addNamesToNewSessions(SparkSession session) {
-    Names.addTo(((org.apache.spark.sql.classic.SparkSession) session).extensions());
+    Names.addTo(Release.extensions(session));
   }
 
   @Override

@@ -9,7 +9,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import scala.PartialFunction;
 import scala.runtime.BoxedUnit;
 
 /** A last rule of the optimiser, for what holds for Spark's own functions and not for ours, and for speed. */
@@ -37,10 +36,10 @@ final class Corrections extends Rule<LogicalPlan> {
       return BoxedUnit.UNIT;
     });
     LogicalPlan corrected =
-        EmptyResults.restore(plan).transformAllExpressions(PartialFunction.fromFunction(Corrections::numbered));
+        EmptyResults.restore(plan).transformAllExpressions(Seqs.everywhere(Corrections::numbered));
     // A subquery is optimised first, and other rules have yet to see it.
     return plan instanceof Subquery ? corrected
-        : corrected.transformUpWithSubqueries(PartialFunction.fromFunction(FixedAggregate::inPlaceOfCalls));
+        : corrected.transformUpWithSubqueries(Seqs.everywhere(FixedAggregate::inPlaceOfCalls));
   }
 
   /** Spark runs equal parts of a plan once. Before this, equal calls had to match as grouping expressions. */

@@ -62,10 +62,10 @@ final class EmptyResults {
       }
       return BoxedUnit.UNIT;
     });
-    PartialFunction<Expression, Expression> restore = PartialFunction.fromFunction(each -> restored(each,
+    PartialFunction<Expression, Expression> restore = Seqs.everywhere(each -> restored(each,
         column -> results.computeIfAbsent(column.exprId(), id -> byName(column, pending))));
     return plan.transformUp(
-        PartialFunction.<LogicalPlan, LogicalPlan>fromFunction(step -> step.transformExpressionsUp(restore)));
+        Seqs.<LogicalPlan>everywhere(step -> step.transformExpressionsUp(restore)));
   }
 
   /** Spark drops the first aggregation if it can tell that there are no rows, and keeps only its columns' names. */

@@ -18,7 +18,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import scala.Option;
-import scala.PartialFunction;
 import scala.collection.Iterator;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
@@ -49,7 +48,7 @@ public final class FixedAggregate extends DeclarativeAggregate {
     if (!(step instanceof Aggregate) || step.isStreaming()) {
       return step;
     }
-    LogicalPlan after = step.transformExpressionsUp(PartialFunction.fromFunction(FixedAggregate::inPlaceOfCall));
+    LogicalPlan after = step.transformExpressionsUp(Seqs.everywhere(FixedAggregate::inPlaceOfCall));
     return after.expressions().exists(each -> each.exists(TypedImperativeAggregate.class::isInstance)) ? step : after;
   }
 

@@ -15,7 +15,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.Option;
-import scala.PartialFunction;
 
 /** Reads {@code FROM t, ns_words(t.line)} as other engines do, with LATERAL before this library's table function. */
 final class ImplicitLateral extends Rule<LogicalPlan> {
@@ -27,7 +26,7 @@ final class ImplicitLateral extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return plan.resolveOperatorsUp(PartialFunction.fromFunction(this::rewritten));
+    return plan.resolveOperatorsUp(Seqs.everywhere(this::rewritten));
   }
 
   private LogicalPlan rewritten(LogicalPlan plan) {

@@ -36,7 +36,7 @@ final class Names {
           extensions.registerTableFunctions(TableFunctionRegistry$.MODULE$.builtin().clone()));
       if (!names.taken.containsValue(Catalog.class.getName())) {
         names.inject(extensions);
-        extensions.injectHintResolutionRule(session -> new ImplicitLateral(session));
+        Release.injectImplicitLateral(extensions);
       }
     }
   }

@@ -11,11 +11,10 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
-import org.apache.spark.sql.catalyst.expressions.aggregate.SupportsOrderingWithinGroup;
 import scala.collection.immutable.Seq;
 
 /** An ordered aggregate. WITHIN GROUP turns it into one that sorts; otherwise it must stand in a window with an order. */
-public final class OrderedCall extends AggregateCall implements SupportsOrderingWithinGroup {
+public final class OrderedCall extends AggregateCall implements Release.WithinGroup {
   private static final long serialVersionUID = 1;
 
   /** What to say of a call that gives no order. */

@@ -3,22 +3,25 @@
 mod compiled_scalar;
 mod jars;
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
-
-use anyhow::{Context, Result};
-use udf_jvm::package::{Javac, Source, write_jar};
+use anyhow::Result;
+use udf_jvm::package::{Javac, Source, jar, native_entry, without};
 use udf_jvm::{java_package, java_sources};
-use udf_package::{Built, WheelPart};
+use udf_package::{Built, Dist, Library, WheelFile, WheelPart};
 
-/// Each group needs those before it, and a more recent Spark. The first uses only Spark's catalog interface.
-const GROUPS: [&[Source<'_>]; 3] = [
-    java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec Internals Json NanoTimestamps Variants
-        Overloads Planner Site),
-    java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals Constants Corrections OrderedCall
-        EmptyResults Extensions FixedAggregate Generated ImplicitLateral Names ScalarCall Seqs StateStep TableCall),
-    java_sources!("java/catalyst": BuildingFunctions),
+/// These use only Spark's catalog interface.
+const CATALOG: &[Source<'_>] = java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec
+    Internals Json NanoTimestamps Overloads Planner Site Variants);
+const EXPRESSIONS: &[Source<'_>] = java_sources!("java/catalyst": AggregateCall Builder CallExpression CatalystInternals
+    Constants Corrections EmptyResults Extensions FixedAggregate Generated ImplicitLateral Names OrderedCall ScalarCall
+    Seqs StateStep TableCall);
+/// Spark takes an expression from a catalog from 4.3 on.
+const EXPRESSIONS_IN_CATALOG: &[Source<'_>] = java_sources!("java/catalyst": BuildingFunctions);
+
+/// What Spark's methods take in Scala 2.13, and what they take in 2.12.
+const IN_SCALA_2_12: [(&str, &str); 3] = [
+    ("scala.collection.immutable.Seq", "scala.collection.Seq"),
+    ("scala.collection.immutable.IndexedSeq", "scala.collection.IndexedSeq"),
+    ("IterableOnce", "TraversableOnce"),
 ];
 
 const EXTENSIONS: &str = "META-INF/services/org.apache.spark.sql.SparkSessionExtensionsProvider";
@@ -28,65 +31,71 @@ fn catalog_class(name: &str) -> String {
     format!("{}.Catalog", java_package(name))
 }
 
-pub fn wheel_part(built: &Built) -> WheelPart {
-    let jar = Some(built.out.join(format!("{}.jar", built.name))).filter(|jar| jar.exists());
-    WheelPart {
-        python: &[("_spark.py", include_str!("../../python/_spark.py"))],
-        files: vec![("Spark", jar.ok_or_else(|| "`udf build` wrote no jar, and says why when it runs".to_owned()))],
-        facts: vec![("spark_catalog", catalog_class(&built.name))],
-    }
+fn jar_name(built: &Built) -> String {
+    format!("{}.jar", built.name)
 }
 
-pub fn write(built: &Built) -> Result<Vec<String>> {
+/// The jar lacks the wheel's own library, which `_spark.py` puts back.
+pub fn wheel_part(built: &Built, library: &Library, dist: &Dist) -> Result<WheelPart> {
+    let entry = native_entry(built, library.platform);
+    let file = match dist.added(jar_name(built)) {
+        Some(jar) => Ok(WheelFile::Own(format!("{}.jar.part", built.name), without(jar, &entry)?)),
+        None => Err("`udf build` wrote no jar, and says why when it runs".to_owned()),
+    };
+    Ok(WheelPart {
+        python: &[("_spark.py", include_str!("../../python/_spark.py"))],
+        host: "Spark",
+        file,
+        facts: vec![("spark_catalog", catalog_class(&built.name)), ("spark_native_entry", entry)],
+    })
+}
+
+pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
     let name = &built.name;
-    let path = built.out.join(format!("{name}.jar"));
+    let leave_out = |why: &str| Ok(vec![format!("Spark: left out, since {why}")]);
+    dist.outdate(jar_name(built));
     if !built.exports(&format!("udf_spark_v2_{name}")) {
-        return leave_out(&path, &format!("the library has no `udf_spark::export!({name});` of this release"));
+        return leave_out(&format!("the library has no `udf_spark::export!({name});` of this release"));
     }
-    let (javac, jars) = match Javac::find().and_then(|javac| Ok((javac, jars::find()?))) {
+    let (javac, spark) = match Javac::find().and_then(|javac| Ok((javac, jars::find()?))) {
         Ok(tools) => tools,
-        Err(missing) => return leave_out(&path, &missing),
+        Err(missing) => return leave_out(&missing),
     };
-    let (compiled_scalar, mut groups, mut left_out) = (compiled_scalar::source(), GROUPS.len(), String::new());
-    let mut files = loop {
-        let sources = [&GROUPS[..groups].concat()[..], &[("CompiledScalar", &compiled_scalar)]].concat();
-        match javac.compile(name, &sources, &jars)? {
-            Ok(classes) => break classes,
-            Err(errors) => left_out = format!("`javac` failed against {}", jars.display()) + &advice(groups, &errors),
-        }
-        groups -= 1;
-        if groups == 0 {
-            return leave_out(&path, &left_out);
-        }
+    let compiled_scalar = compiled_scalar::source();
+    let catalog = [CATALOG, &[("CompiledScalar", &compiled_scalar)]].concat();
+    let release: &[Source<'_>] = if spark.version < (4, 0) {
+        java_sources!("java/spark3": Release)
+    } else {
+        java_sources!("java/spark4": Release)
     };
-    if groups > 1 {
-        files.push((EXTENSIONS.into(), format!("{}.Extensions\n", java_package(name)).into_bytes()));
-    }
-    write_jar(built, &path, files)?;
+    let in_catalog = if spark.version < (4, 3) { &[] } else { EXPRESSIONS_IN_CATALOG };
+    let compile = |sources: &[Source<'_>]| {
+        let renames = if spark.is_scala_2_12 { &IN_SCALA_2_12[..] } else { &[] };
+        let text = |text: &str| renames.iter().fold(text.to_owned(), |text, (new, old)| text.replace(new, old));
+        javac.compile(name, sources.iter().map(|(class, source)| (*class, text(source))), &spark.jars)
+    };
+    let failed = format!("`javac` failed against {}", spark.jars.display());
+    let (files, note) = match compile(&[&catalog, EXPRESSIONS, release, in_catalog].concat())? {
+        Ok(mut files) => {
+            files.push((EXTENSIONS.into(), format!("{}.Extensions\n", java_package(name)).into_bytes()));
+            let note =
+                format!("In this Spark, call {name}_f and not {name}.f, which has only Spark's catalog interface");
+            (files, in_catalog.is_empty().then_some(note))
+        }
+        Err(errors) => match compile(&catalog)? {
+            Ok(files) => {
+                (files, Some(format!("{failed} for expressions, so the jar has only the plain catalog:\n  {errors}")))
+            }
+            Err(errors) => return leave_out(&format!("{failed}; it takes JDK 17 and Spark 3.5 or later:\n  {errors}")),
+        },
+    };
+    let path = dist.add(jar_name(built), jar(built, files)?);
 
     let shown = path.to_string_lossy();
-    let (jar, class) = (shlex::try_quote(&shown)?, catalog_class(name));
+    let (jar, class, (major, minor)) = (shlex::try_quote(&shown)?, catalog_class(name), spark.version);
     let mut lines = vec![format!("Spark: pyspark --jars {jar} --conf spark.sql.catalog.{name}={class}")];
-    lines.extend((groups < GROUPS.len()).then(|| format!("  {left_out}")));
+    let platforms: Vec<String> = built.libraries.iter().map(|library| library.platform.to_string()).collect();
+    lines.push(format!("  It is for Spark {major}.{minor}, on {}", platforms.join(" and ")));
+    lines.extend(note.map(|note| format!("  {note}")));
     Ok(lines)
-}
-
-/// What follows when the first `groups` groups do not compile.
-fn advice(groups: usize, errors: &str) -> String {
-    let outcome = match groups {
-        1 => "; it takes JDK 17 and Spark 4",
-        2 => " for expressions, so the jar has only the plain catalog; Spark 4.3 takes all of it",
-        _ => " for expressions in the catalog, so only `namespace_name` has them; Spark 4.3 takes all of it",
-    };
-    format!("{outcome}:\n  {errors}")
-}
-
-/// A jar from an earlier build would hold an older library.
-fn leave_out(path: &Path, why: &str) -> Result<Vec<String>> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => {
-            Err(error).with_context(|| format!("cannot remove the outdated {}", path.display()))
-        }
-        _ => Ok(vec![format!("Spark: left out, since {why}")]),
-    }
 }
