@@ -1,10 +1,11 @@
 """The conformance suite's queries as Polars expressions, made by the wheel's module."""
 
 import polars as pl
+import pyarrow as pa
 import wheels
 from conformance import clauses_polars
 from conformance.cases import CASES
-from conformance.host import Delegation, Host, Lack, Leniency, QueryFailed, Refusal, Release
+from conformance.host import Delegation, Difference, Host, Lack, Leniency, QueryFailed, Refusal, Release
 from conformance.query import Call, Column, Grouped, Lateral, PerRow, Standalone, Windowed
 
 PLACE = "place in the frame"
@@ -16,7 +17,26 @@ def cases_of(*features):
 
 class Adapter(Host):
     title = "Polars"
-    releases = (Release("Polars 1.44", ("polars==1.44.2", "polars-runtime-32==1.44.2")),)
+    releases = (
+        Release(
+            "Polars 1.44",
+            ("polars==1.44.2", "polars-runtime-32==1.44.2"),
+            refusals=(
+                Refusal(
+                    ("map-in", "keyed-map", "nested-everyday"),
+                    "This Polars has no `Map`. No column fits a map parameter, and a map result is a list of `key` and `value`.",
+                    "fits no overload",
+                ),
+            ),
+            clauses=(
+                Difference(
+                    ("case-twice",),
+                    "Ours gives the right rows, where this Polars fails on a row that `when` leaves out.",
+                ),
+                Lack(("list-hidden:parse_long",)),
+            ),
+        ),
+    )
     refusals = (
         Refusal(
             cases=("table-limit",),
@@ -46,6 +66,12 @@ class Adapter(Host):
     def __init__(self, dist, udf, folder):
         super().__init__(dist, udf, folder)
         self.library = wheels.module(dist)
+
+    def holds(self, answer):
+        if hasattr(pl, "Map") or not pa.types.is_map(answer.type):
+            return answer
+        entry = pa.struct({"key": answer.type.key_type, "value": answer.type.item_type})
+        return pa.array(answer.to_pylist(), pa.list_(entry))
 
     def run(self, query):
         try:

@@ -12,6 +12,7 @@ from conformance.cases import CASES
 from conformance.clauses import AGGREGATES, FUNCTIONS, PLACES
 from conformance.clauses_sql import expanded
 from conformance.host import Delegation, Lack, Leniency, OwnPlace, QueryFailed, Refusal, Release
+from conformance.query import Lateral
 from conformance.sql import Dialect, SqlHost
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
@@ -45,12 +46,37 @@ def failing_as_a_query():
         raise QueryFailed(str(error)) from None
 
 
+NO_TIME = Refusal(("time",), "This Spark has no `TIME` type.", "time64.* is not supported")
+NO_VIEWS = Refusal(
+    ("view", "volatile-view", "aggregate-view", "table-view"),
+    "`mine_add` counts as a temporary function, so only a temporary view can call it.",
+    "references to the temporary object",
+)
+
+
 class Adapter(SqlHost):
     title = "Spark"
     releases = (
-        Release("Spark 3.5", ("pyspark==3.5.10",)),
-        Release("Spark 4.0", ("pyspark==4.0.5",)),
-        Release("Spark 4.1", ("pyspark==4.1.4",)),
+        Release(
+            "Spark 3.5",
+            ("pyspark==3.5.10",),
+            refusals=(
+                NO_TIME,
+                Refusal(
+                    ("ordered", "ordered-falling", "ordered-two-keys", "ordered-long", "ordered-error"),
+                    "This Spark has no `WITHIN GROUP`. Call `_by`, or use a window.",
+                    "Syntax error",
+                ),
+            ),
+            clauses=(NO_VIEWS, Lack(("recursive", "window-filter", "qualify", "within-group"))),
+        ),
+        Release(
+            "Spark 4.0",
+            ("pyspark==4.0.5",),
+            (NO_TIME,),
+            clauses=(NO_VIEWS, Lack(("recursive", "window-filter", "qualify"))),
+        ),
+        Release("Spark 4.1", ("pyspark==4.1.4",), clauses=(NO_VIEWS, Lack(("window-filter", "qualify")))),
         Release(
             "Spark Connect",
             (
@@ -59,6 +85,12 @@ class Adapter(SqlHost):
                 "googleapis-common-protos==1.76.0",
                 "protobuf==7.37.1",
                 "zstandard==0.26.0",
+            ),
+            dialects=(
+                Dialect(
+                    tuple(name for name, case in CASES.items() if isinstance(case.query.shape, Lateral)),
+                    "After `register`, a table function on a column needs `LATERAL`.",
+                ),
             ),
         ),
     )
@@ -109,11 +141,7 @@ class Adapter(SqlHost):
 
     def __init__(self, dist, udf, folder):
         super().__init__(dist, udf, folder)
-        self.spark = (
-            spark_cluster.session(dist, is_connect=True)
-            if self.title == "Spark Connect"
-            else spark_cluster.session(dist)
-        )
+        self.spark = spark_cluster.session(dist, is_connect=True) if self.is_connect else spark_cluster.session(dist)
         self.views = {}
 
     def load(self, name, table):
@@ -124,7 +152,20 @@ class Adapter(SqlHost):
     def in_order(self, call, keys):
         return f"{call} WITHIN GROUP (ORDER BY {keys})"
 
+    @property
+    def is_connect(self):
+        return self.title == "Spark Connect"
+
+    def lateral(self, call, columns, table):
+        return (
+            super()
+            .lateral(call, columns, table)
+            .replace(" AS t, ", " AS t, LATERAL " if self.is_connect else " AS t, ")
+        )
+
     def respelled(self, place, sql):
+        if self.is_connect:
+            sql = sql.replace(", {f(t.", ", LATERAL {f(t.")
         return re.sub(r"list_transform\(\[(.*?)\]", r"transform(array(\1)", sql)
 
     def execute(self, sql, arguments=None):

@@ -62,6 +62,11 @@ def session(dist, is_connect=False):
         # A fault in generated code must not be hidden by a second try.
         "spark.sql.codegen.fallback": "false",
     }
+    if pyspark.__version__.startswith("3."):
+        settings |= {
+            "spark.sql.extensions": "udf.suite.Extensions",
+            "spark.sql.legacy.createHiveTableByDefault": "false",
+        }
     if is_connect:
         return connected(dist, settings)
     if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:

@@ -82,7 +82,7 @@ class Release:
     title: str
     requirements: tuple[str, ...]  # for pip, which puts them ahead of the usual ones
     refusals: tuple[Refusal, ...] = ()
-    leniencies: tuple[Leniency, ...] = ()
+    dialects: tuple = ()
     clauses: tuple[Lack | Refusal | Difference, ...] = ()
 
 
@@ -123,7 +123,7 @@ class Host:
     @classmethod
     def of(cls, release):
         """The adapter for one of its other releases."""
-        joined = {kind: getattr(release, kind) + getattr(cls, kind) for kind in ("refusals", "leniencies", "clauses")}
+        joined = {kind: getattr(release, kind) + getattr(cls, kind, ()) for kind in ("refusals", "dialects", "clauses")}
         return type(cls.__name__, (cls,), {"title": release.title, **joined})
 
     @classmethod

@@ -63,7 +63,7 @@ def releases(adapters):
         for release in host.releases:
             absent = [cell for declared in release.clauses if isinstance(declared, Lack) for cell in declared.cases]
             lacks = [Difference(tuple(absent), "The engine's own functions cannot stand there either.")] * bool(absent)
-            rows = described(host, release.refusals + release.leniencies, (*release.clauses, *lacks))
+            rows = described(host, release.refusals + release.dialects, (*release.clauses, *lacks))
             yield from ((release.title, *row) for row in rows or [("", "None.")])
 
 

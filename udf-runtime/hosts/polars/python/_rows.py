@@ -31,7 +31,9 @@ def is_constant(column: polars.Expr) -> bool:
     """Whether it is one value that owes nothing to the rows, unlike `len()` or a reduced column."""
     if IS_POLARS_1:
         parts = column.meta.pop()
-        return is_single(column) and (all(map(is_constant, parts)) if parts else column.meta.is_literal())
+        if not is_single(column) or column.meta.serialize(format="json").startswith('{"Agg"'):
+            return False
+        return all(map(is_constant, parts)) if parts else column.meta.is_literal()
     if not (is_single(column) and _is_surely(column.meta.is_row_separable)):
         return False
     return not _TESTS_ONLY_THE_LAST_STEP or all(is_constant(part) for part in column.meta.pop() if is_single(part))
@@ -74,7 +76,8 @@ def guarded(columns: Sequence[polars.Expr], request: object) -> list[polars.Expr
     def may_fail(position: int) -> polars.Expr:
         # If two calls had this in common, Polars would compute it apart from both. So each call has a number of its own.
         # The calls that a selector makes cannot, and have a null, which Polars never shares.
-        items = None if is_expanded else [hash((call, position)) | 1]
+        # Polars 1 would also share it between two copies of one call, and so make a column of a group's one value.
+        items = None if is_expanded or IS_POLARS_1 else [hash((call, position)) | 1]
         return polars.lit(items, polars.List(polars.Int64)).list.get(0)
 
     def without_removed(position: int, column: polars.Expr) -> polars.Expr:

@@ -94,6 +94,10 @@ pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
     let shown = path.to_string_lossy();
     let (jar, class, (major, minor)) = (shlex::try_quote(&shown)?, catalog_class(name), spark.version);
     let mut lines = vec![format!("Spark: pyspark --jars {jar} --conf spark.sql.catalog.{name}={class}")];
+    if major < 4 {
+        // Its PySpark does not look in a jar's list of services.
+        lines[0] += &format!(" --conf spark.sql.extensions={}.Extensions", java_package(name));
+    }
     let platforms: Vec<String> = built.libraries.iter().map(|library| library.platform.to_string()).collect();
     lines.push(format!("  It is for Spark {major}.{minor}, on {}", platforms.join(" and ")));
     lines.extend(note.map(|note| format!("  {note}")));
