@@ -9,13 +9,12 @@ import tty
 from dataclasses import replace
 from typing import ClassVar
 
-import pyarrow.parquet as pq
-from adapter_sqlite import library
 from conformance.cases import CASES
 from conformance.clauses import PLACES
 from conformance.host import Delegation, Difference, Lack, QueryFailed, Refusal
-from conformance.query import Lateral
 from conformance.sql import Dialect, SqlHost
+from udf_hosts.in_datafusion import DataFusion
+from udf_hosts.query import Lateral
 
 
 class Prompt:
@@ -55,7 +54,7 @@ def streaming(place, call):
     return replace(PLACES[place], name=f"streaming-{place}", title="streaming", sql=sql)
 
 
-class Adapter(SqlHost):
+class Adapter(DataFusion, SqlHost):
     title = "DataFusion, `udf query`"
     dialects = (
         Dialect(
@@ -108,29 +107,9 @@ class Adapter(SqlHost):
         ),
     )
 
-    def __init__(self, dist, udf, folder):
-        super().__init__(dist, udf, folder)
-        self.command = [udf, "query", "--lib", library(dist), "--threads", "2"]
-
     @functools.cached_property
     def prompt(self):
         return Prompt(self.command)
-
-    def lateral(self, call, columns, table):
-        fields = ["f"] if len(columns) == 1 else [f"f['{name}']" for name in columns]
-        return f"SELECT id, {', '.join(fields)} FROM (SELECT t.id, unnest({self.call(call)}) AS f FROM {table} AS t)"
-
-    def file(self, table):
-        return self.expression(str(self.parquet(table)))
-
-    def run(self, query):
-        sql, out = self.sql(query, self.file(query.table)), self.folder / "result.parquet"
-        finished = subprocess.run([*self.command, "--output", out, sql], capture_output=True, text=True, check=False)
-        assert finished.returncode in (0, 1), finished.stderr
-        if finished.returncode:
-            # A panic also prints its own message, which is not the query's error.
-            raise QueryFailed(finished.stderr[finished.stderr.index("error:") :])
-        return pq.read_table(out)
 
     def load(self, name, table):
         self.execute(f"CREATE TABLE {name} AS SELECT * FROM {self.file(table)}")

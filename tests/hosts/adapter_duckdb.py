@@ -6,26 +6,12 @@ from dataclasses import replace
 from typing import ClassVar
 
 import duckdb
-import pyarrow as pa
 from conformance.cases import CASES
 from conformance.clauses import PLACES
 from conformance.host import Delegation, Difference, Lack, Leniency, QueryFailed, Refusal
-from conformance.query import Lateral
 from conformance.sql import Dialect, SqlHost
-
-OFFLINE = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
-
-
-def load(path):
-    return "LOAD '" + str(path).replace("'", "''") + "'"
-
-
-def connect(*extensions, **settings):
-    connection = duckdb.connect(config={**OFFLINE, "allow_unsigned_extensions": "true", **settings})
-    connection.execute("SET TimeZone = 'UTC'")
-    for extension in extensions:
-        connection.execute(load(extension))
-    return connection
+from udf_hosts.in_duckdb import OFFLINE, DuckDB, connect, load  # noqa: F401
+from udf_hosts.query import Lateral
 
 
 @contextmanager
@@ -43,15 +29,6 @@ def interrupted(connection, every):
     finally:
         done.set()
         thread.join()
-
-
-def with_durations(column):
-    """DuckDB has one type for durations and calendar intervals, and exports it as the latter."""
-    if not pa.types.is_interval(column.type):
-        return column
-    spans = column.to_pylist()
-    assert not any(span.months for span in spans if span)
-    return pa.array([span and span.days * 86_400 * 10**9 + span.nanoseconds for span in spans], pa.duration("ns"))
 
 
 def streaming(place, call):
@@ -78,9 +55,8 @@ IN_BOTH_FILES = (
 )
 
 
-class Adapter(SqlHost):
+class Adapter(DuckDB, SqlHost):
     title = "DuckDB"
-    file = "suite.duckdb_extension"
     dialects = (
         Dialect(
             tuple(name for name, case in CASES.items() if isinstance(case.query.shape, Lateral)),
@@ -115,25 +91,6 @@ class Adapter(SqlHost):
         "table_by_arrow": ("generate_series(2, $)", "generate_series"),
     }
 
-    def __init__(self, dist, udf, folder):
-        super().__init__(dist, udf, folder)
-        self.connection = connect(dist / self.file, threads=4)
-
-    def lateral(self, call, columns, table):
-        results = [f"f.{name}" for name in columns] if columns[1:] else ["f"]
-        return f"SELECT id, {', '.join(results)} FROM (SELECT t.id, unnest({self.call(call)}) AS f FROM {table} AS t)"
-
-    def run(self, query):
-        # A TIMESTAMPTZ has no zone of its own, so the session takes the column's.
-        zones = [field.type.tz for field in query.table.schema if pa.types.is_timestamp(field.type) and field.type.tz]
-        self.connection.execute("SET TimeZone = ?", [zones[0] if zones else "UTC"])
-        self.connection.register("source", query.table)
-        try:
-            result = self.connection.sql(self.sql(query, "source")).to_arrow_table()
-        except duckdb.Error as error:
-            raise QueryFailed(str(error)) from error
-        return pa.table(list(map(with_durations, result.columns)), names=result.column_names)
-
     def load(self, name, table):
         self.connection.from_arrow(table).create(name)
 
@@ -145,6 +102,3 @@ class Adapter(SqlHost):
 
     def respelled(self, place, sql):
         return sql.replace("v -> ", "lambda v: ")
-
-    def close(self):
-        self.connection.close()

@@ -1,27 +1,19 @@
 """The conformance suite in Spark SQL, on a cluster that has the jar."""
 
-import contextlib
 import re
 from dataclasses import replace
 from typing import ClassVar
 
-import pyarrow as pa
-import pyspark
 import spark_cluster
 from conformance.cases import CASES
 from conformance.clauses import AGGREGATES, FUNCTIONS, PLACES
 from conformance.clauses_sql import expanded
-from conformance.host import Delegation, Lack, Leniency, OwnPlace, QueryFailed, Refusal, Release
-from conformance.query import Lateral
+from conformance.host import Delegation, Lack, Leniency, OwnPlace, Refusal, Release
 from conformance.sql import Dialect, SqlHost
-from py4j.protocol import Py4JJavaError
-from pyspark.errors import PySparkException
 from pyspark.sql import Observation
 from pyspark.sql.functions import expr
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
-
-IS_SPARK_3 = pyspark.__version__.startswith("3.")
-SIGNED = {pa.uint8(): pa.int16(), pa.uint16(): pa.int32(), pa.uint32(): pa.int64(), pa.uint64(): pa.decimal128(20, 0)}
+from udf_hosts.in_spark import Spark, failing_as_a_query
+from udf_hosts.query import Lateral
 
 
 def streaming(place, sql):
@@ -38,14 +30,6 @@ def observed(host, functions, is_twin):
         return [tuple(observation.get.values())]
 
 
-@contextlib.contextmanager
-def failing_as_a_query():
-    try:
-        yield
-    except (PySparkException, Py4JJavaError) as error:
-        raise QueryFailed(str(error)) from None
-
-
 NO_TIME = Refusal(("time",), "This Spark has no `TIME` type.", "time64.* is not supported")
 NO_VIEWS = Refusal(
     ("view", "volatile-view", "aggregate-view", "table-view"),
@@ -54,7 +38,7 @@ NO_VIEWS = Refusal(
 )
 
 
-class Adapter(SqlHost):
+class Adapter(Spark, SqlHost):
     title = "Spark"
     releases = (
         Release(
@@ -79,13 +63,7 @@ class Adapter(SqlHost):
         Release("Spark 4.1", ("pyspark==4.1.4",), clauses=(NO_VIEWS, Lack(("window-filter", "qualify")))),
         Release(
             "Spark Connect",
-            (
-                "grpcio==1.86.1",
-                "grpcio-status==1.86.0",
-                "googleapis-common-protos==1.76.0",
-                "protobuf==7.37.1",
-                "zstandard==0.26.0",
-            ),
+            (),
             dialects=(
                 Dialect(
                     tuple(name for name, case in CASES.items() if isinstance(case.query.shape, Lateral)),
@@ -139,18 +117,15 @@ class Adapter(SqlHost):
         ),
     )
 
-    def __init__(self, dist, udf, folder):
-        super().__init__(dist, udf, folder)
-        self.spark = spark_cluster.session(dist, is_connect=True) if self.is_connect else spark_cluster.session(dist)
-        self.views = {}
+    def session(self):
+        return (
+            spark_cluster.session(self.dist, is_connect=True) if self.is_connect else spark_cluster.session(self.dist)
+        )
 
     def load(self, name, table):
         self.frame(table).write.mode("overwrite").saveAsTable(name)
         stream = self.spark.readStream.option("maxFilesPerTrigger", 1).table(name)
         stream.createOrReplaceTempView(f"stream_of_{name}")
-
-    def in_order(self, call, keys):
-        return f"{call} WITHIN GROUP (ORDER BY {keys})"
 
     @property
     def is_connect(self):
@@ -180,41 +155,3 @@ class Adapter(SqlHost):
 
     def execute_prepared(self, sql, values):
         return [self.execute(sql.replace("$1", ":first"), {"first": value}) for value in values]
-
-    def list_literal(self, numbers):
-        return f"array({', '.join(map(repr, numbers))})"
-
-    def holds(self, answer):
-        return answer.cast(SIGNED.get(answer.type, answer.type))
-
-    def frame(self, table):
-        plain = [
-            column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
-            for column in table.columns
-        ]
-        held = pa.table(list(map(self.holds, plain)), names=table.column_names)
-        schema = from_arrow_schema(held.schema, prefer_timestamp_ntz=True)
-        if table.num_rows > 10_000:
-            return self.spark.read.schema(schema).parquet(str(self.parquet(table)))
-        if IS_SPARK_3:
-            columns = (column.to_pylist(maps_as_pydicts="strict") for column in held.columns)
-            return self.spark.createDataFrame(list(zip(*columns, strict=True)), schema)
-        return self.spark.createDataFrame(held, schema)
-
-    def view(self, table):
-        if id(table) not in self.views:
-            name = f"table{len(self.views)}"
-            self.frame(table).createOrReplaceTempView(name)
-            self.views[id(table)] = (table, name)
-        return self.views[id(table)][1]
-
-    def run(self, query):
-        # Spark's columns have no zone of their own: the session's stands for it.
-        zones = (getattr(field.type, "tz", None) for field in query.table.schema)
-        self.spark.conf.set("spark.sql.session.timeZone", next(filter(None, zones), "UTC"))
-        with failing_as_a_query():
-            result = self.spark.sql(self.sql(query, self.view(query.table)))
-            if not IS_SPARK_3:
-                return result.toArrow()
-            batches = result._collect_as_arrow()
-            return pa.Table.from_batches(batches, None if batches else to_arrow_schema(result.schema))

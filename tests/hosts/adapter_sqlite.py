@@ -1,57 +1,17 @@
 """The conformance suite in SQLite, through apsw."""
 
-import json
-from datetime import date, datetime, time, timedelta
-from decimal import Decimal
 from typing import ClassVar
 
-import apsw
-import pyarrow as pa
 from conformance.cases import CASES
 from conformance.clauses import FUNCTIONS
 from conformance.clauses_sql import SqlPlace
-from conformance.host import Delegation, Difference, Lack, Leniency, QueryFailed, Refusal
+from conformance.host import Delegation, Difference, Lack, Leniency, Refusal
 from conformance.sql import Dialect, SqlHost
+from udf_hosts.in_sqlite import SQLite, connect  # noqa: F401
 
 
 def library(dist):
     return next(path for path in dist.glob("libsuite.*") if path.suffix in (".so", ".dylib"))
-
-
-def connect(*libraries):
-    connection = apsw.Connection(":memory:")
-    connection.enable_load_extension(True)
-    for path in libraries:
-        connection.load_extension(str(path))
-    return connection
-
-
-def stored(value):
-    """A value in the form that docs/sqlite.md gives it."""
-    match value:
-        case bool():
-            return int(value)
-        case Decimal() if value.as_tuple().exponent < 0:
-            return f"{value:f}"
-        case int() | Decimal():
-            return int(value) if -(2**63) <= value < 2**63 else str(value)
-        case datetime() | date() | time():
-            return str(value)
-        case timedelta():
-            return f"{value.total_seconds():f}".rstrip("0").rstrip(".") + " seconds"
-        case list() | dict():
-            return json.dumps(value, separators=(",", ":"))
-    return value
-
-
-def stored_column(column):
-    return [stored(value) for value in column.to_pylist(maps_as_pydicts="strict")]
-
-
-def as_arrow(values):
-    """A column whose type says which classes its values are in."""
-    classes = {type(value) for value in values if value is not None}
-    return pa.array(values if len(classes) <= 1 else [repr(value) for value in values])
 
 
 def place(name, kind, title, sql, *functions):
@@ -72,7 +32,7 @@ ONE_DISTINCT = (
 )
 
 
-class Adapter(SqlHost):
+class Adapter(SQLite, SqlHost):
     title = "SQLite"
     dialects = (Dialect(("vector-literal", "float-literals"), "Write a list as JSON text: `'[1, 2]'`."),)
     refusals = (Refusal(("aggregate-constant-no-rows",), *NO_ROWS), Refusal(("distinct-two-arguments",), *ONE_DISTINCT))
@@ -169,37 +129,6 @@ class Adapter(SqlHost):
         ),
     )
 
-    def __init__(self, dist, udf, folder):
-        super().__init__(dist, udf, folder)
-        self.connection = connect(library(dist))
-
-    def load(self, name, table):
-        names = table.column_names
-        self.connection.execute(f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name}({', '.join(names)})")
-        with self.connection:
-            rows = zip(*map(stored_column, table.columns), strict=True)
-            self.connection.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(names))})", rows)
-
-    def execute(self, sql, values=()):
-        try:
-            return self.connection.execute(sql, values).fetchall()
-        except apsw.SQLError as error:
-            raise QueryFailed(str(error)) from None
-
     def execute_prepared(self, sql, values):
         # apsw keeps the prepared statement for the same text.
         return [self.execute(sql, (value,)) for value in values]
-
-    def run(self, query):
-        self.load("input", query.table)
-        rows = self.execute(self.sql(query, "input"))
-        return pa.table({str(position): as_arrow(column) for position, column in enumerate(zip(*rows, strict=True))})
-
-    def list_literal(self, numbers):
-        return f"'{numbers}'"
-
-    def holds(self, answer):
-        return as_arrow(stored_column(answer))
-
-    def close(self):
-        self.connection.close()

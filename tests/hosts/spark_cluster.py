@@ -14,14 +14,7 @@ from pathlib import Path
 import pyspark
 import wheels
 from pyspark.sql import SparkSession
-
-LOOPBACK = {
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": "false",
-    "spark.master.rest.enabled": "false",
-}
+from udf_hosts.in_spark import LOOPBACK
 
 
 def start(master, settings):
@@ -68,7 +61,10 @@ def session(dist, is_connect=False):
             "spark.sql.legacy.createHiveTableByDefault": "false",
         }
     if is_connect:
-        return connected(dist, settings)
+        # The server knows nothing of the library until the wheel registers it.
+        spark = start_connect({key: value for key, value in settings.items() if "suite" not in key + value})
+        wheels.module(dist).register(spark)
+        return spark
     if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
         # One small JVM, since by default each reserves gigabytes of address space.
         small = f"{short_lived} -XX:CompressedClassSpaceSize=160m -XX:ReservedCodeCacheSize=64m -Xss1m"
@@ -76,16 +72,13 @@ def session(dist, is_connect=False):
     return start(os.environ.get("UDF_TEST_SPARK_MASTER", "local-cluster[2,1,1024]"), settings)
 
 
-def connected(dist, settings):
-    """A session of a Connect server that knows nothing of the library until the wheel registers it."""
+def start_connect(settings):
+    """The same for a session of a Connect server."""
     folder = tempfile.TemporaryDirectory(prefix="udf-spark-", ignore_cleanup_errors=True)
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_DIRS=folder.name)
-    own = {key: value for key, value in settings.items() if "suite" not in key + value}
-    own |= {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.sql.warehouse.dir": folder.name}
-    spark = SparkSession.builder.remote("local[2]").config(map=LOOPBACK | own).getOrCreate()
+    own = {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.sql.warehouse.dir": folder.name}
     atexit.register(folder.cleanup)
-    wheels.module(dist).register(spark)
-    return spark
+    return SparkSession.builder.remote("local[2]").config(map=LOOPBACK | own | settings).getOrCreate()
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ PLACES = {name: clauses_check.places(adapter(name)) for name in HOSTS}
 
 @pytest.fixture(scope="module")
 def host(request, dist, udf, tmp_path_factory):
-    host = adapter(request.param)(dist, udf, tmp_path_factory.mktemp(request.param))
+    host = adapter(request.param).start(dist, udf, tmp_path_factory.mktemp(request.param))
     if isinstance(host, SqlHost):
         for name, table in TABLES.items():
             host.load(name, table)

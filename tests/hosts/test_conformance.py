@@ -11,7 +11,7 @@ from conformance.sql import SqlHost
 
 @pytest.fixture(scope="module", params=HOSTS)
 def host(request, dist, udf, tmp_path_factory):
-    host = adapter(request.param)(dist, udf, tmp_path_factory.mktemp(request.param))
+    host = adapter(request.param).start(dist, udf, tmp_path_factory.mktemp(request.param))
     yield host
     host.close()
 
@@ -47,9 +47,9 @@ def test_flights_agree_with_pandas(host, flight_queries, name):
 
 def test_sql_hosts_are_sent_the_same_text(host, monkeypatch):
     if not isinstance(host, SqlHost):
-        assert host.own_places, "a host without SQL brings its own places for the clause matrix"
+        assert not getattr(host, "dialects", ())
         return
-    common = SqlHost(host.dist, host.udf, host.folder)
+    common = SqlHost(host.packages, host.folder)
     respelled = [name for name, case in CASES.items() if host.sql(case.query, "t") != common.sql(case.query, "t")]
     assert set(respelled) == {name for dialect in host.dialects for name in dialect.cases}
 

@@ -12,8 +12,7 @@ from conformance import clauses_check
 from conformance.cases import CASES
 from conformance.clauses import TABLES
 from conformance.host import Lack, QueryFailed, Refusal
-from conformance.query import Grouped, Windowed
-from duckdb_clients import FILES
+from udf_hosts.query import Grouped, Windowed
 
 IS_OLD = duckdb.__version__.startswith("1.")
 
@@ -39,7 +38,7 @@ LEFT_OUT |= {"reverse_bag", "start_of_day", "twice_as_long", "least_merge"}
 
 
 class V1(Adapter):
-    file = FILES["v1"]
+    suffix = "v1.duckdb_extension"
     clauses = (
         *IN_BOTH_FILES,
         Refusal(

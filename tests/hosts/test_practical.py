@@ -19,7 +19,7 @@ import pyarrow as pa
 import pytest
 from conformance.answer import Fails, Gives
 from conformance.host import HOSTS, adapter
-from conformance.query import Call, Column, Grouped, PerRow, Query, Windowed
+from udf_hosts.query import Call, Column, Grouped, PerRow, Query, Windowed
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def practical(udf, root, tmp_path_factory):
 @pytest.fixture(scope="module", params=HOSTS)
 def host(request, dist, practical, udf, tmp_path_factory):
     """The suite's own adapter, with the practical library beside the suite's."""
-    host = adapter(request.param)(dist, udf, tmp_path_factory.mktemp(request.param))
+    host = adapter(request.param).start(dist, udf, tmp_path_factory.mktemp(request.param))
     host.name, host.library = "practical_{}".format, importlib.import_module("practical")
     match request.param:
         case "datafusion":

@@ -17,8 +17,8 @@ import wheels
 from conformance.answer import Fails, Gives
 from conformance.cases import table, texts
 from conformance.host import HOSTS, QueryFailed, adapter
-from conformance.query import Call, Column, PerRow, Query
 from service import serving
+from udf_hosts.query import Call, Column, PerRow, Query
 
 ONE_ROW_AT_A_TIME = ("SQLite", "Spark")
 KEY = Column("a")
@@ -28,7 +28,7 @@ STOPS_WITHIN = 20
 
 @pytest.fixture(scope="module", params=HOSTS)
 def host(request, dist, udf, tmp_path_factory):
-    host = adapter(request.param)(dist, udf, tmp_path_factory.mktemp(request.param))
+    host = adapter(request.param).start(dist, udf, tmp_path_factory.mktemp(request.param))
     yield host
     host.close()
 

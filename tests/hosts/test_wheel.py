@@ -17,11 +17,18 @@ import venv
 import zipfile
 from pathlib import Path
 
+import datafusion
 import duckdb
+import ibis
+import numpy
 import pandas
 import polars as pl
+import pyarrow
 import pytest
+import udf_hosts
 import wheels
+
+ADAPTERS = Path(udf_hosts.__file__).parents[1]
 
 
 class Environment:
@@ -39,7 +46,11 @@ class Environment:
 
     def run(self, code, *, engines=True, python=None, before=()):
         """The engines are those that the tests use, so that nothing is downloaded."""
-        path = [*before, self.packages, *([sysconfig.get_path("platlib"), Path(__file__).parent] if engines else [])]
+        path = [
+            *before,
+            self.packages,
+            *([sysconfig.get_path("platlib"), Path(__file__).parent, ADAPTERS] if engines else []),
+        ]
         return subprocess.run(
             [python or self.python, "-c", textwrap.dedent(code)],
             cwd=self.folder,
@@ -186,6 +197,10 @@ def test_a_crate_with_capitals_in_its_name_serves_each_engine(udf, tmp_path):
     manifest, source = crate / "Cargo.toml", crate / "src" / "lib.rs"
     manifest.write_text(manifest.read_text().replace("[lib]", '[lib]\nname = "Capitals"'))
     source.write_text(source.read_text().replace("spark::export!(capitals)", "spark::export!(Capitals)"))
+    with source.open("a") as more:
+        more.write(
+            "#[udf]\nfn eager() -> i64 { 1 }\n#[udf]\nfn spark() -> i64 { 2 }\n#[udf]\nfn functions() -> i64 { 3 }\n"
+        )
     subprocess.run([udf, "build", crate], check=True)
     environment = Environment(tmp_path)
     [wheel] = crate.glob("dist/*.whl")
@@ -196,8 +211,9 @@ def test_a_crate_with_capitals_in_its_name_serves_each_engine(udf, tmp_path):
             Capitals.register(connection)
             print(*connection.execute("SELECT capitals_shout('a')").fetchone())
         print(pl.select(Capitals.shout(pl.lit("a"))).item(), Capitals._library.RECORD["left_out"])
+        print(*pl.select(a=Capitals.eager(), b=Capitals.spark(), c=Capitals.functions()).row(0), Capitals.eager_.spark())
     """)
-    assert answers.split() == ["A!", "A!", "A!", "{}"]
+    assert answers.split() == ["A!", "A!", "A!", "{}", "1", "2", "3", "2"]
 
 
 def test_names_stay_text(suite):
@@ -220,6 +236,7 @@ def test_mypy_passes_good_calls_and_finds_bad_ones(installed, tmp_path):
         import datetime
         import sqlite3
 
+        import numpy
         import polars as pl
         import suite
 
@@ -229,6 +246,9 @@ def test_mypy_passes_good_calls_and_finds_bad_ones(installed, tmp_path):
             suite.count_to(3), suite.count_to(first=1, last="a"), suite.next_date(datetime.date.today()),
             suite.joined(pl.lit("-"), "a", None), suite.suite_mean(pl.Series([1.5])).over("g"), suite.str(),
         ]
+        suite.eager.add([1], numpy.ones(1)), suite.spark.add("a", 1).alias("b"), suite.functions()[0].name
+        suite.eager.add("a", 1)  # bad
+        suite.spark.add(pl.col("a"), 1)  # bad
         suite.add("a", 1.5)  # bad
         suite.add("a")  # bad
         suite.has_prefix("a", prefix=pl.col("b"))  # bad
@@ -276,3 +296,68 @@ def test_the_examples_in_the_docs_run(installed, root, page):
     examples = re.findall(r"```python\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
     assert len(examples) > 1
     installed.output("\n".join(examples).replace("mine", "suite"))
+
+
+def test_importing_it_imports_no_engine_and_spares_a_session_called_spark(installed):
+    said = installed.output("""
+        import sys
+        spark = "a session"
+        from suite import *
+        import suite
+        print(spark, suite.__version__, suite.eager.add([1], 2))
+        print([name for name in ("polars", "pyspark", "pyarrow", "pandas", "numpy", "ibis") if name in sys.modules])
+    """)
+    assert said == "a session 0.1.0 [3]\n[]\n"
+
+
+def test_the_list_of_functions(suite, dist):
+    listed = {function.name: function for function in suite.functions()}
+    assert len(listed) == len(json.loads((dist / "registry.json").read_text())["functions"])
+    assert listed["add"][:4] == ("add", "scalar", "suite_add", ("suite.add(long, long) -> long",))
+    assert all(callable(getattr(form, name)) for name in listed for form in (suite, suite.eager, suite.spark))
+    assert inspect.getdoc(suite.eager.next_long).startswith(listed["next_long"].help)
+
+
+def test_a_column_of_another_library_is_told_its_form(suite):
+    for column in (pandas.Series([1]), pandas.Series(["a"]), numpy.array([1]), pyarrow.array([1])):
+        with pytest.raises(TypeError, match=r"for that, call suite.eager.add\(..\)"):
+            suite.add(column, 1)
+    with pytest.raises(TypeError, match=r"of Ibis; for that, call suite.ibis.add"):
+        suite.add(ibis.table({"a": int}).a, 1)
+    with pytest.raises(TypeError, match=r"of DataFusion; for that, call suite.register"):
+        suite.add(datafusion.col("a"), 1)
+    # Where a list fits, these have always been one.
+    assert pl.select(suite.bag_sum(pandas.Series([1, 2])), b=suite.bag_sum(numpy.array([1, 2]))).row(0) == (3, 3)
+
+
+def test_register_with_datafusion(suite):
+    context = datafusion.SessionContext()
+    suite.register(context)
+    context.from_pydict({"a": [1, 2, 3], "s": ["1", "x", None]}, "t")
+
+    def row(sql):
+        return tuple(context.sql(f"SELECT {sql} FROM t").to_pylist()[0].values())
+
+    assert row("suite_mean(suite_add(a, 1)), suite_top(a, 2), sum(suite_try_parse_long(s))") == (3, [3, 2], 1)
+    assert row("suite_first_characters('abc', 2), suite_next_date(DATE '2024-12-31')::text") == ("ab", "2025-01-01")
+    with pytest.raises(Exception, match=r'more than one list of types; fix its types with suite.register.*"square"'):
+        row("suite_square(a)")
+    suite.register(context, types={"square": [pyarrow.int64()]})
+    assert row("sum(suite_square(a))") == (14,)
+    with pytest.raises(Exception, match="argument 2 must be a constant"):
+        row("suite_top(a, a)")
+    with pytest.raises(ValueError, match="no function sqare"):
+        suite.register(context, types={"sqare": []})
+
+
+def test_register_with_ibis(suite):
+    backend = ibis.duckdb.connect(allow_unsigned_extensions=True)
+    suite.register(backend)
+    backend.raw_sql("CREATE TABLE t AS FROM (VALUES (1, 'x'), (2, 'y')) AS v(a, s)")
+    rows = backend.table("t")
+    assert rows.select(u=suite.ibis.upper(ibis._.s)).u.to_pyarrow().to_pylist() == ["X", "Y"]
+    assert suite.ibis.mean(suite.ibis.add(rows.a, 1)).execute() == 2.5
+    with pytest.raises(TypeError, match="fits no overload"):
+        suite.ibis.add(rows.s, 1)
+    with pytest.raises(TypeError, match="and not polars"):
+        suite.register(ibis.polars.connect())

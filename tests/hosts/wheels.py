@@ -1,12 +1,6 @@
 """The wheel that `udf build` makes of the conformance library."""
 
-import functools
-import importlib
-import sys
-import tempfile
-import zipfile
-
-_FOLDER = tempfile.TemporaryDirectory(prefix="udf-wheel-")
+from udf_hosts.host import imported
 
 
 def wheel(dist):
@@ -14,13 +8,9 @@ def wheel(dist):
     return path
 
 
-@functools.cache
 def module(dist):
     """The wheel's package, imported into this process. test_wheel.py installs it with pip."""
-    with zipfile.ZipFile(wheel(dist)) as archive:
-        archive.extractall(_FOLDER.name)
-    sys.path.insert(0, _FOLDER.name)
-    return importlib.import_module("suite")
+    return imported(wheel(dist))
 
 
 def flights_sql(prefix, source):

@@ -8,9 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
+from udf_hosts.query import Call, Column, Grouped, Lateral, PerRow, Query, Standalone, Windowed
 
 from .answer import Fails, Gives, Varies
-from .query import Call, Column, Grouped, Lateral, PerRow, Query, Standalone, Windowed
 
 
 @dataclass(frozen=True)

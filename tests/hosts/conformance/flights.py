@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from udf_hosts.query import Call, Column, Grouped, Query, Windowed
 
 from .answer import Gives
-from .query import Call, Column, Grouped, Query, Windowed
 
 # Each asks of a host what the case of the same name does, so a host refuses both or neither.
 NAMES = ("aggregate-grouped", "window-partition", "window-partitioned")

@@ -1,14 +1,14 @@
-"""What an adapter provides. Each `adapter_*.py` beside this package defines a subclass of Host called `Adapter`."""
+"""What the suite expects of a host. Each `adapter_*.py` beside this package adds that to an adapter of `udf_hosts`."""
 
 import importlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-import pyarrow.parquet as pq
+import udf_hosts.host
+from udf_hosts.host import Packages, QueryFailed  # noqa: F401
 
-HOSTS = ("datafusion", "duckdb", "sqlite", "spark", "polars")
+HOSTS = ("datafusion", "duckdb", "sqlite", "spark", "polars", "eager", "context")
 
 
 def adapter(host):
@@ -17,10 +17,6 @@ def adapter(host):
     return next(
         (usual.of(other) for other in usual.releases if other.title == os.environ.get("UDF_TEST_RELEASE")), usual
     )
-
-
-class QueryFailed(Exception):
-    """The host's own message for a query that failed."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +82,7 @@ class Release:
     clauses: tuple[Lack | Refusal | Difference, ...] = ()
 
 
-class Host:
+class Host(udf_hosts.host.Host):
     title: str
     releases: tuple[Release, ...] = ()
     refusals: tuple[Refusal, ...] = ()
@@ -96,29 +92,13 @@ class Host:
     clauses: tuple[Lack | Refusal | Difference, ...] = ()
     own_places: tuple[OwnPlace, ...] = ()
 
-    def __init__(self, dist: Path, udf: Path, folder: Path):
-        """One instance runs every case, on one connection, with the library that `udf build` left in `dist`."""
-        self.dist, self.udf, self.folder = dist, udf, folder
-        self.files = {}
+    @property
+    def dist(self):
+        return self.packages.dist
 
-    def run(self, query):
-        """The result as an Arrow table, with rows in any order and columns of any name. Raises QueryFailed."""
-        raise NotImplementedError
-
-    def holds(self, answer):
-        """A right answer as this host holds it, for a host that lacks its type. Encodings and units never count."""
-        return answer
-
-    def close(self):
-        pass
-
-    def parquet(self, table):
-        """The table as a file, written once."""
-        if id(table) not in self.files:
-            path = self.folder / f"table{len(self.files)}.parquet"
-            pq.write_table(table, path, row_group_size=20_000)
-            self.files[id(table)] = (table, path)
-        return self.files[id(table)][1]
+    @classmethod
+    def start(cls, dist, udf, folder):
+        return cls(Packages("suite", dist, udf), folder)
 
     @classmethod
     def of(cls, release):

@@ -4,9 +4,10 @@ import json
 import sys
 from pathlib import Path
 
+from udf_hosts.query import Call, PerRow, Query
+
 from .cases import CASES, a, longs, table
 from .host import QueryFailed, adapter
-from .query import Call, PerRow, Query
 
 CALLS = [
     ("blanks", 2**31),

@@ -12,6 +12,8 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", TESTS.parents[1] / "target")).r
 
 
 def installed(release):
+    if not release.requirements:
+        return ""
     folder = TARGET / "versions" / release.requirements[0].replace("==", "-")
     if not folder.exists():
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]

@@ -230,3 +230,21 @@ impl Alphabet {
         Ok(std::str::from_utf8(bytes)?.chars().collect())
     }
 }
+
+struct Latest;
+
+/// The latest of the times.
+#[udf(aggregate)]
+impl Latest {
+    fn update(state: &mut Option<DateTime<Utc>>, at: DateTime<Utc>) {
+        *state = (*state).max(Some(at));
+    }
+
+    fn merge(state: &mut Option<DateTime<Utc>>, other: &Option<DateTime<Utc>>) {
+        *state = (*state).max(*other);
+    }
+
+    fn finish(state: &Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
+        *state
+    }
+}

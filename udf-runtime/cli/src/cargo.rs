@@ -16,6 +16,7 @@ pub struct Crate {
     pub name: String,
     pub version: String,
     pub folder: PathBuf,
+    pub target_folder: PathBuf,
     shown: String,
     id: PackageId,
     features: Vec<String>,
@@ -34,8 +35,10 @@ impl Crate {
         let folder = folder.canonicalize()?;
         let manifest = folder.join("Cargo.toml");
 
-        let output =
-            cargo(&folder, "metadata")?.args(["--no-deps", "--format-version=1"]).output().context(NO_CARGO)?;
+        let output = in_folder(cargo(), &folder, "metadata")?
+            .args(["--no-deps", "--format-version=1"])
+            .output()
+            .context(NO_CARGO)?;
         ensure!(output.status.success(), "cargo cannot read the crate in {shown}");
         let metadata =
             MetadataCommand::parse(str::from_utf8(&output.stdout)?).context("cannot read cargo's metadata")?;
@@ -46,7 +49,8 @@ impl Crate {
             bail!("{shown} builds no shared library; put `crate-type = [\"cdylib\"]` under `[lib]` in its Cargo.toml");
         };
         let (name, version) = (target.name.replace('-', "_"), package.version.to_string());
-        Ok(Self { name, version, folder, shown, id: package.id.clone(), features: Vec::new() })
+        let target_folder = metadata.target_directory.clone().into();
+        Ok(Self { name, version, folder, target_folder, shown, id: package.id.clone(), features: Vec::new() })
     }
 
     pub fn with_features(self, features: &[String]) -> Self {
@@ -54,15 +58,21 @@ impl Crate {
     }
 
     pub fn cargo(&self, subcommand: &str) -> Result<Command> {
-        cargo(&self.folder, subcommand)
+        self.run(cargo(), subcommand)
+    }
+
+    /// For a program that wraps cargo.
+    pub fn run(&self, program: Command, subcommand: &str) -> Result<Command> {
+        in_folder(program, &self.folder, subcommand)
     }
 
     /// Builds it in release, with cargo's messages on standard error. Gives the library, where cargo left it.
     pub fn build(&self, target: Option<&Target>) -> Result<PathBuf> {
-        let mut command = target.map_or_else(|| self.cargo("build"), |target| target.build_command(self))?;
+        let native = || Ok((self.cargo("build")?, Vec::new()));
+        let (mut command, last) = target.map_or_else(native, |target| target.build_command(self))?;
         command.args(["--release", "--lib", "--message-format=json-render-diagnostics", "--manifest-path"]);
         command.arg(self.folder.join("Cargo.toml")).args(self.features.iter().map(|list| format!("--features={list}")));
-        let mut child = command.spawn().context(NO_CARGO)?;
+        let mut child = command.args(last).spawn().context(NO_CARGO)?;
         let mut library = None;
         for message in Message::parse_stream(BufReader::new(child.stdout.take().context("cargo has no output")?)) {
             if let Message::CompilerArtifact(artifact) = message?
@@ -81,9 +91,12 @@ impl Crate {
     }
 }
 
+fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
 /// Cargo runs in the crate's folder, so that the crate's own toolchain and settings apply.
-fn cargo(folder: &Path, subcommand: &str) -> Result<Command> {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+fn in_folder(mut command: Command, folder: &Path, subcommand: &str) -> Result<Command> {
     command.arg(subcommand).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::inherit());
     if let Some(target) = env::var_os("CARGO_TARGET_DIR").filter(|target| !target.is_empty()) {
         command.env("CARGO_TARGET_DIR", path::absolute(target)?);

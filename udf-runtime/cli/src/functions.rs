@@ -47,6 +47,17 @@ impl Sources {
         Ok(registry)
     }
 
+    /// The one crate that was named, or else that in the current folder.
+    pub fn only_crate(&self) -> Result<Crate> {
+        match (&self.libraries[..], self.scripts.is_empty()) {
+            ([], true) => Crate::find(Path::new(".")),
+            ([folder], true) if !folder.is_file() => Crate::find(folder),
+            _ => Err(anyhow!(
+                "--hosts packages one crate: name its folder with --lib, and put scripts in it with `embed!`"
+            )),
+        }
+    }
+
     /// What was named, or else the crate in the current folder.
     pub fn load_or_current(&self) -> Result<Registry> {
         if !self.libraries.is_empty() || !self.scripts.is_empty() {

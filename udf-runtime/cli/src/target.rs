@@ -1,9 +1,10 @@
 //! The platforms that `udf build --target` builds for, and the tools that each needs.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::str::FromStr;
-use std::{env, fmt};
+use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use udf_package::{Platform, System};
@@ -20,6 +21,18 @@ const TRIPLES: [(&str, System, &str); 5] = [
 
 /// The oldest that Rust's standard library runs on.
 const OLDEST_GLIBC: u32 = 17;
+
+/// Tells the linker what chrono takes from this framework to learn the local zone, so that Apple's SDK is not needed.
+const CORE_FOUNDATION: &str = "--- !tapi-tbd
+tbd-version: 4
+targets: [ x86_64-macos, arm64-macos ]
+install-name: '/System/Library/Frameworks/CoreFoundation.framework/Versions/A/CoreFoundation'
+exports:
+  - targets: [ x86_64-macos, arm64-macos ]
+    symbols: [ _CFRelease, _CFStringGetBytes, _CFStringGetCStringPtr, _CFStringGetLength, _CFTimeZoneCopySystem,
+               _CFTimeZoneGetName, _CFTimeZoneResetSystem ]
+...
+";
 
 #[derive(Clone)]
 pub struct Target {
@@ -66,15 +79,25 @@ impl Target {
         (self.platform.system, Platform::here().system) != (System::MacOs, System::MacOs)
     }
 
-    /// The start of a cargo command that builds for it.
-    pub fn build_command(&self, source: &Crate) -> Result<Command> {
-        let mut command = source.cargo(if self.needs_zig() { "zigbuild" } else { "build" })?;
+    /// The start of a cargo command that builds for it, and the options for the crate's own compiler.
+    pub fn build_command(&self, source: &Crate) -> Result<(Command, Vec<OsString>)> {
+        let mut command = if self.needs_zig() { source.run(zigbuild()?, "rustc")? } else { source.cargo("build")? };
         let triple = match self.platform.system {
             System::Linux => format!("{}.2.{}", self.triple, self.glibc.unwrap_or(OLDEST_GLIBC)),
             _ => self.triple.to_owned(),
         };
-        with_own_environment(&mut command)?.args(["--target", &triple]);
-        Ok(command)
+        command.args(["--target", &triple]);
+        if self.platform.system != System::MacOs || !self.needs_zig() || env::var_os("SDKROOT").is_some() {
+            return Ok((command, Vec::new()));
+        }
+        let frameworks = source.target_folder.join("udf/frameworks");
+        let stub = frameworks.join("CoreFoundation.framework");
+        let written =
+            fs::create_dir_all(&stub).and_then(|()| fs::write(stub.join("CoreFoundation.tbd"), CORE_FOUNDATION));
+        written.with_context(|| format!("cannot write in {}", stub.display()))?;
+        let mut search = OsString::from("-Lframework=");
+        search.push(frameworks);
+        Ok((command, vec!["--".into(), search]))
     }
 
     /// Says what to install, before minutes go into a build that would fail.
@@ -88,9 +111,8 @@ impl Target {
             "Rust has no standard library for {triple}; run `rustup target add {triple}`"
         );
         let has_zig = || {
-            let mut zig = Command::new("cargo-zigbuild");
-            with_own_environment(zig.args(["zig", "cc", "--", "--version"]).stdin(Stdio::null()))?;
-            anyhow::Ok(zig.output().is_ok_and(|output| output.status.success()))
+            let output = zigbuild()?.args(["zig", "cc", "--", "--version"]).stdin(Stdio::null()).output();
+            anyhow::Ok(output.is_ok_and(|output| output.status.success()))
         };
         ensure!(
             !self.needs_zig() || has_zig()?,
@@ -100,10 +122,12 @@ impl Target {
     }
 }
 
-/// Puts this command's own folder first on the path. If pip installed it, cargo-zigbuild and the Python that has zig
-/// are there, even when that environment is not active.
-fn with_own_environment(command: &mut Command) -> Result<&mut Command> {
+/// It runs with this command's own folder first on the path. If pip installed this command, cargo-zigbuild and the Python
+/// that has zig are there, even when that environment is not active.
+fn zigbuild() -> Result<Command> {
     let (own, path) = (env::current_exe()?, env::var_os("PATH").unwrap_or_default());
     let beside = own.parent().filter(|folder| folder.join("cargo-zigbuild").exists()).map(Path::to_owned);
-    Ok(command.env("PATH", env::join_paths(beside.into_iter().chain(env::split_paths(&path)))?))
+    let mut command = Command::new("cargo-zigbuild");
+    command.env("PATH", env::join_paths(beside.into_iter().chain(env::split_paths(&path)))?);
+    Ok(command)
 }

@@ -8,8 +8,7 @@ permissions:
 
 jobs:
   packages:
-    # Only a Mac has Apple's SDK, which a library for macOS links. Zig builds for Linux there.
-    runs-on: macos-latest
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -22,7 +21,7 @@ jobs:
       - name: Install the tools
         run: |
           rustup update stable
-          rustup target add x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu
+          rustup target add aarch64-unknown-linux-gnu aarch64-apple-darwin
           # The jar is compiled against this Spark. Name the version that your cluster runs.
           pip install cargo-zigbuild "pyspark==4.3.*"
       - name: Install the udf command of the toolkit that the crate uses

@@ -25,6 +25,7 @@ mod generate;
 mod kernels_fuzz;
 mod laws;
 mod report;
+mod samples;
 mod search;
 mod shrink;
 mod subject;
@@ -33,9 +34,13 @@ mod watch;
 
 use example::Example;
 pub use report::{Finding, Report, Verdict};
+#[doc(hidden)]
+pub use samples::{Case, Sample};
+use watch::Watch;
 
 use crate::error::Error;
 use crate::registry::{Function, Registry};
+use crate::resolve::Argument;
 
 /// Tests every linked function, for use in a `#[test]`.
 ///
@@ -138,6 +143,33 @@ impl<'a> Tester<'a> {
     /// # Errors
     /// The registry is empty, a setting is out of range or names no function, or an example is malformed or refused.
     pub fn run(&self) -> Result<Report, Error> {
+        let mut findings = Vec::new();
+        self.for_each_overload(|function, position, plan, watch| {
+            findings.push(match plan {
+                Some(plan) => search::test(function, position, plan, self.seed, watch),
+                None => {
+                    Finding { function: function.clone(), position, verdict: Verdict::Skipped, details: Vec::new() }
+                }
+            });
+        })?;
+        Ok(Report { findings, seed: self.seed })
+    }
+
+    /// For the `udf` command: each function that would be tested, with a few of its calls whose types `is_wanted`.
+    #[doc(hidden)]
+    pub fn samples(&self, is_wanted: &dyn Fn(&[Argument]) -> bool) -> Result<Vec<(Function, Vec<Sample>)>, Error> {
+        let mut all: Vec<(Function, Vec<Sample>)> = Vec::new();
+        self.for_each_overload(|function, position, plan, watch| {
+            all.extend((position == 0).then(|| (function.clone(), Vec::new())));
+            if let (Some(plan), Some((_, samples))) = (plan, all.last_mut()) {
+                samples.extend(samples::draw(function, position, plan, (self.seed, watch), is_wanted));
+            }
+        })?;
+        Ok(all)
+    }
+
+    /// An overload that is to be passed over has no plan.
+    fn for_each_overload(&self, mut visit: impl FnMut(&Function, usize, Option<&Plan>, &Watch)) -> Result<(), Error> {
         if self.registry.functions().len() == 0 {
             return Err(Error::planning("there is no function to test"));
         }
@@ -160,7 +192,6 @@ impl<'a> Tester<'a> {
         let examples: Vec<_> = examples.collect::<Result<_, _>>()?;
         let has_only = settings.iter().any(|(_, setting)| *setting == Setting::Only);
 
-        let mut findings = Vec::new();
         watch::for_stalls(|watch| {
             for function in self.registry.functions() {
                 let own: Vec<Setting> = belonging(&settings, function).collect();
@@ -180,22 +211,12 @@ impl<'a> Tester<'a> {
                 });
                 for (position, overload) in function.overloads().iter().enumerate() {
                     plan.tolerance = tolerance.or(overload.properties().tolerance);
-                    findings.push(
-                        if own.contains(&Setting::Skip) || (overload.properties().is_unchecked && !has_only) {
-                            Finding {
-                                function: function.clone(),
-                                position,
-                                verdict: Verdict::Skipped,
-                                details: Vec::new(),
-                            }
-                        } else {
-                            search::test(function, position, &plan, self.seed, watch)
-                        },
-                    );
+                    let is_skipped = own.contains(&Setting::Skip) || (overload.properties().is_unchecked && !has_only);
+                    visit(function, position, (!is_skipped).then_some(&plan), watch);
                 }
             }
         });
-        Ok(Report { findings, seed: self.seed })
+        Ok(())
     }
 
     /// Runs the test, for use in a `#[test]`.

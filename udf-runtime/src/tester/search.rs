@@ -11,11 +11,11 @@ use super::trial::{Fault, Law, Trial, shown};
 use super::watch::{Watch, hushed};
 use super::{Finding, Plan, Verdict, laws};
 use crate::error::ErrorKind;
-use crate::registry::Function;
+use crate::registry::{Function, Overload};
 use crate::resolve::Argument;
 
 /// The rounds that one call gets before another is drawn.
-const REACHES: [Reach; 3] = [Reach::Small, Reach::Medium, Reach::Extreme];
+pub(super) const REACHES: [Reach; 3] = [Reach::Small, Reach::Medium, Reach::Extreme];
 /// Most random calls of a fussy function are refused, and most rows of an untyped one.
 const MOST_REFUSED_CALLS: usize = 300;
 const MOST_BARREN_ROUNDS: usize = 90;
@@ -27,9 +27,7 @@ type Failure = Vec<String>;
 
 pub(super) fn test(function: &Function, position: usize, plan: &Plan, seed: u64, watch: &Watch) -> Finding {
     let overload = &function.overloads()[position];
-    // An overload's inputs do not depend on which others are tested.
-    let name = format!("{}({})", function.name(), overload.signature());
-    let rng = Rng::with_seed(name.bytes().fold(seed, |seed, byte| Rng::with_seed(seed ^ u64::from(byte)).u64(..)));
+    let rng = seeded(function, overload, seed);
     let calls = Calls::new(function, overload, plan);
     let mut search = Search { plan, watch, calls, rng, tally: Tally::default() };
     let (verdict, details) = match search.run() {
@@ -38,6 +36,12 @@ pub(super) fn test(function: &Function, position: usize, plan: &Plan, seed: u64,
         Ok(()) => (Verdict::NotExercised, search.tally.reasons(function.name())),
     };
     Finding { function: function.clone(), position, verdict, details }
+}
+
+/// An overload's inputs do not depend on which others are tested.
+pub(super) fn seeded(function: &Function, overload: &Overload, seed: u64) -> Rng {
+    let name = format!("{}({})", function.name(), overload.signature());
+    Rng::with_seed(name.bytes().fold(seed, |seed, byte| Rng::with_seed(seed ^ u64::from(byte)).u64(..)))
 }
 
 #[derive(Default)]

@@ -13,6 +13,7 @@ udf_duckdb::export!(race);
 udf_polars::export!();
 udf_spark::export!(race);
 udf_sqlite::export!(race);
+udf_scripts::embed!("scripted.py");
 
 // As in the crate that `udf new` writes.
 #[global_allocator]

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 
 MAX_DEPTH = 64
+_PLAIN = frozenset((int, float, str, bool, bytes, type(None)))
 _MICROSECOND = datetime.timedelta(microseconds=1)
 _UTC = datetime.timezone.utc  # noqa: UP017 (Python 3.10 has no other)
 
@@ -47,6 +48,8 @@ def _container(value: Mapping[object, object] | Sequence[object], depth: int) ->
         raise ValueError(f"a constant may nest at most {MAX_DEPTH} deep")
     if isinstance(value, Mapping):
         return ("map", [encode(key, depth) for key in value], [encode(item, depth) for item in value.values()])
+    if type(value) is list and _PLAIN.issuperset(map(type, value)):
+        return value.copy()
     items = [encode(item, depth) for item in value]
     return ("tuple", *items) if isinstance(value, tuple) else items
 

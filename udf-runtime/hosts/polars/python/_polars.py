@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import inspect
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from . import _constants, _library
+from . import _constants, _forms, _library
 
 if TYPE_CHECKING:
     import polars
@@ -20,17 +19,6 @@ if TYPE_CHECKING:
 OLDEST_POLARS, NEWEST_MAJOR = (1, 44), 2
 INTERFACE = (0, 1)
 
-_P = ParamSpec("_P")
-
-
-class _Omitted:
-    def __repr__(self) -> str:
-        return "..."
-
-
-# The default of an argument that a call may leave out.
-OMITTED: Any = _Omitted()
-
 
 @functools.cache
 def _plugin() -> Path:
@@ -38,7 +26,8 @@ def _plugin() -> Path:
         import polars
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"the functions of {_library.NAME} make Polars expressions: `pip install polars`, or use `register` for SQL"
+            f"the functions of {_library.NAME} make Polars expressions: `pip install polars`, "
+            "or use `eager` to compute at once, or `register` for SQL"
         ) from error
     release = tuple(map(int, re.findall(r"\d+", polars.__version__)[:2]))
     if release < OLDEST_POLARS or release[0] > NEWEST_MAJOR:
@@ -73,31 +62,25 @@ def call(
     running: bool = False,
 ) -> polars.Expr:
     """`rows` are the arguments for the row parameters. Python values go as keyword arguments, and the rest as series."""
+    for position, argument in enumerate((*rows, *constants)):
+        _forms.refuse_column(argument, function, position, "")
     path = _plugin()
     import polars
     from polars.plugins import register_plugin_function
 
     from . import _groups, _rows
 
-    given = [*map(_row, rows), *map(_constant, constants)]
-    while given and given[-1] is OMITTED:
-        given.pop()
-    omitted = [position for position, argument in enumerate(given) if argument is OMITTED]
+    given, omitted = _forms.without_omitted([*map(_row, rows), *map(_constant, constants)])
     columns: list[polars.Expr] = []
     arguments: list[object] = []
-    for position, argument in enumerate(given, 1):
-        if argument is OMITTED:
-            continue
+    for position, argument in given:
         if isinstance(argument, polars.Expr | polars.Series):
             columns.append(argument if isinstance(argument, polars.Expr) else polars.lit(argument))
             # The number makes each a new tuple: the plugin's pickle reader cannot read a container that is shared.
             arguments.append(("column", position))
             continue
-        try:
+        with _forms.naming(function, position):
             arguments.append(_constants.encode(argument))
-        except (TypeError, ValueError) as error:
-            kind = TypeError if isinstance(error, TypeError) else ValueError
-            raise kind(f"{function}: argument {position}: {error}") from None
 
     request = {"function": function, "arguments": arguments, "omitted": omitted, "running": running}
     is_nameless = not columns
@@ -112,7 +95,7 @@ def call(
     if is_nameless:
         # A join's condition may hold no `alias`.
         columns = [columns[0].name.replace("^.*$", function.partition(".")[2].replace("$", "$$"))]
-    purity = {} if _rows.IS_POLARS_1 else {"is_deterministic": not volatile}
+    purity: dict[str, Any] = {} if _rows.IS_POLARS_1 else {"is_deterministic": not volatile}
     plugin = functools.partial(register_plugin_function, plugin_path=path, function_name="udf", **purity)
     is_reduced = aggregate and not running
     expression = plugin(args=columns, kwargs=request, is_elementwise=is_elementwise, returns_scalar=is_reduced)
@@ -158,43 +141,3 @@ def _constant(argument: object) -> object:
     if literal.dtype.is_nested() or literal.dtype.is_temporal():
         raise TypeError(f"pass a constant of the type {literal.dtype} as a Python value, without `lit`")
     return literal.item()
-
-
-def first_fit(
-    function: str,
-    overloads: Sequence[str],
-    args: Sequence[object],
-    kwargs: Mapping[str, object],
-    *forms: Callable[..., polars.Expr],
-) -> polars.Expr:
-    """Calls the first form whose parameters take the arguments. Their types choose the overload when Polars plans."""
-    parameters = []
-    for form in forms:
-        signature = inspect.signature(form)
-        try:
-            signature.bind(*args, **kwargs)
-        except TypeError:
-            parameters.append(f"({', '.join(signature.parameters)})")
-        else:
-            return form(*args, **kwargs)
-    given = ", ".join([*("_" for _ in args), *(f"{keyword}=_" for keyword in kwargs)])
-    candidates = "".join(f"\n  {function}({overload})" for overload in overloads)
-    raise TypeError(
-        f"{function}({given}) fits no overload; the candidates are:{candidates}\n"
-        f"its parameters are {' or '.join(parameters)}"
-    )
-
-
-def only_form(
-    function: str, overloads: Sequence[str]
-) -> Callable[[Callable[_P, polars.Expr]], Callable[_P, polars.Expr]]:
-    """Makes a call with the wrong number of arguments list the overloads, as one with the wrong types does."""
-
-    def decorate(form: Callable[_P, polars.Expr]) -> Callable[_P, polars.Expr]:
-        @functools.wraps(form)
-        def checked(*args: _P.args, **kwargs: _P.kwargs) -> polars.Expr:
-            return first_fit(function, overloads, args, kwargs, form)
-
-        return checked
-
-    return decorate

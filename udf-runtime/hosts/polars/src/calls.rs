@@ -38,11 +38,11 @@ pub(crate) fn plan(pickled: &[u8], fields: &[&FFI_ArrowSchema], phase: Phase) ->
         Ok((Arc::new(Plan::new(Request::read(pickled)?, key.data_types.clone())?), phase))
     };
     let (known, bound_in) = CALLS.get(key()?, bind)?;
-    if bound_in == phase || !known.planned.call().overload().is_volatile() {
+    if bound_in == phase || !known.planned().call().overload().is_volatile() {
         return Ok(known);
     }
     CALLS.forget(|_, (plan, _)| Arc::ptr_eq(plan, &known));
     let (fresh, _) = CALLS.get(key()?, bind)?;
-    fresh.planned.confirm(phase == Phase::Planning || fresh.planned.data_type() == known.planned.data_type())?;
+    fresh.planned().confirm(phase == Phase::Planning || fresh.planned().data_type() == known.planned().data_type())?;
     Ok(fresh)
 }

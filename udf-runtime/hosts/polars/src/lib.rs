@@ -1,10 +1,12 @@
-//! Makes a udf library a Polars expression plugin.
+//! Makes a udf library a Polars expression plugin, and lets Python call it at once on values and arrays.
 //!
 //! [`export!`] is all there is. The wheel that `udf build` writes holds the Python side.
 
 mod allocator;
 mod batches;
 mod calls;
+mod constants;
+mod eager;
 mod entry;
 mod interrupt;
 #[cfg(feature = "package")]
@@ -12,10 +14,11 @@ mod interrupt;
 pub mod package;
 mod plan;
 mod request;
+mod runner;
 mod series;
 mod types;
 
-/// Exports the entry points that Polars looks for. Write it once, in a `cdylib`.
+/// Exports the entry points that Polars and the wheel's `eager` look for. Write it once, in a `cdylib`.
 ///
 /// ```
 /// udf_polars::export!();
@@ -34,6 +37,12 @@ macro_rules! export {
             #[unsafe(no_mangle)]
             extern "C" fn _polars_plugin_get_version() -> u32 {
                 $crate::__private::INTERFACE_VERSION
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn udf_eager(request: *const u8, request_len: usize) -> *const c_char {
+                // SAFETY: the wheel passes the bytes of a request that it made.
+                unsafe { $crate::__private::answer(::core::slice::from_raw_parts(request, request_len)) }
             }
 
             #[unsafe(no_mangle)]
@@ -82,6 +91,7 @@ pub mod __private {
     pub use udf_runtime::require_unwinding;
 
     pub use crate::allocator::Allocator;
+    pub use crate::eager::answer;
     pub use crate::entry::{INTERFACE_VERSION, last_error, plan, run};
     pub use crate::series::Series;
 }

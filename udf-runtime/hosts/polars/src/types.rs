@@ -14,6 +14,17 @@ pub(crate) fn input(field: &FFI_ArrowSchema) -> Result<DataType, Error> {
     Ok(DataType::try_from(field)?)
 }
 
+/// The Arrow type of an array of any library.
+pub(crate) fn imported(field: &FFI_ArrowSchema) -> Result<DataType, Error> {
+    fn is_shallow(field: &FFI_ArrowSchema, depth: usize) -> bool {
+        depth <= 2 * MAX_DEPTH && field.children().chain(field.dictionary()).all(|child| is_shallow(child, depth + 1))
+    }
+    if !is_shallow(field, 0) {
+        return Err(Error::planning(format!("types nest at most {MAX_DEPTH} deep")));
+    }
+    Ok(DataType::try_from(field)?)
+}
+
 fn check_input(field: &FFI_ArrowSchema, depth: usize) -> Result<(), String> {
     let unsupported = |name: &str, remedy: &str| Err(format!("holds {name}, which functions do not take; {remedy}"));
     match field.format() {

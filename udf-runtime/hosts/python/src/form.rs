@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use udf_runtime::{Function, Overload, Type};
 
+use super::flavour::Flavour;
 use super::names::Scope;
 
 /// One list of parameters. Overloads that differ only in types share one.
@@ -54,10 +55,7 @@ impl Form {
             let name =
                 overload.parameter_name(position).filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()));
             let name = scope.nearest(&name.map_or_else(|| format!("arg{}", position + 1), str::to_owned));
-            let also = match role {
-                Role::Constant => (!overload.is_strict(position)).then_some("None"),
-                Role::Row | Role::Rest => Some("_t.Column"),
-            };
+            let also = (role == Role::Constant && !overload.is_strict(position)).then_some("None");
             // Python allows a default only if each later parameter has one.
             let may_be_omitted = position < fixed && (position..fixed).all(|later| overload.default(later).is_some());
             Parameter { name, role, types: also.into_iter().chain([annotation(ty)]).collect(), may_be_omitted }
@@ -87,21 +85,27 @@ impl Form {
         self.0.iter().filter(move |parameter| parameter.role == role)
     }
 
-    /// As they follow `def name`, or without annotations, `lambda`.
-    pub fn parameters(&self, is_annotated: bool) -> String {
+    /// As they follow `def name` in a flavour, or without annotations, `lambda`.
+    pub fn parameters(&self, flavour: Option<Flavour>) -> String {
         let parameter = |parameter: &Parameter| {
             let mut text = parameter.starred();
-            if is_annotated {
+            if let Some(flavour) = flavour {
                 let mut types: Vec<&str> = parameter.types.iter().copied().collect();
-                types.sort_by_key(|ty| (*ty != "_t.Column", *ty == "None"));
+                types.sort_by_key(|ty| *ty == "None");
+                types.splice(..0, (parameter.role != Role::Constant).then(|| flavour.column()));
                 text += &format!(": {}", types.join(" | "));
             }
             if parameter.may_be_omitted {
-                text += if is_annotated { " = _polars.OMITTED" } else { "=_polars.OMITTED" };
+                text += if flavour.is_some() { " = _forms.OMITTED" } else { "=_forms.OMITTED" };
             }
             text
         };
         self.0.iter().map(parameter).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A list of all the arguments.
+    pub fn all_arguments(&self) -> String {
+        format!("[{}]", self.0.iter().map(Parameter::starred).collect::<Vec<_>>().join(", "))
     }
 
     /// A list of the row arguments, and one of the constants.

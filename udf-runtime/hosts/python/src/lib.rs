@@ -1,8 +1,10 @@
-//! Packages a library as a Python wheel, which serves Polars and loads the other hosts' packages.
+//! Packages a library as a Python wheel, which serves Polars and eager calls, and loads the other hosts' packages.
 
 #![doc(hidden)]
 
 mod archive;
+mod catalog;
+mod flavour;
 mod form;
 mod module;
 mod names;
@@ -14,10 +16,16 @@ use std::io::Cursor;
 
 use anyhow::Result;
 use archive::Archive;
+use module::Modules;
 use udf_package::{Built, Dist, Library, WheelFile, WheelPart};
 
 /// The package's files that belong to no one host.
-const SUPPORT: [(&str, &str); 3] = [
+const SUPPORT: [(&str, &str); 8] = [
+    ("_catalog.py", include_str!("../python/_catalog.py")),
+    ("_datafusion.py", include_str!("../python/_datafusion.py")),
+    ("_forms.py", include_str!("../python/_forms.py")),
+    ("_ibis.py", include_str!("../python/_ibis.py")),
+    ("_types.py", include_str!("../python/_types.py")),
     ("_engines.py", include_str!("../python/_engines.py")),
     ("_library.py", include_str!("../python/_library.py")),
     ("py.typed", ""),
@@ -25,7 +33,7 @@ const SUPPORT: [(&str, &str); 3] = [
 
 pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
     let (name, version) = (names::module(&built.name), version(&built.version));
-    let (module, stem) = (module::generate(&built.name, &built.registry), format!("{name}-{version}"));
+    let (module, stem) = (module::generate(&built.name, &version, &built.registry), format!("{name}-{version}"));
     let (mut lines, mut notes) = (Vec::new(), Vec::new());
     for library in &built.libraries {
         for file in fs::read_dir(dist.path("")).into_iter().flatten().flatten().map(|entry| entry.file_name()) {
@@ -37,6 +45,7 @@ pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
         let parts = [
             udf_duckdb::package::wheel_part(built, library),
             udf_polars::package::wheel_part(built),
+            udf_polars::package::eager_part(built),
             udf_sqlite::package::wheel_part(built),
             udf_spark::package::wheel_part(built, library, dist)?,
         ];
@@ -45,10 +54,10 @@ pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
             continue;
         }
         let polars = parts.iter().find(|part| part.host == "Polars").and_then(|part| part.file.as_ref().err());
-        notes = polars.map(|why| format!("  Polars is left out; {why}")).into_iter().collect();
-        notes.extend(module.renamed.iter().map(|(own, python)| format!("  {own:?} is {name}.{python} in Python")));
+        notes = polars.map(|why| format!("  Polars and eager calls are left out; {why}")).into_iter().collect();
+        notes.extend(module.renamed.iter().map(|(own, python)| format!("  {own} is {name}.{python} in Python")));
 
-        let (tag, files) = (tag::of(library), package_files(built, library, parts, &module.source));
+        let (tag, files) = (tag::of(library), package_files(built, library, parts, &module));
         let path = dist.add(format!("{stem}-{tag}.whl"), pack((&name, &version, &tag), &files)?);
         lines
             .push(format!("Python: pip install {}  # then: import {name}", shlex::try_quote(&path.to_string_lossy())?));
@@ -64,9 +73,9 @@ fn package_files(
     built: &Built,
     library: &Library,
     parts: impl IntoIterator<Item = WheelPart>,
-    module: &str,
+    modules: &Modules,
 ) -> BTreeMap<String, Vec<u8>> {
-    let mut sources = [&SUPPORT[..], &[("__init__.py", module)]].concat();
+    let mut sources = SUPPORT.to_vec();
     let mut record =
         serde_json::json!({ "name": built.name, "platform": library.platform.to_string(), "left_out": {} });
     let mut shared = (library.path.file_name().unwrap_or_default().to_string_lossy().into_owned(), Vec::new());
@@ -87,6 +96,8 @@ fn package_files(
             }
         }
     }
+    modules.submodules.iter().for_each(|(usual, name)| record["forms"][usual] = name.as_str().into());
+    files.extend(modules.files.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes())));
     let (name, footer) = shared;
     sharers.into_iter().for_each(|host| record["files"][host] = name.as_str().into());
     record["library"] = name.as_str().into();
@@ -103,7 +114,7 @@ fn pack((name, version, tag): (&str, &str, &str), files: &BTreeMap<String, Vec<u
     let info = format!("{name}-{version}.dist-info");
     let metadata = format!(
         "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n\
-         Summary: Functions for Polars, DuckDB, SQLite and Spark\nRequires-Python: >=3.10\n"
+         Summary: Functions for pandas, Polars, DuckDB, SQLite and Spark\nRequires-Python: >=3.10\n"
     );
     archive.add(&format!("{info}/METADATA"), metadata.as_bytes())?;
     let about = format!("Wheel-Version: 1.0\nGenerator: udf\nRoot-Is-Purelib: false\nTag: {tag}\n");

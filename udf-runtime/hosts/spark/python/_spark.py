@@ -9,10 +9,14 @@ from typing import Any
 from . import _library
 
 
+def is_connect(session: Any) -> bool:
+    return type(session).__module__.startswith("pyspark.sql.connect")
+
+
 def register(session: Any) -> None:
     jar, catalog = _jar(), _library.RECORD["spark_catalog"]
     setting = f"spark.sql.catalog.{_library.NAME}"
-    if type(session).__module__.startswith("pyspark.sql.connect"):
+    if is_connect(session):
         session.addArtifact(str(jar))
         session.conf.set(setting, catalog)
         # A catalog adds `namespace_name` to its session when it is first used.

@@ -7,6 +7,7 @@ use anyhow::Result;
 use udf_jvm::package::{Javac, Source, jar, native_entry, without};
 use udf_jvm::{java_package, java_sources};
 use udf_package::{Built, Dist, Library, WheelFile, WheelPart};
+use udf_runtime::{Function, FunctionKind, Overload, Type};
 
 /// These use only Spark's catalog interface.
 const CATALOG: &[Source<'_>] = java_sources!("java": Call Catalog CatalogAggregate CatalogCall CatalogScalar Codec
@@ -43,11 +44,41 @@ pub fn wheel_part(built: &Built, library: &Library, dist: &Dist) -> Result<Wheel
         None => Err("`udf build` wrote no jar, and says why when it runs".to_owned()),
     };
     Ok(WheelPart {
-        python: &[("_spark.py", include_str!("../../python/_spark.py"))],
+        python: &[
+            ("_spark.py", include_str!("../../python/_spark.py")),
+            ("_spark_columns.py", include_str!("../../python/_spark_columns.py")),
+        ],
         host: "Spark",
         file,
         facts: vec![("spark_catalog", catalog_class(&built.name)), ("spark_native_entry", entry)],
     })
+}
+
+/// The result's type in SQL, if the function gains from running in an Arrow UDF and would give the jar's answer there.
+pub fn batch_type(function: &Function) -> Option<String> {
+    let is_foreign =
+        |ty: &Type| matches!(ty, Type::UTinyInt | Type::USmallInt | Type::UInt | Type::ULong | Type::Interval);
+    let result = |overload: &Overload| {
+        let (ty, signature) = (overload.output()?.to_field().ty, overload.signature());
+        let is_changed = |ty: &Type| {
+            is_foreign(ty)
+                || matches!(
+                    ty,
+                    Type::Json | Type::Time(_) | Type::DateTime(_) | Type::Duration(_) | Type::BigDecimal(None)
+                )
+                || matches!(ty, Type::Tuple(schema) if schema.fields().iter().any(|field| field.name.is_none()))
+        };
+        let takes_foreign = signature.fixed().iter().chain(signature.rest()).any(|ty| ty.has(&is_foreign));
+        crate::types::sql_name(&ty).filter(|_| !takes_foreign && !ty.has(&is_changed))
+    };
+    // A script's implementation is `engine:name`.
+    let is_script = |overload: &Overload| overload.spec().implementation().split(':').count() == 2;
+    let waits = |overload: &Overload| overload.properties().batch.or(overload.properties().concurrency).is_some();
+    let gains = function.overloads().iter().any(|overload| is_script(overload) || waits(overload));
+    let mut results = function.overloads().iter().map(result);
+    let first = results.next()??;
+    (gains && function.kind() == FunctionKind::Scalar && results.all(|other| other.as_ref() == Some(&first)))
+        .then_some(first)
 }
 
 pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {

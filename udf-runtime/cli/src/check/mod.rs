@@ -1,9 +1,14 @@
 //! `udf check`: the tester, with no test code.
 
+mod hosts;
+mod samples;
+
 use anyhow::{Context, Result, ensure};
+use udf_runtime::Registry;
 use udf_runtime::tester::Tester;
 
 use crate::functions::Sources;
+use crate::package;
 use crate::terminal::{self, Progress};
 
 #[derive(clap::Args)]
@@ -34,6 +39,9 @@ pub struct Options {
     /// Generate other values than the usual ones
     #[arg(long)]
     seed: Option<u64>,
+    /// Run the crate's functions in each engine that is installed, or in those named, and compare their answers
+    #[arg(long, value_name = "HOST", num_args = 0..=1, value_delimiter = ',', value_parser = hosts::HOSTS.map(|host| host.0))]
+    hosts: Option<Vec<String>>,
 }
 
 fn tolerance(text: &str) -> Result<(String, f64)> {
@@ -43,8 +51,23 @@ fn tolerance(text: &str) -> Result<(String, f64)> {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if let Some(named) = &options.hosts {
+        let built = package::build(&options.sources.only_crate()?, &[])?;
+        return hosts::check(&built, &tester(options, &built.registry), named);
+    }
     let registry = options.sources.load_or_current()?;
-    let mut tester = Tester::new(&registry);
+    let report = {
+        let _progress = Progress::start();
+        tester(options, &registry).run()?
+    };
+    // The verdict comes before any trouble with printing it.
+    let printed = terminal::print(report.to_string().trim_end());
+    ensure!(report.passed(), "some functions did not pass");
+    Ok(printed?)
+}
+
+fn tester<'a>(options: &Options, registry: &'a Registry) -> Tester<'a> {
+    let mut tester = Tester::new(registry);
     tester = options.only.iter().fold(tester, |tester, name| tester.only(name));
     tester = options.skip.iter().fold(tester, |tester, name| tester.skip(name));
     tester = options.example.iter().fold(tester, |tester, call| tester.example(call));
@@ -52,13 +75,5 @@ pub fn run(options: &Options) -> Result<()> {
     tester = options.ordered.iter().fold(tester, |tester, name| tester.ordered(name));
     tester = options.only_examples.iter().fold(tester, |tester, name| tester.only_examples(name));
     tester = options.rounds.iter().fold(tester, |tester, rounds| tester.rounds(rounds.get()));
-    tester = options.seed.iter().fold(tester, |tester, seed| tester.seed(*seed));
-    let report = {
-        let _progress = Progress::start();
-        tester.run()?
-    };
-    // The verdict comes before any trouble with printing it.
-    let printed = terminal::print(report.to_string().trim_end());
-    ensure!(report.passed(), "some functions did not pass");
-    Ok(printed?)
+    options.seed.iter().fold(tester, |tester, seed| tester.seed(*seed))
 }

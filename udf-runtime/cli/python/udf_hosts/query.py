@@ -1,6 +1,9 @@
 """A query, described so that a host can render it as SQL or as expressions."""
 
+# mypy: disable-error-code="import-untyped"
+
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
@@ -11,9 +14,9 @@ class Column:
 
 
 class Call:
-    """A function of tests/library, by its bare name. An argument that is no Column or Call is a constant."""
+    """A function, by its name without the library's. An argument that is no Column or Call is a constant."""
 
-    def __init__(self, function, *arguments, **named):
+    def __init__(self, function: str, /, *arguments: Any, **named: Any) -> None:
         self.function = function
         self.arguments = arguments
         self.named = named
@@ -70,7 +73,7 @@ class Query:
     shape: PerRow | Grouped | Windowed | Lateral | Standalone
 
     @property
-    def key(self):
+    def key(self) -> str | None:
         """The table's column that leads the result, if any."""
         match self.shape:
             case Grouped(by=by):

@@ -4,15 +4,36 @@ import datetime
 import decimal
 import uuid
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import polars
+import pyspark.sql
 
 Expr: TypeAlias = polars.Expr
 # Text in the place of a row argument is a column's name.
 Column: TypeAlias = polars.Expr | polars.Series | str | None
 # No engine's class is named here, since none need be installed.
 Engine: TypeAlias = object
+Signatures: TypeAlias = Mapping[str, Sequence[object]]
+
+SparkExpr: TypeAlias = pyspark.sql.Column
+SparkColumn: TypeAlias = pyspark.sql.Column | str | None
+
+
+class _Array(Protocol):
+    def __array__(self) -> Any: ...
+
+
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> Any: ...
+
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> Any: ...
+
+
+# What `eager` takes for a column.
+Data: TypeAlias = _Array | _ArrowArray | _ArrowStream | list[Any] | None
 
 Boolean: TypeAlias = bool
 Integer: TypeAlias = int

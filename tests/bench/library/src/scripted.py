@@ -1,0 +1,2 @@
+def script_shout(text: str) -> str:
+    return text.upper() + "!"
