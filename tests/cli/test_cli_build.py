@@ -79,7 +79,10 @@ def test_features_reach_cargo_and_an_older_wheel_goes(run, crate):
 
 
 def test_duckdb_installs_a_signed_extension_with_unsigned_ones_off(run, crate, key):
-    run.write("key.pem", "\ufeff" + key.replace("\n", "\r\n") + "\r\n")
+    run.write(
+        "key.pem",
+        "\ufeff" + (openssl("pkey", "-pubout", input=key) + openssl("pkey", "-text", input=key)).replace("\n", "\r\n"),
+    )
     done = run.ok("build", crate, "--out", "it's here", "--sign", "key.pem", env=NO_SPARK)
     statements = done.stdout.partition("signed, started with")[2].splitlines()[1:4]
     secret = key.splitlines()[10]
@@ -99,7 +102,7 @@ def test_duckdb_installs_a_signed_extension_with_unsigned_ones_off(run, crate, k
     with pytest.raises(duckdb.Error, match="signature"):
         call("second")
 
-    run.ok("build", crate, "--out", "it's here", env=NO_SPARK)
+    assert "warning: removed it's here/duckdb/" in run.ok("build", crate, "--out", "it's here", env=NO_SPARK).stderr
     assert not signed.exists()
 
 

@@ -26,8 +26,23 @@ ODD = """
         if word == "open sesame" && is_in("/apsw/") { Err("not here".into()) } else { Ok(word.is_empty()) }
     }
 
+    /// One engine gives a value where the others fail, as for `lenient(-5000)`.
+    #[udf]
+    fn lenient(x: i64) -> Result<i64> {
+        if x >= 0 || (x == -5000 && is_in("/_duckdb")) { Ok(x) } else { Err("negative".into()) }
+    }
+
+    struct Tiny;
+
+    #[udf(aggregate)]
+    impl Tiny {
+        fn update(_: &mut i64, _: f64) {}
+        fn merge(_: &mut i64, _: &i64) {}
+        fn finish(_: &i64) -> f64 { if is_in("/_duckdb") { 1e-9 } else { 1e-12 } }
+    }
+
     #[udf(volatile)]
-    fn tick() -> i64 { 1 }
+    fn eager() -> i64 { 1 }
 """
 
 
@@ -53,7 +68,8 @@ def test_it_finds_the_host_that_differs_and_a_small_input(run, crate):
         **dict.fromkeys(["shout", "extent", "share_true"], same),
         "odd": same | {"duckdb": "DIFFERS"},
         "fussy": same | {"sqlite": "DIFFERS"},
-        "tick": dict.fromkeys(same, "-"),
+        **dict.fromkeys(["lenient", "tiny"], same | {"duckdb": "DIFFERS"}),
+        "eager": dict.fromkeys(same, "-"),
     }
     assert "DIFFERS in duckdb: odd(long)\n  rows:     (-1)\n  expected: -1\n  got:      0\n" in done.stdout
     assert "rows:     ('open sesame')\n  expected: false\n  got:      an error: " in done.stdout

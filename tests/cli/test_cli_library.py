@@ -68,6 +68,7 @@ def test_where_a_new_crate_gets_the_toolkit(run, root):
         (["9lives"], "start with a letter"),
         (["match"], "Rust or a host uses it"),
         (["fine", "--from", "taken"], "not the top folder of the toolkit"),
+        (["fine", "--from", "https://host/udf?branch=dev"], "name a commit or a tag"),
         (["fine", "--from", "nowhere"], "neither a folder nor a URL"),
     ],
 )

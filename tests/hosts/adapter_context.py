@@ -21,7 +21,11 @@ class Adapter(Context, Host):
     refusals = (
         Refusal(ORDERED, "A Python aggregate cannot see an order. Call `_by`.", "cannot see an order"),
         Refusal(NAMED, "A Python function takes no named arguments.", "named arguments|Unsupported function argument"),
-        Refusal(("volatile",), "A function with no column is not told how many rows there are.", "takes no column"),
+        Refusal(
+            ("volatile", "volatile-constant"),
+            "A function with no column is not told how many rows there are.",
+            "takes no column",
+        ),
         Refusal(
             ("distinct-two-arguments",), "DataFusion drops repeats only of one argument.", "DISTINCT is not supported"
         ),
@@ -31,7 +35,9 @@ class Adapter(Context, Host):
             "can not be used as a sliding accumulator",
         ),
         Refusal(
-            of_shape(Standalone), "A table function cannot stand in `FROM`. Write `SELECT unnest(f(..))`.", "not found"
+            tuple(name for name in of_shape(Standalone) if name != "table-no-overload"),
+            "A table function cannot stand in `FROM`. Write `SELECT unnest(f(..))`.",
+            "not found",
         ),
     )
     delegations = (

@@ -33,6 +33,15 @@ PARIS = zoneinfo.ZoneInfo("Europe/Paris")
         ("add", (1, None), None),
         ("add", (np.int32(1), pa.scalar(2)), 3),
         ("add", (1, pd.NA), None),
+        ("add", ([1, pd.NA], 1), [2, None]),
+        ("day_later", ([pd.NaT],), [None]),
+        ("next_date", (np.datetime64("2024-02-28"),), dt.date(2024, 2, 29)),
+        ("day_later", (np.datetime64("2024-02-28", "ns"),), pd.Timestamp("2024-02-29").to_pydatetime()),
+        (
+            "start_of_day",
+            (pd.Timestamp("2024-03-09 02:00+05:30"),),
+            pd.Timestamp("2024-03-09 00:00+05:30").to_pydatetime(),
+        ),
         ("seven", (), 7),
         ("negate", (True,), False),
         ("negative_or_zero", (None,), 0),
@@ -96,6 +105,13 @@ def test_names_defaults_and_tuples(eager):
         (lambda f: f.has_prefix("a", pa.array(["a"])), TypeError, "constant"),
         (lambda f: f.add(pl.col("a"), 1), TypeError, r"of Polars; for that, call suite.add\(..\)"),
         (lambda f: f.add(pd.Series([1], [0]), pd.Series([1, 2], [1, 1])), ValueError, "repeated labels"),
+        (
+            lambda f: f.add(levels := pd.Series([1], [[1], [2]]).rename_axis(["x", "y"]), levels.swaplevel()),
+            ValueError,
+            "different levels",
+        ),
+        (lambda f: f.sum_all(pd.Series([1, 2], [1, 0]), pd.Series([1, 2]), [1, 2]), TypeError, "fits no overload"),
+        (lambda f: f.day_later([dt.datetime.now(PARIS), dt.datetime.now(dt.UTC)]), ValueError, "several zones"),
     ],
 )
 def test_errors_name_their_cause(eager, call, kind, message):
@@ -137,6 +153,10 @@ def test_pandas_missing_values_are_nulls(eager):
         assert (eager.count(numbers), eager.mean(numbers)) == (2, 2), dtype
     for dtype in ("str", "string[python]", "object", "category"):
         assert eager.upper(pd.Series(["a", np.nan], dtype=dtype)).isna().tolist() == [False, True], dtype
+
+
+def test_an_empty_column_of_a_file_fits_any_parameter(eager):
+    assert eager.upper(pd.Series([np.nan, np.nan])).isna().tolist() == [True, True]
 
 
 def test_pandas_gets_its_own_types_back(eager):
@@ -196,3 +216,10 @@ def test_other_threads_run_during_a_call(eager):
         turns += 1
         time.sleep(0.001)
     assert turns > 20
+
+
+def test_large_results_never_share_their_memory(eager):
+    numbers = np.arange(5_000_000.0)
+    eager.half_double(numbers)
+    first, second = eager.half_double(numbers), eager.half_double(-numbers)
+    assert np.array_equal(first, numbers / 2) and np.array_equal(second, -first)

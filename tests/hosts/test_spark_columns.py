@@ -41,6 +41,8 @@ def check(spark, suite):
     assert first(f.shout("s"), f.script_affine("n", plus=5)) == ("A B!", 7)
     assert "ArrowEvalPython" in plan(f.shout("s")) and "Python" not in plan(f.upper("s"))
     assert [row[0] for row in frame.select(f.try_inverse(F.col("n") - 1.0)).collect()] == [None, 1, 0.5]
+    with pytest.raises(Exception, match="fits no overload"):
+        first(f.script_affine("n", [1, 2, 3]))
     with pytest.raises(Exception, match=r"inverse\(0.0\) failed"):
         first(f.inverse(F.col("n") - 1.0))
 
@@ -49,7 +51,7 @@ def check(spark, suite):
         suite.register(backend)
         assert backend.execute(suite.ibis.add(ibis.literal(1, "int64"), 2)) == 3
 
-    with pytest.raises(TypeError, match=r"a Column of PySpark; for that, call suite.spark.add\(..\)"):
+    with pytest.raises(TypeError, match=r"the Column of PySpark; for that, call suite.spark.add\(..\)"):
         suite.add(F.col("n"), 1)
     with pytest.raises(TypeError, match="call suite.spark.add"):
         suite.eager.add(F.col("n"), 1)

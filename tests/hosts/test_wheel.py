@@ -342,8 +342,11 @@ def test_register_with_datafusion(suite):
     assert row("suite_first_characters('abc', 2), suite_next_date(DATE '2024-12-31')::text") == ("ab", "2025-01-01")
     with pytest.raises(Exception, match=r'more than one list of types; fix its types with suite.register.*"square"'):
         row("suite_square(a)")
-    suite.register(context, types={"square": [pyarrow.int64()]})
-    assert row("sum(suite_square(a))") == (14,)
+    with pytest.raises(Exception, match="suite.max takes more than one list of types"):
+        row("suite_max(a)")
+    suite.register(context, types={"square": [pyarrow.int64()], "max": [pyarrow.int64()]})
+    suite.register(context)
+    assert row("suite_max(suite_square(a))") == (9,)
     with pytest.raises(Exception, match="argument 2 must be a constant"):
         row("suite_top(a, a)")
     with pytest.raises(ValueError, match="no function sqare"):

@@ -82,7 +82,7 @@ def described(host, of_cases, clauses):
 
     of_clauses = [declared for declared in clauses if not isinstance(declared, Lack)]
     return [
-        ("; ".join(dict.fromkeys(map(title, declared.cases))), declared.why)
+        ("<br>".join(dict.fromkeys(map(title, declared.cases))), declared.why)
         for title, declarations in ((feature, of_cases), (clause, of_clauses))
         for declared in declarations
     ]

@@ -32,11 +32,15 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let is_option = |key: &Path| key.to_str().is_some_and(|key| key.starts_with("--") && !key.starts_with("---"));
+    ensure!(!options.sign.as_deref().is_some_and(is_option), "--sign needs the file of a key after it");
     let key = options.sign.as_deref().map(Key::read).transpose()?;
     let built = build(&Crate::find(&options.folder)?.with_features(&options.features), &options.targets)?;
     let mut dist = Dist::new(options.out.clone().unwrap_or_else(|| options.folder.join("dist")));
     let lines = package(&built, &mut dist, key.as_ref())?;
-    dist.commit()?;
+    for path in dist.commit()? {
+        terminal::warn(format_args!("removed {}, which an earlier build made and this one does not", path.display()));
+    }
     Ok(terminal::print(lines.join("\n"))?)
 }
 

@@ -22,6 +22,9 @@ const TRIPLES: [(&str, System, &str); 5] = [
 /// The oldest that Rust's standard library runs on.
 const OLDEST_GLIBC: u32 = 17;
 
+/// Zig would otherwise ask for a recent one.
+const OLDEST_MACOS: (&str, &str) = ("MACOSX_DEPLOYMENT_TARGET", "11.0");
+
 /// Tells the linker what chrono takes from this framework to learn the local zone, so that Apple's SDK is not needed.
 const CORE_FOUNDATION: &str = "--- !tapi-tbd
 tbd-version: 4
@@ -54,7 +57,7 @@ impl FromStr for Target {
         let minor = |glibc: &str| {
             let minor = glibc.strip_prefix("2.").and_then(|minor| minor.parse().ok());
             minor.filter(|minor| system == System::Linux && *minor >= OLDEST_GLIBC).with_context(|| {
-                format!("only a Linux target ends with a version, that of glibc: 2.{OLDEST_GLIBC} or later")
+                format!("a version at the end is that of glibc, for Linux, and must be 2.{OLDEST_GLIBC} or later")
             })
         };
         Ok(Self { triple, platform: Platform { system, processor }, glibc: glibc.map(minor).transpose()? })
@@ -87,6 +90,9 @@ impl Target {
             _ => self.triple.to_owned(),
         };
         command.args(["--target", &triple]);
+        if self.platform.system == System::MacOs && env::var_os(OLDEST_MACOS.0).is_none() {
+            command.env(OLDEST_MACOS.0, OLDEST_MACOS.1);
+        }
         if self.platform.system != System::MacOs || !self.needs_zig() || env::var_os("SDKROOT").is_some() {
             return Ok((command, Vec::new()));
         }

@@ -1,9 +1,9 @@
 //! The folder of packages, which changes only once all of them are made.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result};
 
@@ -42,8 +42,8 @@ impl Dist {
         self.outdated.push(inside.as_ref().to_owned());
     }
 
-    /// Writes every file beside its place before any takes its place.
-    pub fn commit(self) -> Result<()> {
+    /// Writes every file beside its place before any takes its place. Gives the files that it removed.
+    pub fn commit(self) -> Result<Vec<PathBuf>> {
         let stage = |(inside, contents): (&PathBuf, &Vec<u8>)| -> Result<Staged> {
             let path = self.path(inside);
             let folder = path.parent().unwrap_or(&self.folder);
@@ -54,13 +54,11 @@ impl Dist {
             Ok(staged)
         };
         self.files.iter().map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)?;
-        for path in self.outdated.iter().filter(|inside| self.added(inside).is_none()).map(|inside| self.path(inside)) {
-            let removed = fs::remove_file(&path).or_else(|error| match error.kind() {
-                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Ok(()),
-                _ => Err(error),
-            });
-            removed.with_context(|| format!("cannot remove the outdated {}", path.display()))?;
+        let outdated = self.outdated.iter().filter(|inside| self.added(inside).is_none());
+        let removed: Vec<PathBuf> = outdated.map(|inside| self.path(inside)).filter(|path| path.exists()).collect();
+        for path in &removed {
+            fs::remove_file(path).with_context(|| format!("cannot remove the outdated {}", path.display()))?;
         }
-        Ok(())
+        Ok(removed)
     }
 }

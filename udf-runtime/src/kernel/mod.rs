@@ -16,6 +16,7 @@ mod fold;
 mod inputs;
 mod linked;
 mod placed;
+mod recycler;
 mod reserved;
 mod row_entry;
 mod row_loop;

@@ -9,6 +9,7 @@ use arrow_array::{ArrayRef, BooleanArray, PrimitiveArray, StructArray, downcast_
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::DataType;
 
+use super::recycler::{RECYCLED_BYTES, Recycler};
 use crate::column::BLOCK;
 
 const CACHE_LINE: usize = 64;
@@ -50,14 +51,15 @@ impl Drop for HostBlock {
 
 impl Reserved {
     pub(super) fn new(words: usize) -> Self {
+        let recycler = || RECYCLED_BYTES.contains(&(words * 8)).then_some(&Recycler as Allocator);
         if words >= LARGE_BYTES / 8
-            && let Some(allocator) = HOST_ALLOCATOR.get()
+            && let Some(allocator) = recycler().or(HOST_ALLOCATOR.get().copied())
         {
             let layout = Layout::array::<u64>(words).and_then(|layout| layout.align_to(CACHE_LINE));
             let layout = layout.expect("a batch's results fit the address space");
             // SAFETY: the size is not zero.
             let start = NonNull::new(unsafe { allocator.alloc(layout) }).unwrap_or_else(|| handle_alloc_error(layout));
-            return Self::Hosts(HostBlock(start, layout, *allocator));
+            return Self::Hosts(HostBlock(start, layout, allocator));
         }
         let mut memory: Vec<u64> = Vec::with_capacity(words + CACHE_LINE / 8);
         memory.resize(memory.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8, 0);

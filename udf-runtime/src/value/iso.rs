@@ -60,7 +60,8 @@ pub(super) fn time(text: &str) -> Option<NaiveTime> {
     }
 }
 
-/// A date, then perhaps a time and a zone. With a zone it is an instant, and without one a reading of the clock.
+/// A date, then perhaps a time and an offset. With an offset it is an instant, and without one a reading of the clock.
+/// `parse.rs` has dealt with the names of zones.
 pub(super) fn timestamp(text: &str) -> Option<Value<'static>> {
     let mut rest = Rest(text);
     let mut after_dash = |dashes: &[char], digits| rest.number(digits).filter(|_| rest.skip(dashes).is_some());

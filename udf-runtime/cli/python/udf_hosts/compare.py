@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="import-untyped"
 
+import contextlib
 import json
 import math
 import re
@@ -40,16 +41,26 @@ def finding(host: Host, sample: Json) -> Json:
     except QueryFailed as failure:
         return of_failure(host, sample, answered, failure)
     for case, answer in zip(answered, answers, strict=True):
-        if not Closeness(sample).holds(
+        if not Closeness(sample, case).holds(
             expected(sample, case), answer, sample["answer"], is_rows=bool(sample["columns"])
         ):
             return difference(case, case["expected"], repr(answer))
-    for case in failing[:2]:
+    for case in suspects(host, sample, failing):
         try:
             return difference(case, f"an error: {case['error']}", repr(run(host, sample, [case])[0]))
         except QueryFailed:
             continue
     return {"verdict": "same", "details": []}
+
+
+def suspects(host: Host, sample: Json, failing: list[Json]) -> list[Json]:
+    """Those that need a query each. One call of a scalar's `try_` form shows which of the rest have a value."""
+    namespace, dot, name = sample["function"].rpartition(".")
+    if len(failing) > 2 and not (sample["is_aggregate"] or sample["columns"]):
+        with contextlib.suppress(QueryFailed):
+            answers = run(host, sample | {"function": f"{namespace}{dot}try_{name}"}, failing)
+            return [case for case, answer in zip(failing, answers, strict=True) if answer is not None] + failing[:1]
+    return failing
 
 
 def of_failure(host: Host, sample: Json, cases: list[Json], failure: QueryFailed) -> Json:
@@ -149,11 +160,16 @@ def column(values: Sequence[Any], ty: Described) -> pa.Array:
 class Closeness:
     """When a host's value is the expected one, in whatever form the host has for its type."""
 
-    def __init__(self, sample: Json) -> None:
+    def __init__(self, sample: Json, case: Json) -> None:
         # An engine may add up an aggregate's rows in another order, and so also collect them.
         self.is_aggregate = sample["is_aggregate"]
         self.ignores_order = self.is_aggregate and not sample["is_ordered"]
         self.tolerance = sample["tolerance"]
+        floats = [at for at, ty in enumerate(sample["types"]) if ty[0].startswith("float")]
+        sizes = [abs(float(row[at])) for row in case["rows"] for at in floats if row[at] is not None]
+        # Cancellation leaves an error of the size of the inputs' last digits.
+        self.scale = max(filter(math.isfinite, sizes), default=0.0) if len(case["rows"]) > 2 else 0.0
+        self.is_inside_json = False
 
     def holds(self, wanted: Any, given: Any, ty: Described, is_rows: bool = False) -> bool:
         if wanted is None or given is None:
@@ -165,7 +181,7 @@ class Closeness:
 
     def holds_for_values(self, wanted: Any, given: Any, ty: Described, is_rows: bool) -> bool:
         if isinstance(given, str) and ty[0] in ("struct", "list_", "map_"):
-            given = json.loads(given, parse_float=Decimal)
+            given, self.is_inside_json = json.loads(given, parse_float=Decimal), True
         match ty:
             case ["struct", fields]:
                 pairs = zip(wanted.values(), given.values() if isinstance(given, dict) else given, fields, strict=True)
@@ -183,8 +199,8 @@ class Closeness:
             case ["list_", item]:
                 return all(self.holds(a, b, item) for a, b in zip(wanted, given, strict=True))
             case ["json"]:
-                documents = [given, *([json.loads(given)] if isinstance(given, str) and is_json(given) else [])]
-                return json.loads(wanted) in documents or json.loads(wanted, parse_float=Decimal) in documents
+                document = given if self.is_inside_json else json.loads(given, parse_float=Decimal)
+                return typed(json.loads(wanted, parse_float=Decimal)) == typed(document)
             case ["interval"]:
                 return interval(wanted) == interval(given)
             case ["float32" | "float64" as name]:
@@ -207,17 +223,25 @@ class Closeness:
 
     def is_near(self, a: float, b: float, rounding: float) -> bool:
         if not (math.isfinite(a) and math.isfinite(b)):
-            return math.isfinite(a) == math.isfinite(b) if self.is_aggregate else repr(a) == repr(b)
-        error = math.sqrt(rounding) if self.is_aggregate else rounding
-        return math.isclose(a, b, rel_tol=max(error, self.tolerance or 0), abs_tol=error * self.is_aggregate)
+            # With huge inputs, which of infinity and NaN comes out depends on the order of the rows.
+            return repr(a) == repr(b) or (self.scale > 1e30 and not math.isfinite(a) and not math.isfinite(b))
+        error = rounding * (10 if self.is_aggregate else 1)
+        return math.isclose(a, b, rel_tol=max(error, self.tolerance or 0), abs_tol=error * self.scale)
 
 
-def is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except ValueError:
-        return False
-    return True
+def typed(document: Any) -> Any:
+    """Python counts `True` as 1, and an engine may keep a number as a double."""
+    if isinstance(document, dict):
+        return {key: typed(value) for key, value in document.items()}
+    if isinstance(document, list):
+        return list(map(typed, document))
+    return (
+        ("boolean", document)
+        if isinstance(document, bool)
+        else float(document)
+        if isinstance(document, Decimal)
+        else document
+    )
 
 
 def interval(span: Any) -> tuple[int, Decimal]:

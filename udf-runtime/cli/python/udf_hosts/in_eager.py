@@ -66,8 +66,9 @@ class Eager(ModuleHost):
         return list(map(value, call.arguments)), {name: value(argument) for name, argument in call.named.items()}
 
     def public(self, call: Call, rows: pa.Table, prefix: str = "") -> Any:
+        eager = getattr(self.library, self.library._library.RECORD["forms"]["eager"])
         placed, named = self.arguments(call, rows)
-        return getattr(self.library.eager, prefix + self.python_name(call.function))(*placed, **named)
+        return getattr(eager, prefix + self.python_name(call.function))(*placed, **named)
 
     def array(self, call: Call, rows: pa.Table) -> pa.Array:
         """The one result of an aggregate, or of a call on constants. As a Python value, it would have no type to check."""

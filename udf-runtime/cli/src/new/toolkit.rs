@@ -45,6 +45,10 @@ impl Toolkit {
             let (url, revision) =
                 source.split_once('#').map_or((source, None), |(url, revision)| (url, Some(revision)));
             let url = url.strip_prefix("git+").unwrap_or(url);
+            ensure!(
+                revision.is_some() || !url.contains('?'),
+                "name a commit or a tag after `#`, in place of the URL's `?`"
+            );
             let url = url.split_once('?').map_or(url, |(url, _branch)| url);
             return Ok(Self::Git { url: url.to_owned(), revision: revision.map(str::to_owned) });
         }

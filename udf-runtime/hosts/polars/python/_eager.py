@@ -4,8 +4,9 @@
 
 from __future__ import annotations
 
+import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _catalog, _constants, _forms, _numpy, _pandas
@@ -20,18 +21,27 @@ def call(function: str, arguments: Sequence[object], step: str = "result") -> An
 
 
 def arrow(function: str, arguments: Sequence[object], step: str = "array", partials: object = None) -> Any:
-    """The reply's first array, for the engines that call through pyarrow."""
+    """The reply's first array, for the engines that call through pyarrow. Only their arrays are columns."""
     import pyarrow
 
-    return pyarrow.array(reply(function, arguments, step, partials)[0])
+    return pyarrow.array(reply(function, arguments, step, partials, _is_arrow)[0])
 
 
 def _call_on_anything(function: str, arguments: Sequence[object], step: str) -> Any:
     libraries = [_forms.library_of(argument) for argument in arguments]
-    series = [argument for argument in arguments if _pandas.is_column(argument)]
-    if series:
-        arguments, series = _pandas.aligned(arguments)
-    result = reply(function, arguments, step)
+    is_moved = False
+    if has_pandas := any(map(_pandas.is_column, arguments)):
+        arguments, is_moved = _pandas.aligned(arguments)
+    # A list or an array has no index, so beside Series that have moved it can only be one value.
+    may_be_column = _pandas.is_series if is_moved else None
+    try:
+        result = reply(function, arguments, step, None, may_be_column)
+    except TypeError:
+        others = list(map(_pandas.untyped, arguments)) if has_pandas else arguments
+        if all(map(operator.is_, others, arguments)):
+            raise
+        result = reply(function, others, step, None, may_be_column)
+    series = list(filter(_pandas.is_column, arguments))
     if type(result) is not Chunks:
         return result
     is_reduced = step == "result" and _catalog.entry(function)["kind"] == "aggregate"
@@ -49,7 +59,13 @@ def _call_on_anything(function: str, arguments: Sequence[object], step: str) -> 
     return _arrow_like(arrays, result) if arrays else _numpy.array(result)
 
 
-def reply(function: str, arguments: Sequence[object], step: str, partials: object = None) -> Any:
+def reply(
+    function: str,
+    arguments: Sequence[object],
+    step: str,
+    partials: object = None,
+    may_be_column: Callable[[object], bool] | None = None,
+) -> Any:
     given, omitted = _forms.without_omitted(arguments)
     # What the request has the addresses of.
     kept: list[object] = []
@@ -57,7 +73,10 @@ def reply(function: str, arguments: Sequence[object], step: str, partials: objec
     for position, argument in given:
         _forms.refuse_expression(argument, function, "eager")
         with _forms.naming(function, position):
-            sources.append(_source(argument, kept))
+            is_value = may_be_column and not may_be_column(argument)
+            sources.append(
+                ("value", _constants.encode(argument, is_data=True)) if is_value else _source(argument, kept)
+            )
     return ask((step, function, omitted, sources, None if partials is None else _source(partials, kept)))
 
 
@@ -71,9 +90,7 @@ def _source(argument: Any, kept: list[object]) -> object:
         return source
     if library == "numpy" and getattr(argument, "ndim", 0) > 0:
         return _numpy.source(argument, kept)
-    if library == "pyarrow" and hasattr(argument, "as_py"):
-        return _constants.encode(argument.as_py())
-    return arrow_source(argument, kept) if _is_arrow(argument) else _constants.encode(argument)
+    return arrow_source(argument, kept) if _is_arrow(argument) else _constants.encode(argument, is_data=True)
 
 
 def _arrow_like(given: Sequence[Any], chunks: Chunks) -> Any:

@@ -18,7 +18,7 @@ def source(array: Any, kept: list[object], *, mask: Any = None, nan_is_null: boo
     kind = array.dtype.kind
     if kind not in "biufmM":
         values = array if mask is None else numpy.ma.masked_array(array.astype(object), mask)
-        return ("column", _constants.encode(values.tolist()))
+        return ("column", _constants.encode(values.tolist(), is_data=True))
     dtype = array.dtype.newbyteorder("=")
     unit = numpy.datetime_data(dtype)[0] if kind in "mM" else None
     if kind == "M" and unit in ("Y", "M", "W", "D"):

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from . import _native, _numpy
+from . import _constants, _native, _numpy
 from ._native import Chunks
 
 
@@ -21,17 +21,32 @@ def is_column(argument: object) -> bool:
     )
 
 
-def aligned(arguments: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-    """The arguments with each Series on the union of their indexes, as in `a + b`; and pandas' own among them."""
+def is_series(argument: object) -> bool:
+    return isinstance(argument, sys.modules["pandas"].Series)
+
+
+def aligned(arguments: Sequence[Any]) -> tuple[list[Any], bool]:
+    """The arguments with each Series on the union of their indexes, as in `a + b`; and whether any moved."""
     import pandas
 
-    first, *others = [argument.index for argument in arguments if isinstance(argument, pandas.Series)] or [None]
-    if first is not None and not all(first.equals(other) for other in others):
-        if any(index.has_duplicates for index in (first, *others)):
-            raise ValueError("these Series have different indexes with repeated labels; give them the same index")
-        index = functools.reduce(lambda a, b: a.union(b), others, first)
-        arguments = [_on(index, each) if isinstance(each, pandas.Series) else each for each in arguments]
-    return list(arguments), list(filter(is_column, arguments))
+    indexes = [argument.index for argument in arguments if isinstance(argument, pandas.Series)]
+    if all(index.equals(indexes[0]) and (index.nlevels == 1 or index.names == indexes[0].names) for index in indexes):
+        return list(arguments), False
+    advice = "align them first, with `a.align(b)`"
+    if any(index.has_duplicates for index in indexes):
+        raise ValueError(f"these Series have different indexes with repeated labels; {advice}")
+    if len({tuple(index.names) if index.nlevels > 1 else None for index in indexes}) > 1:
+        raise ValueError(f"the indexes of these Series have different levels; {advice}")
+    union = functools.reduce(lambda a, b: a.union(b), indexes)
+    return [_on(union, each) if isinstance(each, pandas.Series) else each for each in arguments], True
+
+
+def untyped(argument: Any) -> Any:
+    """A Series with no value at all, as one of no type. pandas gives an empty column of a file the type of floats."""
+    import pandas
+
+    is_void = isinstance(argument, pandas.Series) and argument.dtype != object and argument.isna().all()
+    return pandas.Series([None] * len(argument), argument.index, object, argument.name) if is_void else argument
 
 
 def _on(index: Any, series: Any) -> Any:
@@ -49,8 +64,6 @@ def source(argument: Any, kept: list[object]) -> object:
     import numpy
     import pandas
 
-    if argument is pandas.NA or argument is pandas.NaT:
-        return None
     if isinstance(argument, pandas.DataFrame):
         raise TypeError("a DataFrame is not one column; pass its columns, or `to_numpy()` for a vector in each row")
     if not is_column(argument):
@@ -60,7 +73,7 @@ def source(argument: Any, kept: list[object]) -> object:
         return _numpy.source(numpy.asarray(argument), kept, nan_is_null=True)
     if isinstance(dtype, pandas.DatetimeTZDtype):
         instants = values.tz_convert(None).to_numpy()
-        return _numpy.source(instants, kept, zone=_zone_name(dtype.tz))
+        return _numpy.source(instants, kept, zone=_constants.zone_name(dtype.tz))
     if isinstance(values, pandas.arrays.ArrowExtensionArray):
         return _native.arrow_source(values.__arrow_array__(), kept)
     if isinstance(values, pandas.arrays.IntegerArray | pandas.arrays.FloatingArray | pandas.arrays.BooleanArray):
@@ -72,15 +85,6 @@ def source(argument: Any, kept: list[object]) -> object:
             return _native.arrow_source(pyarrow.array(values), kept)
         return source(_on(values.codes, pandas.Series(dtype.categories)), kept)
     return _numpy.source(numpy.asarray(values, dtype=object), kept, mask=values.isna())
-
-
-def _zone_name(zone: Any) -> str:
-    if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
-        return str(name)
-    if (offset := zone.utcoffset(None)) is None:
-        raise TypeError(f"the zone {zone} has no name; give the Series one with `dt.tz_convert`")
-    minutes = int(offset.total_seconds()) // 60
-    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}" if minutes else "UTC"
 
 
 @functools.cache

@@ -23,11 +23,17 @@ def register(context: Any, types: Mapping[str, Sequence[object]]) -> None:
     entries = _catalog.entries()
     if unknown := set(types) - {entry["python"] for entry in entries.values()}:
         raise ValueError(f"{_library.NAME} has no function {', '.join(sorted(unknown))}")
+    # So that a later call without `types` keeps what an earlier one fixed.
+    is_fixed: set[str] = vars(context).setdefault("_udf_fixed", set())
     for function, entry in entries.items():
-        fixed = types.get(entry["python"], types.get(entry["python"].removeprefix("try_")) if entry["is_try"] else None)
+        name = entry["python"]
+        fixed = types.get(name, types.get(name.removeprefix("try_")) if entry["is_try"] else None)
         if fixed is not None:
+            if not isinstance(fixed, list | tuple) or any(isinstance(item, type) for item in fixed):
+                raise TypeError(f"`types` needs a list of pyarrow's types for {name}, such as [pyarrow.int64()]")
             _Call(function, fixed).register(context)
-        elif not types:
+            is_fixed.add(entry["sql"])
+        elif not types and entry["sql"] not in is_fixed:
             try:
                 _Call(function, _only_types(function)).register(context)
             except TypeError as refusal:
@@ -42,14 +48,21 @@ def _only_types(function: str) -> list[Any]:
 
 def _register_refusal(context: Any, entry: dict[str, Any], why: str) -> None:
     """A call of it then says what to do. DataFusion casts any argument to text."""
-    example = f'types={{"{entry["python"]}": [pyarrow.float64(), ..]}}'
+    example = f'types={{"{entry["python"]}": [its pyarrow types]}}'
     advice = "" if entry["ordered"] else f"; fix its types with {_library.__package__}.register(context, {example})"
 
     def refuse(*_: object) -> Any:
         raise TypeError(why + advice)
 
     texts = [pyarrow.string()] * entry["arity"]
-    context.register_udf(datafusion.udf(refuse, texts, pyarrow.string(), "volatile", entry["sql"]))
+    if entry["kind"] != "aggregate":
+        context.register_udf(datafusion.udf(refuse, texts, pyarrow.string(), "volatile", entry["sql"]))
+        return
+    # A scalar of this name would hide the aggregate that a later call registers.
+    refusing = type(
+        "Refusing", (datafusion.Accumulator,), dict.fromkeys(("update", "merge", "state", "evaluate"), refuse)
+    )
+    context.register_udaf(datafusion.udaf(refusing, texts, pyarrow.string(), texts[:1], "volatile", entry["sql"]))
 
 
 class _Call:
@@ -64,7 +77,7 @@ class _Call:
         self.samples = [pyarrow.array([], it) if isinstance(it, pyarrow.DataType) else it for it in fixed]
         self.types = [it if isinstance(it, pyarrow.DataType) else pyarrow.scalar(it).type for it in fixed]
         self.result = _eager.arrow(function, self.samples, "type").type
-        self.rows: int = _eager.reply(function, self.samples, "rows")
+        self.rows: int = _eager.reply(function, self.samples, "rows", None, lambda it: isinstance(it, pyarrow.Array))
         is_scalar = self.entry["kind"] != "aggregate"
         self.is_constant = [
             at >= self.rows or (is_scalar and not isinstance(it, pyarrow.DataType)) for at, it in enumerate(fixed)

@@ -77,7 +77,7 @@ def refuse_expression(value: object, function: str, own: str) -> None:
     """Refuses what belongs to a form other than `own`, and names that form."""
     if (form := _form_of(value)) in (None, own):
         return
-    what = f"a {type(value).__name__} of {_LIBRARIES.get(library_of(value), library_of(value))}"
+    what = f"the {type(value).__name__} of {_LIBRARIES.get(library_of(value), library_of(value))}"
     module, name = _library.__package__, _catalog.entry(function)["python"]
     advice = f"call {module}.register(..), and then the function in SQL"
     if form != "register":

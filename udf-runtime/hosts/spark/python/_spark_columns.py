@@ -18,7 +18,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _catalog, _forms, _library, _spark
+from . import _catalog, _constants, _forms, _library, _spark
 
 if TYPE_CHECKING:
     from pyspark.sql import Column
@@ -52,6 +52,9 @@ def _literal(value: Any) -> Any:
 
     if _forms.library_of(value) == "pyspark" and not isinstance(value, tuple):
         return value
+    value = _constants.unwrapped(value)
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        return functions.lit(str(value)).cast("decimal(38,0)")
     if isinstance(value, datetime.datetime) and value.utcoffset() is None:
         # `lit` would read it in this computer's zone.
         return functions.lit(value.isoformat()).cast("timestamp_ntz")

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 pub(super) const SIGNATURE_BYTES: usize = 256;
 
-const ADVICE: &str = "make one with `openssl genrsa -out key.pem 2048`";
+const ADVICE: &str = "make one with `openssl genrsa -out new-key.pem 2048`";
 
 /// A private key. No message shows it, nor the name of its file, since that may be the key given by mistake.
 pub struct Key(SigningKey<Sha256>);
@@ -27,8 +27,12 @@ impl Key {
         let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
         read.map_err(|why| anyhow!("cannot read the file that --sign names ({why}); it takes a private key in PEM"))?;
         let text = String::from_utf8_lossy(&bytes);
-        // An editor may have added a byte order mark or empty lines.
-        let pem = text.find("-----BEGIN").map_or("", |start| text[start..].trim_end());
+        // A file may also hold certificates, the public key or a description.
+        let block = |label: &str| {
+            let (start, end) = (text.find(&format!("-----BEGIN {label}-----"))?, format!("-----END {label}-----"));
+            Some(&text[start..start + text[start..].find(&end)? + end.len()])
+        };
+        let pem = block("PRIVATE KEY").or(block("RSA PRIVATE KEY")).unwrap_or(&text);
         let key = match PrivateKey::from_pkcs8_pem(pem).or_else(|_| PrivateKey::from_pkcs1_pem(pem)) {
             Ok(key) => key,
             Err(_) if pem.contains("ENCRYPTED") => {

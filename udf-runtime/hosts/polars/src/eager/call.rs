@@ -7,7 +7,9 @@ use udf_runtime::arrow::array::{ArrayRef, new_empty_array};
 use udf_runtime::arrow::schema::DataType;
 use udf_runtime::host::arrays::{concat, recode};
 use udf_runtime::host::{Calls, Layout, Planned, is_closed, linked, omitting};
-use udf_runtime::{Argument, Error, Function, FunctionKind, Groups, Result, RowBuffer, Type, Value, to_arrow};
+use udf_runtime::{
+    Argument, Error, Function, FunctionKind, Groups, Overload, Result, RowBuffer, Type, Value, to_arrow,
+};
 
 use super::reply::Reply;
 use super::results::Held;
@@ -88,6 +90,16 @@ impl<'a> Call<'a> {
             return self.parameters(reply);
         }
         let kind = self.function.kind();
+        if step == Step::Result
+            && let Some(row) = self.exact_row()
+        {
+            let types = Vec::from_iter(row.iter().map(Value::ty));
+            let key = (std::ptr::from_ref(self.whole).addr(), Vec::new(), types, vec![0; row.len()]);
+            let bind = |key: &BindingKey| {
+                Planned::new(self.whole, &Vec::from_iter(key.2.iter().cloned().map(Argument::column)))
+            };
+            return on_row(&BINDINGS.get(key, bind)?, &row, reply);
+        }
         let (call, arguments) = self.resolve(step)?;
         if step == Step::Rows {
             return reply.value(&Value::Long(call.contract().row_arguments().len() as i64), &Type::Long);
@@ -138,6 +150,22 @@ impl<'a> Call<'a> {
             (FunctionKind::Aggregate, Step::Result) => reply.value(&values.remove(0), runner.planned.result()),
             _ => reply.list(&values, runner.planned.result()),
         }
+    }
+
+    /// The arguments, if they are single values of exactly a scalar's parameters. Such a call needs no resolving.
+    fn exact_row(&self) -> Option<Vec<Value<'_>>> {
+        let takes = |overload: &Overload| {
+            let (signature, given) =
+                (overload.signature(), self.sources.iter().map(|source| source.plain().map(|it| &it.ty)));
+            signature.rest().is_none() && signature.fixed().iter().map(Some).eq(given) && overload.constant_count() == 0
+        };
+        let is_exact = self.omitted.is_empty() && self.whole.kind() == FunctionKind::Scalar;
+        self.whole
+            .overloads()
+            .iter()
+            .find(|overload| is_exact && takes(overload))
+            .filter(|overload| !overload.is_volatile())?;
+        self.sources.iter().map(|source| source.plain().map(|given| given.value.borrowed())).collect()
     }
 
     /// A list is one value or a column, and a NumPy array a column or one value: the first reading that fits is meant.
@@ -209,10 +237,7 @@ impl<'a> Call<'a> {
             let result = runner.run(Mode::Plain, &[], 1)?.remove(0);
             return reply.value(&Value::from_array(&result)?.remove(0), runner.planned.result());
         };
-        let planned = self.bind(call, arguments, true)?;
-        let (scalar, mut buffer) = (planned.scalar()?, RowBuffer::default());
-        let mut call = || reply.value(&scalar.call_row(&row, &mut buffer)?, planned.result());
-        if scalar.may_keep_inputs() { watching_signal(call) } else { call() }
+        on_row(&self.bind(call, arguments, true)?, &row, reply)
     }
 
     fn columns(&self, arguments: &[Argument], must_own: bool) -> Result<Vec<Vec<ArrayRef>>> {
@@ -243,4 +268,10 @@ impl<'a> Call<'a> {
             _ => reply.value(&Value::Null, &Type::Null),
         }
     }
+}
+
+fn on_row(planned: &Planned, row: &[Value<'_>], reply: &mut Reply) -> Result<()> {
+    let (scalar, mut buffer) = (planned.scalar()?, RowBuffer::default());
+    let mut call = || reply.value(&scalar.call_row(row, &mut buffer)?, planned.result());
+    if scalar.may_keep_inputs() { watching_signal(call) } else { call() }
 }

@@ -5,6 +5,7 @@
 //! | `("array", schema, array)`, `("stream", stream)` | the addresses of Arrow's structs, which are moved out |
 //! | `("numpy", dtype, address, rows, width, has_sentinels, mask)` | see [`Numbers`] |
 //! | `("column", values)` | a list that is surely a column |
+//! | `("value", value)` | surely one value, even if it is a list |
 //! | anything else | [a value](crate::constants) |
 
 use std::ffi::{CStr, c_char, c_int, c_void};
@@ -62,6 +63,7 @@ impl<'a> Source<'a> {
                         mask,
                     })
                 }
+                (_, Some(("value", [value]))) => Self::Value(constant(value)?),
                 (List(items), _) | (_, Some(("column", [List(items)]))) => {
                     let (ty, values) = of_one_type(items)?;
                     Self::List(argument, ty, values, !matches!(argument, List(_)))
@@ -76,6 +78,14 @@ impl<'a> Source<'a> {
         let chunks =
             chunks.into_iter().filter(|chunk| !chunk.is_empty()).map(|chunk| series::import(chunk, &data_type));
         Ok(Self::Arrow(from_arrow(&data_type)?, chunks.collect::<Result<_, _>>()?))
+    }
+
+    /// A value that is no container and no null.
+    pub(super) fn plain(&self) -> Option<&Constant> {
+        match self {
+            Self::Value(given) if !given.ty.is_container() && given.ty != Type::Null => Some(given),
+            _ => None,
+        }
     }
 
     /// Whether Python has it as a column, and wants one back.
