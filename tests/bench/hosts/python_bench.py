@@ -64,6 +64,8 @@ def spark(library: Any) -> None:
     import spark_cluster
     from pyspark.sql import functions as F
 
+    session = spark_cluster.start("local[1]", {})
+
     def shout(text: str) -> str:
         return text.upper() + "!"
 
@@ -71,7 +73,6 @@ def spark(library: Any) -> None:
     def in_arrow(texts: pa.Array) -> pa.Array:
         return pa.array([None if text is None else shout(text) for text in texts.to_pylist()], pa.string())
 
-    session = spark_cluster.start("local[1]", {})
     rows = session.range(2_000_000, numPartitions=1).select(F.concat(F.lit("word "), "id").alias("s")).cache()
 
     def total(column: Any) -> Any:

@@ -11,7 +11,8 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use udf_schema::Type;
 
-use super::{recode, take};
+use super::recode::{narrowed, recode};
+use super::take;
 use crate::error::Error;
 use crate::types::{field_order, to_arrow};
 
@@ -41,8 +42,8 @@ pub(crate) fn decoded(array: &ArrayRef) -> Result<Option<(ArrayRef, UInt64Array)
 fn spread(values: &ArrayRef, positions: &UInt64Array) -> Result<ArrayRef, Error> {
     let shared = match values.data_type() {
         _ if values.len() > positions.len() => values.clone(),
-        DataType::Utf8 => recode(values, &DataType::Utf8View)?,
-        DataType::Binary => recode(values, &DataType::BinaryView)?,
+        DataType::Utf8 | DataType::LargeUtf8 => recode(values, &DataType::Utf8View)?,
+        DataType::Binary | DataType::LargeBinary => recode(values, &DataType::BinaryView)?,
         _ => values.clone(),
     };
     take(&shared, positions)
@@ -60,7 +61,10 @@ pub(crate) fn plain(array: &ArrayRef) -> Result<ArrayRef, Error> {
             Some((values, keys)) => return plain(&spread(&values, &keys)?),
             None => return Err(Error::execution("the runs have an invalid type")),
         },
-        DataType::LargeUtf8 => DataType::Utf8View,
+        DataType::LargeUtf8 => match narrowed(array.as_string()) {
+            Some(narrow) => return Ok(narrow),
+            None => DataType::Utf8View,
+        },
         DataType::LargeBinary | DataType::FixedSizeBinary(_) => DataType::BinaryView,
         DataType::Decimal32(precision, scale) | DataType::Decimal64(precision, scale) => {
             DataType::Decimal128(*precision, *scale)

@@ -4,15 +4,14 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::GenericByteBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{
-    Array, ArrayRef, BinaryViewArray, DictionaryArray, FixedSizeBinaryArray, FixedSizeListArray, GenericByteViewArray,
-    GenericListViewArray, Int64Array, ListArray, OffsetSizeTrait, PrimitiveArray, StringViewArray, UInt64Array,
-    make_array, new_null_array,
+    Array, ArrayRef, BinaryViewArray, DictionaryArray, FixedSizeBinaryArray, FixedSizeListArray, GenericByteArray,
+    GenericByteViewArray, GenericListViewArray, Int64Array, LargeStringArray, ListArray, OffsetSizeTrait,
+    PrimitiveArray, StringArray, StringViewArray, UInt64Array, make_array, new_null_array,
 };
-use arrow_buffer::{IntervalMonthDayNano, OffsetBuffer};
+use arrow_buffer::{ArrowNativeType, Buffer, IntervalMonthDayNano, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, FieldRef, IntervalUnit, TimeUnit};
 
 use super::select::take;
@@ -126,6 +125,11 @@ fn ticks(array: &dyn Array, unit: TimeUnit, wanted: TimeUnit, to: &DataType) -> 
 }
 
 fn text(array: &dyn Array, to: &DataType) -> Result<Option<ArrayRef>, Error> {
+    if let (Some(large), DataType::Utf8) = (array.as_string_opt::<i64>(), to)
+        && let Some(narrow) = narrowed(large)
+    {
+        return Ok(Some(narrow));
+    }
     let views: StringViewArray = match array.data_type() {
         DataType::Utf8 => array.as_string::<i32>().into(),
         DataType::LargeUtf8 => array.as_string::<i64>().into(),
@@ -139,6 +143,18 @@ fn text(array: &dyn Array, to: &DataType) -> Result<Option<ArrayRef>, Error> {
             Arc::new(views.iter().collect::<DictionaryArray<UInt32Type>>())
         }
         _ => return Ok(None),
+    }))
+}
+
+/// The same bytes under offsets of 32 bits, if those reach.
+pub(super) fn narrowed(large: &LargeStringArray) -> Option<ArrayRef> {
+    let (first, last) = (large.offsets()[0], large.offsets()[large.len()]);
+    let length = i32::try_from(last - first).ok()?;
+    let offsets = large.offsets().iter().map(|offset| (offset - first) as i32).collect();
+    let bytes = large.values().slice_with_length(first as usize, length as usize);
+    // SAFETY: the offsets and the bytes are those of valid text, both moved by the same amount.
+    Some(Arc::new(unsafe {
+        StringArray::new_unchecked(OffsetBuffer::new_unchecked(offsets), bytes, large.nulls().cloned())
     }))
 }
 
@@ -168,9 +184,21 @@ fn with_offsets<V: ByteViewType, T: ByteArrayType<Native = V::Native>>(
     if total > T::Offset::MAX_OFFSET {
         return Err(ArrowError::OffsetOverflowError(total));
     }
-    let mut builder = GenericByteBuilder::<T>::with_capacity(views.len(), total);
-    views.iter().for_each(|value| builder.append_option(value));
-    Ok(Arc::new(builder.finish()))
+    let (mut ends, mut bytes) = (Vec::with_capacity(views.len() + 1), Vec::with_capacity(total));
+    ends.push(T::Offset::usize_as(0));
+    ends.extend(views.iter().map(|value| {
+        super::append(&mut bytes, value.map_or(&[], AsRef::as_ref));
+        T::Offset::usize_as(bytes.len())
+    }));
+    // SAFETY: each pair of offsets holds one whole value of the same kind, and the last of them fits.
+    let array = unsafe {
+        GenericByteArray::<T>::new_unchecked(
+            OffsetBuffer::new_unchecked(ends.into()),
+            Buffer::from_vec(bytes),
+            views.nulls().cloned(),
+        )
+    };
+    Ok(Arc::new(array))
 }
 
 /// Only the elements of a view are copied.
