@@ -200,7 +200,7 @@ class Closeness:
                 return all(self.holds(a, b, item) for a, b in zip(wanted, given, strict=True))
             case ["json"]:
                 document = given if self.is_inside_json else json.loads(given, parse_float=Decimal)
-                return typed(json.loads(wanted, parse_float=Decimal)) == typed(document)
+                return bool(typed(json.loads(wanted, parse_float=Decimal)) == typed(document))
             case ["interval"]:
                 return interval(wanted) == interval(given)
             case ["float32" | "float64" as name]:
