@@ -46,7 +46,7 @@ pub(crate) fn around_bad_rows(
             Err(error) => len = error.row().filter(|row| *row < len).unwrap_or(len / 2).max(1),
         }
         if start == rows {
-            return Ok(concat(&parts)?);
+            return concat(&parts);
         }
         len = len.min(rows - start);
         outcome = attempt(start..start + len);

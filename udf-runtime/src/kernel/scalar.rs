@@ -91,7 +91,7 @@ fn row_by_row(batch: &Batch<'_>, run: &dyn Fn(&Batch<'_>) -> Result<ArrayRef, Er
         run(&only).map_err(|error| error.at_row(row))
     };
     let results = (0..batch.rows).map(result).collect::<Result<Vec<_>, _>>()?;
-    Ok(concat(&results)?)
+    concat(&results)
 }
 
 /// One batch to run a function's body on.
