@@ -90,6 +90,8 @@ impl Target {
             _ => self.triple.to_owned(),
         };
         command.args(["--target", &triple]);
+        // Or it would link this computer's SQLite, which zig does not look for and an extension does not need.
+        command.env("SQLITE3_NO_PKG_CONFIG", "1");
         if self.platform.system == System::MacOs && env::var_os(OLDEST_MACOS.0).is_none() {
             command.env(OLDEST_MACOS.0, OLDEST_MACOS.1);
         }
