@@ -6,10 +6,8 @@ import ipaddress
 import json
 import re
 import subprocess
-import sys
 import threading
 import uuid
-import zipfile
 from contextlib import contextmanager
 from itertools import takewhile
 
@@ -19,6 +17,7 @@ import pyarrow as pa
 import pytest
 from conformance.answer import Fails, Gives
 from conformance.host import HOSTS, adapter
+from udf_hosts.host import Packages
 from udf_hosts.query import Call, Column, Grouped, PerRow, Query, Windowed
 
 
@@ -26,19 +25,17 @@ from udf_hosts.query import Call, Column, Grouped, PerRow, Query, Windowed
 def practical(udf, root, tmp_path_factory):
     out = tmp_path_factory.mktemp("practical")
     subprocess.run([udf, "build", root / "examples" / "practical", "--out", out], check=True)
-    zipfile.ZipFile(next(out.glob("*.whl"))).extractall(out / "unpacked")
-    sys.path.insert(0, str(out / "unpacked"))
-    return out
+    return Packages("practical", out, udf)
 
 
 @pytest.fixture(scope="module", params=HOSTS)
 def host(request, dist, practical, udf, tmp_path_factory):
     """The suite's own adapter, with the practical library beside the suite's."""
     host = adapter(request.param).start(dist, udf, tmp_path_factory.mktemp(request.param))
-    host.name, host.library = "practical_{}".format, importlib.import_module("practical")
+    host.packages, host.library = practical, practical.module
     match request.param:
         case "datafusion":
-            host.command += ["--lib", next(practical.glob("libpractical.*"))]
+            host.command += ["--lib", practical.library]
         case "duckdb" | "sqlite":
             host.library.register(host.connection)
         case "spark":

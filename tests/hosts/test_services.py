@@ -85,10 +85,18 @@ def test_the_limit_on_calls_holds_over_all_threads(dist):
     assert server.most_in_flight <= 4
 
 
-def interrupt_polars(dist, function, server):
-    frame = "pl.DataFrame({'a': [str(n) for n in range(2000)]})"
-    query = f"{frame}.select(suite.{function}('a', {server.port}))"
-    code = f"import polars as pl, suite\ntry: {query}\nexcept Exception as error: print(error)"
+# A signal would stop the tests too, so these hosts run in a process of their own.
+IN_PYTHON = {
+    "Polars": "import polars as pl; pl.DataFrame({{'a': keys}}).select(suite.{function}('a', {port}))",
+    "`eager`": "import pyarrow as pa; suite.eager.{function}(pa.array(keys), {port})",
+    "datafusion-python": "import datafusion, pyarrow as pa; context = datafusion.SessionContext(); "
+    "suite.register(context, types={{'{function}': [pa.string(), {port}]}}); context.from_pydict({{'a': keys}}, 't'); "
+    "context.sql('SELECT suite_{function}(a, {port}) FROM t').collect()",
+}
+
+
+def interrupt_python(dist, query, server):
+    code = f"import suite\nkeys = [str(n) for n in range(2000)]\ntry: {query}\nexcept Exception as error: print(error)"
     folder = Path(wheels.module(dist).__file__).parents[1]
     process = subprocess.Popen([sys.executable, "-c", code], cwd=folder, stderr=subprocess.PIPE, text=True)
     assert server.was_asked.wait(60)
@@ -110,8 +118,8 @@ def test_an_interrupt_does_not_wait_for_the_call(host, function, dist):
                 host.prompt.process.send_signal(signal.SIGINT)
 
     with serving(delay=60) as server:
-        if host.title == "Polars":
-            return interrupt_polars(dist, function, server)
+        if host.title in IN_PYTHON:
+            return interrupt_python(dist, IN_PYTHON[host.title].format(function=function, port=server.port), server)
         asked, stopped = query(function, [f"key{n}" for n in range(2000)], server), []
         threading.Thread(target=interrupt).start()
         with pytest.raises((QueryFailed, apsw.InterruptError, duckdb.InterruptException), match="(?i)interrupt|cancel"):

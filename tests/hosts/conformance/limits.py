@@ -28,7 +28,7 @@ def message(host, function, size):
 
 
 if __name__ == "__main__":
-    host = adapter(sys.argv[1])(*map(Path, sys.argv[2:]))
+    host = adapter(sys.argv[1]).start(*map(Path, sys.argv[2:]))
     messages = {}
     # SQLite only ever streams a table function.
     for function, size in CALLS[: -1 if sys.argv[1] == "sqlite" else None]:
