@@ -71,8 +71,8 @@ def test_it_finds_the_host_that_differs_and_a_small_input(run, crate):
         **dict.fromkeys(["lenient", "tiny"], same | {"duckdb": "DIFFERS"}),
         "eager": dict.fromkeys(same, "-"),
     }
-    assert "DIFFERS in duckdb: odd(long)\n  rows:     (-1)\n  expected: -1\n  got:      0\n" in done.stdout
-    assert "rows:     ('open sesame')\n  expected: false\n  got:      an error: " in done.stdout
+    assert "DIFFERS in duckdb: odd(long)\n  rows:     -1\n  expected: -1\n  got:      0\n" in done.stdout
+    assert "rows:     'open sesame'\n  expected: false\n  got:      an error: " in done.stdout
 
 
 def test_it_passes_and_names_the_hosts_that_are_not_there(run, crate):
