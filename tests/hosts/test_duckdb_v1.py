@@ -50,7 +50,7 @@ class V1(Adapter):
 
 @pytest.fixture(scope="module")
 def host(dist, udf, tmp_path_factory):
-    host = V1(dist, udf, tmp_path_factory.mktemp("v1"))
+    host = V1.start(dist, udf, tmp_path_factory.mktemp("v1"))
     for name, table in TABLES.items():
         host.load(name, table)
     yield host

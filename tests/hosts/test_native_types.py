@@ -8,13 +8,12 @@ import polars as pl
 import pytest
 from adapter_duckdb import Adapter as DuckDB
 from conformance.host import QueryFailed, adapter
-from duckdb_clients import FILES
 
 ID = "f81d4fae-7dec-11d0-a765-00a0c91e6bf6"
 
 
 class DuckDBV1(DuckDB):
-    file = FILES["v1"]
+    suffix = "v1.duckdb_extension"
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +23,7 @@ def hosts(dist, udf, tmp_path_factory):
     def host(name):
         if name not in opened:
             kind = DuckDBV1 if name == "duckdb_v1" else adapter(name)
-            opened[name] = kind(dist, udf, tmp_path_factory.mktemp(name))
+            opened[name] = kind.start(dist, udf, tmp_path_factory.mktemp(name))
         return opened[name]
 
     yield host
