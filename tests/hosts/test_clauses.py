@@ -25,6 +25,7 @@ def host(request, dist, udf, tmp_path_factory):
     ("host", "place"),
     [pytest.param(host, place, id=f"{host}-{name}") for host in HOSTS for name, place in PLACES[host].items()],
     indirect=["host"],
+    scope="module",
 )
 def test_place(host, place):
     if faults := clauses_check.faults(host, place):

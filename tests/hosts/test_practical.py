@@ -38,6 +38,8 @@ def host(request, dist, practical, udf, tmp_path_factory):
             host.command += ["--lib", practical.library]
         case "duckdb" | "sqlite":
             host.library.register(host.connection)
+        case "postgres":
+            host.add(practical)
         case "spark":
             host.library.register(host.spark)
     yield host

@@ -23,5 +23,6 @@ mod urls;
 udf_runtime::export!();
 udf_duckdb::export!(practical);
 udf_polars::export!();
+udf_postgres::export!(practical);
 udf_spark::export!(practical);
 udf_sqlite::export!(practical);

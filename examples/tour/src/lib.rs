@@ -8,6 +8,7 @@ udf_runtime::export!();
 udf_duckdb::export!(tour);
 udf_sqlite::export!(tour);
 udf_polars::export!();
+udf_postgres::export!(tour);
 udf_spark::export!(tour);
 
 /// The greatest common divisor.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import udf_hosts.host
 from udf_hosts.host import Packages, QueryFailed  # noqa: F401
 
-HOSTS = ("datafusion", "duckdb", "sqlite", "spark", "polars", "eager", "context")
+HOSTS = ("datafusion", "duckdb", "sqlite", "postgres", "spark", "polars", "eager", "context")
 
 
 def adapter(host):
@@ -80,6 +80,7 @@ class Release:
     refusals: tuple[Refusal, ...] = ()
     dialects: tuple = ()
     clauses: tuple[Lack | Refusal | Difference, ...] = ()
+    programs: str = ""  # from conda-forge, which go ahead of the usual ones
 
 
 class Host(udf_hosts.host.Host):

@@ -21,11 +21,24 @@ def installed(release):
     return folder
 
 
+def with_programs(release):
+    if not release.programs:
+        return {}
+    folder = TARGET / "versions" / release.programs.replace("=", "-")
+    if not folder.exists():
+        create = ["micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix", folder]
+        subprocess.run([*create, release.programs], check=True)
+        # PostgreSQL 18 was built there on a glibc that still had this header.
+        (folder / "include" / "xlocale.h").write_text("#include <locale.h>\n")
+    return {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}", "CFLAGS": f"-I{folder / 'include'}"}
+
+
 def passes(host, release):
     """The tests build the library's packages again, so the jar is compiled against that Spark."""
     settings = {"UDF_TEST_RELEASE": release.title, "PYTHONPATH": str(installed(release))}
-    settings["UDF_TEST_SPARK_MASTER"] = "local[2]"
+    settings |= {"UDF_TEST_SPARK_MASTER": "local[2]", **with_programs(release)}
     tests = [sys.executable, "-m", "pytest", "-q", "-k", host, TESTS / "test_conformance.py", TESTS / "test_clauses.py"]
+    tests += TESTS.glob(f"test_{host}*.py") if release.programs else []
     print(release.title, flush=True)
     return subprocess.run(tests, env=os.environ | settings, check=False).returncode == 0
 

@@ -19,6 +19,7 @@ mod vectors;
 udf_runtime::export!();
 udf_duckdb::export!(suite);
 udf_polars::export!();
+udf_postgres::export!(suite);
 udf_spark::export!(suite);
 udf_sqlite::export!(suite);
 

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use udf_duckdb::package::Key;
 use udf_package::{Built, Dist, Library, Platform};
+use udf_postgres::package as postgres;
 use udf_runtime::Registry;
 
 use crate::cargo::Crate;
+use crate::diff::upgrade::Start;
 use crate::target::Target;
 use crate::{list, terminal};
 
@@ -29,15 +31,25 @@ pub struct Options {
     // A key that is pasted in place of its file starts with hyphens, and must not be repeated in a message.
     #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
     sign: Option<PathBuf>,
+    /// The pg_config of the PostgreSQL to build for [default: the one on the path]
+    #[arg(long, value_name = "PATH")]
+    pg_config: Option<PathBuf>,
+    /// Also write PostgreSQL's upgrade from the release that has this registry file; may be repeated
+    #[arg(long, value_name = "[VERSION=]FILE")]
+    upgrade_from: Vec<String>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let is_option = |key: &Path| key.to_str().is_some_and(|key| key.starts_with("--") && !key.starts_with("---"));
     ensure!(!options.sign.as_deref().is_some_and(is_option), "--sign needs the file of a key after it");
     let key = options.sign.as_deref().map(Key::read).transpose()?;
+    let server = options.pg_config.as_deref().map(postgres::Server::of).transpose()?;
+    let starts: Vec<Start> =
+        options.upgrade_from.iter().map(|argument| Start::open(argument)).collect::<Result<_>>()?;
     let built = build(&Crate::find(&options.folder)?.with_features(&options.features), &options.targets)?;
     let mut dist = Dist::new(options.out.clone().unwrap_or_else(|| options.folder.join("dist")));
-    let lines = package(&built, &mut dist, key.as_ref())?;
+    let earlier = starts.into_iter().map(|start| start.towards(&built)).collect::<Result<_>>()?;
+    let lines = package(&built, &mut dist, key.as_ref(), &postgres::Options { server, earlier })?;
     for path in dist.commit()? {
         terminal::warn(format_args!("removed {}, which an earlier build made and this one does not", path.display()));
     }
@@ -70,13 +82,15 @@ pub fn build(source: &Crate, targets: &[Target]) -> Result<Built> {
 }
 
 /// Adds every package, and says how to use each.
-pub fn package(built: &Built, dist: &mut Dist, key: Option<&Key>) -> Result<Vec<String>> {
+pub fn package(built: &Built, dist: &mut Dist, key: Option<&Key>, postgres: &postgres::Options) -> Result<Vec<String>> {
     let add = |library: &Library| format!("Library: {}", dist.add(&library.path, library.bytes.clone()).display());
     let mut lines: Vec<String> = built.libraries.iter().map(add).collect();
-    let listing = format!("{}\n", list::json::render(&built.registry));
+    let listing = format!("{}\n", list::json::render(&built.registry, Some(&built.version)));
     lines.push(format!("Registry: {}", dist.add("registry.json", listing.into_bytes()).display()));
     lines.extend(udf_duckdb::package::write(built, dist, key)?);
-    for write in [udf_sqlite::package::write, udf_spark::package::write, udf_wheel::write] {
+    lines.extend(udf_sqlite::package::write(built, dist)?);
+    lines.extend(postgres::write(built, dist, postgres)?);
+    for write in [udf_spark::package::write, udf_wheel::write] {
         lines.extend(write(built, dist)?);
     }
     Ok(lines)

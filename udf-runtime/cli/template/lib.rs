@@ -7,6 +7,7 @@ udf_runtime::export!();
 udf_duckdb::export!(CRATE_NAME);
 udf_sqlite::export!(CRATE_NAME);
 udf_polars::export!();
+udf_postgres::export!(CRATE_NAME);
 udf_spark::export!(CRATE_NAME);
 
 // It speeds up functions that allocate, such as `shout`. It serves only this library, and not the engine.

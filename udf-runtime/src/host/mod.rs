@@ -7,22 +7,29 @@ mod calls;
 pub mod declared;
 mod deferred;
 pub mod dynamic;
+mod instance;
+#[cfg(feature = "json")]
+pub mod json;
 mod library;
 mod named;
 mod placed;
 mod planned;
+mod rows;
+pub mod spelled;
 mod state;
 mod types;
 
 pub use as_text::AsText;
 pub use calls::Calls;
 pub use deferred::Deferred;
+pub use instance::Instance;
 pub use library::{allow_null_for_no_rows, drop_box, linked, with_type_names};
 pub use named::{Placing, omitting, place, sorted};
 pub use placed::{Placed, Portable};
 pub use planned::{Planned, call_reading};
+pub use rows::Rows;
 pub use state::{GroupState, StateForm};
-pub use types::{common_type, is_closed, type_of, zone_name};
+pub use types::{common_type, is_closed, read_as, type_of, zone_name};
 
 pub use crate::bound::{add_cells, call_cells, catches, update_cells};
 pub use crate::column::Budget;

@@ -141,6 +141,16 @@ impl Portable {
         self.handle.combine(self.first(), None, self.first() + size_of_val(&*self.words) / 2)
     }
 
+    /// The handle, for an engine that can have a state changed where it lies.
+    ///
+    /// # Safety
+    /// Every group number that it is given is the exposed address of the words of a state of this call, which no other
+    /// thread is using.
+    #[inline(always)]
+    pub unsafe fn in_place(&mut self) -> &mut GroupStates {
+        &mut self.handle
+    }
+
     /// The result of the first state.
     pub fn finish(&self) -> Result<Value<'static>, Error> {
         self.handle.finish_row(self.first())

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use udf_schema::Type;
 
 use super::deferred::Deferred;
-use super::planned::Planned;
-use crate::bound::{Aggregate, GroupStates};
+use crate::bound::{Aggregate, GroupStates, update_cells};
 use crate::contract::{Groups, Input};
 use crate::error::Error;
 use crate::types::from_arrow;
-use crate::value::{Layout, Value};
+use crate::value::{Cell, Layout, Value};
 
 const GROUP: Groups<'_> = Groups::One(0);
 
@@ -35,13 +34,17 @@ impl StateForm {
     /// # Errors
     /// The call is refused, or is no aggregate.
     pub fn of(call: &mut Deferred<Self>, constants: &[u8]) -> Result<Self, Error> {
-        let prepare = |bound: &Planned| {
-            let aggregate = bound.aggregate()?.clone();
-            let partial = from_arrow(aggregate.partial_data_type())?;
-            let layout = Layout::of(&partial)?;
-            Ok(Self(Arc::new(Form { aggregate, constants: constants.into(), partial, layout })))
-        };
-        call.get(constants, prepare).cloned()
+        call.get(constants, |bound| Self::new(bound.aggregate()?, constants)).cloned()
+    }
+
+    /// The form for a bound aggregate, whose states start with these bytes.
+    ///
+    /// # Errors
+    /// Its partial state has no form as bytes.
+    pub fn new(aggregate: &Aggregate, constants: &[u8]) -> Result<Self, Error> {
+        let partial = from_arrow(aggregate.partial_data_type())?;
+        let layout = Layout::of(&partial)?;
+        Ok(Self(Arc::new(Form { aggregate: aggregate.clone(), constants: constants.into(), partial, layout })))
     }
 
     /// The state that merges these partial states from [`read`](Self::read). One alone needs no `merge`.
@@ -95,6 +98,23 @@ impl GroupState {
     /// Adds rows.
     pub fn update(&mut self, inputs: &[Input], rows: usize) -> Result<(), Error> {
         self.states.update(inputs, rows, GROUP, None)
+    }
+
+    /// As [`update_cells`].
+    #[inline(always)]
+    pub fn update_cells(&mut self, cells: &[Cell<&[u8]>]) -> Result<bool, Error> {
+        update_cells(&mut self.states, cells, 0)
+    }
+
+    /// Adds one row.
+    pub fn update_row(&mut self, values: &[Value<'_>]) -> Result<(), Error> {
+        self.states.update_row(values, 0)
+    }
+
+    /// Adds a partial state from [`StateForm::read`].
+    pub fn merge(&mut self, partial: Value<'_>) -> Result<(), Error> {
+        let partials = Value::to_array(&[partial], &self.form.0.partial).map_err(|error| self.form.named(&error))?;
+        self.states.merge(&partials, GROUP)
     }
 
     /// Appends the state's bytes. `allow` is as for [`Layout::write_within`].

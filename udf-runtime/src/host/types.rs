@@ -100,3 +100,13 @@ fn element_type<'a>(mut elements: impl Iterator<Item = &'a Value<'a>>, container
 pub fn zone_name(name: &str) -> Result<&'static str, Error> {
     Zone::named(name).map(Zone::name)
 }
+
+/// The type to read an argument as, in an engine that passes a row at a time. A number that is read as its parameter's
+/// type needs no cast.
+pub fn read_as<'a>(given: &'a Type, parameter: &'a Type) -> &'a Type {
+    match (given, parameter) {
+        (Type::TinyInt | Type::SmallInt | Type::Int | Type::Long, Type::Int | Type::Long | Type::Double) => parameter,
+        (Type::Float, Type::Double) => parameter,
+        _ => given,
+    }
+}

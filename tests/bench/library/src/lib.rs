@@ -11,6 +11,7 @@ mod vectors;
 udf_runtime::export!();
 udf_duckdb::export!(race);
 udf_polars::export!();
+udf_postgres::export!(race);
 udf_spark::export!(race);
 udf_sqlite::export!(race);
 udf_scripts::embed!("scripted.py");

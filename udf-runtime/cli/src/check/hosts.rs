@@ -16,10 +16,11 @@ use crate::package;
 use crate::terminal::{self, Progress, visible};
 
 /// The name for the option, the adapter's module and class, and what to install for it.
-pub const HOSTS: [(&str, &str, &str); 7] = [
+pub const HOSTS: [(&str, &str, &str); 8] = [
     ("datafusion", "in_datafusion.DataFusion", "pyarrow"),
     ("duckdb", "in_duckdb.DuckDB", "duckdb"),
     ("sqlite", "in_sqlite.SQLite", "apsw"),
+    ("postgres", "in_postgres.Postgres", "psycopg[binary]"),
     ("polars", "in_polars.Polars", "polars"),
     ("spark", "in_spark.Spark", "pyspark"),
     ("eager", "in_eager.Eager", "pyarrow"),
@@ -32,7 +33,7 @@ macro_rules! modules {
     };
 }
 
-const ADAPTERS: [(&str, &str); 13] = modules!(__init__ __main__ compare host in_context in_datafusion in_duckdb in_eager in_polars in_spark in_sqlite query sql);
+const ADAPTERS: [(&str, &str); 15] = modules!(__init__ __main__ compare host in_context in_datafusion in_duckdb in_eager in_polars in_postgres in_spark in_sqlite postgres_server query sql);
 
 /// What `udf_hosts` writes for one host.
 #[derive(Deserialize)]
@@ -67,7 +68,7 @@ pub fn check(built: &Built, tester: &Tester<'_>, named: &[String]) -> Result<()>
     let folder = tempfile::tempdir().context("cannot make a temporary folder; set TMPDIR")?;
     staged::remove_on_signal(folder.path());
     let mut dist = Dist::new(folder.path().to_owned());
-    package::package(built, &mut dist, None)?;
+    package::package(built, &mut dist, None, &Default::default())?;
     let all = functions.iter().flat_map(|(_, own)| own).map(|sample| samples::sample(&built.name, sample));
     dist.add("samples.json", serde_json::to_vec(&all.collect::<Result<Vec<_>>>()?)?);
     ADAPTERS.iter().for_each(|(file, text)| drop(dist.add(format!("udf_hosts/{file}"), text.as_bytes().to_vec())));

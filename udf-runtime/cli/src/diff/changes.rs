@@ -25,7 +25,30 @@ pub struct Change {
     /// A function, or a call of one.
     subject: String,
     what: String,
+    /// `namespace.name`
+    pub function: String,
+    /// The earlier overload whose calls it is about, if it is not about all.
+    pub overload: Option<String>,
 }
+
+impl Change {
+    pub fn text(&self) -> String {
+        format!("{}{}{}", self.subject, if self.what.is_empty() { "" } else { ": " }, self.what)
+    }
+
+    /// Whether calls that go on working may give other values.
+    pub fn moves_calls(&self) -> bool {
+        self.what.starts_with(MOVED)
+    }
+
+    /// Whether only SQLite feels it.
+    pub fn is_of_trust(&self) -> bool {
+        self.what == NOT_INNOCUOUS
+    }
+}
+
+const MOVED: &str = "it now reaches";
+const NOT_INNOCUOUS: &str = "it is no longer innocuous, so a schema that is not trusted cannot use it";
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -34,21 +57,25 @@ impl fmt::Display for Change {
             Effect::Alters => "changed",
             Effect::Breaks => "BREAKS",
         };
-        write!(f, "{label:8}{}{}{}", self.subject, if self.what.is_empty() { "" } else { ": " }, self.what)
+        write!(f, "{label:8}{}", self.text())
     }
 }
 
 /// Those that break come last, where a terminal leaves them in view.
 pub fn between(old: &Release, new: &Release) -> BTreeSet<Change> {
     let mut changes = BTreeSet::new();
-    let mut note = |effect, subject: String, what: String| _ = changes.insert(Change { effect, subject, what });
+    let mut note = |effect, function: &Function, call: Option<(&str, &Signature)>, what: String| {
+        let subject = call.map_or_else(|| function.to_string(), |(_, types)| format!("{function}({types})"));
+        let function = format!("{}.{}", function.namespace(), function.name());
+        changes.insert(Change { effect, subject, what, function, overload: call.map(|call| call.0.to_owned()) });
+    };
     for function in new.registry.functions() {
         let earlier = namesake(old, function).map_or(&[][..], |earlier| old.overloads(earlier));
         let is_new = |listed: &&Listed| {
             !listed.shortened && earlier.iter().all(|other| other.shortened || other.signature != listed.signature)
         };
-        for listed in new.overloads(function).iter().filter(is_new) {
-            note(Effect::Adds, format!("{function}({})", listed.signature), String::new());
+        for (listed, overload) in new.overloads(function).iter().zip(function.overloads()).filter(|it| is_new(&it.0)) {
+            note(Effect::Adds, function, Some((&listed.signature, overload.signature())), String::new());
         }
     }
     for before in old.registry.functions() {
@@ -65,7 +92,7 @@ pub fn between(old: &Release, new: &Release) -> BTreeSet<Change> {
                 continue;
             }
         };
-        note(Effect::Breaks, before.to_string(), what);
+        note(Effect::Breaks, before, None, what);
     }
     for host in old.registry.host_names(|_| false).iter().filter(|host| namesake(new, &host.function).is_some()) {
         let is_lost = |name: &&String| {
@@ -75,7 +102,7 @@ pub fn between(old: &Release, new: &Release) -> BTreeSet<Change> {
         };
         let is_scalar_no_more = namesake(new, &host.function).is_some_and(|now| now.kind() != host.function.kind());
         if let Some(name) = host.names.iter().find(is_lost).filter(|_| !is_scalar_no_more) {
-            note(Effect::Breaks, host.function.to_string(), format!("the name `{name}` no longer reaches it"));
+            note(Effect::Breaks, &host.function, None, format!("the name `{name}` no longer reaches it"));
         }
     }
     changes
@@ -95,7 +122,7 @@ fn namesake<'a>(release: &'a Release, function: &Function) -> Option<&'a Functio
 fn calls(
     (old, before): (&Release, &Function),
     (new, after): (&Release, &Function),
-    note: &mut impl FnMut(Effect, String, String),
+    note: &mut impl FnMut(Effect, &Function, Option<(&str, &Signature)>, String),
 ) {
     let mut told = BTreeSet::new();
     for types in probes(before, after) {
@@ -110,7 +137,7 @@ fn calls(
             Err(_) => vec![(Effect::Breaks, "it no longer fits an overload".into())],
         };
         for (effect, what) in found.into_iter().filter(|(_, what)| told.insert((&was.signature, what.clone()))) {
-            note(effect, format!("{before}({})", Signature::new(types.clone(), None)), what);
+            note(effect, before, Some((&was.signature, &Signature::new(types.clone(), None))), what);
         }
     }
 }
@@ -140,7 +167,7 @@ fn differences(was: &Listed, is: &Listed, all: &[Listed]) -> Vec<(Effect, String
     let (from, to) = (shown(&was.output), shown(&is.output));
     note(was.output != is.output, Effect::Breaks, format!("its result was {from} and is now {to}"));
     let has_moved = was.signature != is.signature;
-    note(has_moved, Effect::Alters, format!("it now reaches ({}), not ({})", is.signature, was.signature));
+    note(has_moved, Effect::Alters, format!("{MOVED} ({}), not ({})", is.signature, was.signature));
     note(was.spec.arguments != is.spec.arguments, Effect::Breaks, "its table now supplies other constants".into());
     for (position, (a, b)) in was.parameters.iter().zip(&is.parameters).enumerate().filter(|_| !was.shortened) {
         let name = a.name.as_ref().map_or_else(|| format!("argument {}", position + 1), |name| format!("`{name}`"));
@@ -165,11 +192,7 @@ fn differences(was: &Listed, is: &Listed, all: &[Listed]) -> Vec<(Effect, String
     );
     note(is.ordered && !was.ordered, Effect::Breaks, "it is now ordered, so a call must give an order".into());
     note(was.ordered && !is.ordered, Effect::Breaks, "it is no longer ordered, so a call cannot give an order".into());
-    note(
-        was.innocuous && !is.innocuous,
-        Effect::Breaks,
-        "it is no longer innocuous, so a schema that is not trusted cannot use it".into(),
-    );
+    note(was.innocuous && !is.innocuous, Effect::Breaks, NOT_INNOCUOUS.into());
     let is_kept = |listed: &Listed| {
         listed.storable && !listed.shortened && listed.signature == was.signature && listed.partial == was.partial
     };

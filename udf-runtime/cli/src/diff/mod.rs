@@ -2,6 +2,7 @@
 
 mod changes;
 mod release;
+pub mod upgrade;
 
 use std::path::PathBuf;
 

@@ -13,11 +13,14 @@ use crate::list::json::{FORMAT_VERSION, render};
 pub struct Release {
     /// Derived functions and shortened overloads are in it as any others.
     pub registry: Registry,
+    /// Only the file that `udf build` writes has it.
+    pub version: Option<String>,
     functions: Vec<ListedFunction>,
 }
 
 #[derive(Deserialize)]
 struct File {
+    version: Option<String>,
     functions: Vec<ListedFunction>,
 }
 
@@ -74,21 +77,18 @@ pub struct Literal {
 
 impl Release {
     pub fn open(path: &Path) -> Result<Self> {
-        let read = || -> Result<Self> {
-            let text = if is_library(path)? { render(&load_library(path)?) } else { text_of(path)? };
-            let file: serde_json::Value = serde_json::from_str(&text).context("it is not a registry file")?;
-            let version =
-                file["format_version"].as_u64().context("it is not a registry file: it has no format_version")?;
-            ensure!(
-                version == u64::from(FORMAT_VERSION),
-                "it is in format {version}, and this command reads format {FORMAT_VERSION}"
-            );
-            Self::of(serde_json::from_value::<File>(file).context("it is not a whole registry file")?.functions)
-        };
+        let read = || Self::parse(&if is_library(path)? { render(&load_library(path)?, None) } else { text_of(path)? });
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    fn of(functions: Vec<ListedFunction>) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
+        let file: serde_json::Value = serde_json::from_str(text).context("it is not a registry file")?;
+        let format = file["format_version"].as_u64().context("it is not a registry file: it has no format_version")?;
+        ensure!(
+            format == u64::from(FORMAT_VERSION),
+            "it is in format {format}, and this command reads format {FORMAT_VERSION}"
+        );
+        let File { version, functions } = serde_json::from_value(file).context("it is not a whole registry file")?;
         let mut registry = Registry::new();
         for function in &functions {
             let kinds = [FunctionKind::Scalar, FunctionKind::Aggregate, FunctionKind::Table];
@@ -100,7 +100,7 @@ impl Release {
                 registry.add(&function.namespace, &function.name, overload.with_exact(listed.exact))?;
             }
         }
-        Ok(Self { registry, functions })
+        Ok(Self { registry, version, functions })
     }
 
     fn listing(&self, function: &udf_runtime::Function) -> &ListedFunction {

@@ -7,9 +7,11 @@ use super::{Parameter, parameters};
 
 pub const FORMAT_VERSION: u32 = 1;
 
-pub fn render(registry: &Registry) -> String {
+/// `version` is that of the library's crate.
+pub fn render(registry: &Registry, version: Option<&str>) -> String {
     let functions: Vec<Value> = registry.functions().chain(registry.derived()).map(function).collect();
-    format!("{:#}", json!({ "format_version": FORMAT_VERSION, "functions": functions }))
+    let file = json!({ "format_version": FORMAT_VERSION, "functions": functions });
+    format!("{:#}", with_set(file, [("version", version.into())]))
 }
 
 /// Adds the keys that are set, so that the file of a library which uses none of them stays as it was.

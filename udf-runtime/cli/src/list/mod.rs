@@ -31,7 +31,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     let registry = options.sources.load_or_current()?;
     let text = match options.format {
         Format::Table => table::render(&registry),
-        Format::Json => json::render(&registry),
+        Format::Json => json::render(&registry, None),
         Format::Markdown => markdown::render(&registry),
     };
     Ok(terminal::print(text.trim_end())?)

@@ -9,10 +9,11 @@ use serde_json::Value;
 use super::copy;
 
 /// Each crate that a library depends on, and its folder in a checkout.
-const CRATES: [(&str, &str); 5] = [
+const CRATES: [(&str, &str); 6] = [
     ("udf-runtime", "udf-runtime"),
     ("udf-duckdb", "udf-runtime/hosts/duckdb"),
     ("udf-polars", "udf-runtime/hosts/polars"),
+    ("udf-postgres", "udf-runtime/hosts/postgres"),
     ("udf-spark", "udf-runtime/hosts/spark"),
     ("udf-sqlite", "udf-runtime/hosts/sqlite"),
 ];

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use udf_jvm::Plan;
 use udf_runtime::arrow::schema::SortOptions;
 use udf_runtime::host::dynamic::as_unsigned;
-use udf_runtime::host::{Layout, Placing, Planned, linked, place, sorted, with_type_names, zone_name};
+use udf_runtime::host::{self, Layout, Placing, Planned, linked, place, sorted, with_type_names, zone_name};
 use udf_runtime::{Argument, Call, Error, Function, FunctionKind, Result, Type, Value, from_arrow};
 
 use crate::types::{Session, sql_name};
@@ -144,13 +144,8 @@ fn resolve(function: &Function, given: &[Given]) -> Result<(Call, Vec<(Argument,
         Ok(fit) if !given.iter().zip(fit.0.contract().arguments()).any(narrows) => fit,
         outcome => unsigned().unwrap_or(outcome)?,
     };
-    // A number that is read as its parameter's type needs no cast for each row.
     let wider =
-        arguments.iter().zip(call.contract().arguments()).map(|((given, _), wanted)| match (given.ty(), wanted) {
-            (Type::TinyInt | Type::SmallInt | Type::Int | Type::Long, Type::Int | Type::Long | Type::Double) => wanted,
-            (Type::Float, Type::Double) => wanted,
-            (given, _) => given,
-        });
+        arguments.iter().zip(call.contract().arguments()).map(|((given, _), wanted)| host::read_as(given.ty(), wanted));
     Ok(match attempt(&wider.collect::<Vec<_>>()) {
         Ok(direct) if direct.0.overload().signature() == call.overload().signature() => direct,
         _ => (call, arguments),

@@ -1,8 +1,6 @@
 //! Between SQLite's five storage classes and the runtime's types.
 
-mod json;
 mod read;
-mod text;
 mod write;
 
 use udf_runtime::Type;

@@ -4,10 +4,8 @@ use std::mem::MaybeUninit;
 
 use rusqlite::ffi;
 use udf_runtime::host::dynamic::{Cell, Reading, utf8};
-use udf_runtime::host::{read_bytes, type_of};
+use udf_runtime::host::{json, read_bytes, spelled, type_of};
 use udf_runtime::{Error, Overload, Type, Value};
-
-use super::{json, text};
 
 /// # Safety
 /// The value is live and unchanged for `'a`.
@@ -114,7 +112,7 @@ impl Conversion {
                     Error::bad_row(format!("the text is not valid UTF-8 at byte {}", error.valid_up_to() + 1))
                 })?;
                 if !ty.is_container() {
-                    return text::parse(text, ty);
+                    return spelled::parse(text, ty);
                 }
                 // Elements that spell their own types are brought to one.
                 let value = json::parse(text, ty)?;

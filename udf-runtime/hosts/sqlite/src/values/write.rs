@@ -2,10 +2,9 @@
 
 use rusqlite::ffi;
 use udf_runtime::host::dynamic::Cell;
-use udf_runtime::host::uuid_text;
+use udf_runtime::host::{json, spelled, uuid_text};
 use udf_runtime::{Error, Type, Value};
 
-use super::{json, text};
 use crate::callback::Context;
 
 /// Tells SQLite's JSON functions not to quote the text.
@@ -60,7 +59,7 @@ unsafe fn write_other(context: Context, value: &Value<'_>, ty: &Type) -> Result<
         _ => match value.as_integer().map(i64::try_from) {
             Some(Ok(whole)) => Cell::Integer(whole),
             _ => {
-                printed = text::print(value)?.into_bytes();
+                printed = spelled::print(value)?.into_bytes();
                 Cell::Text(printed.as_slice())
             }
         },

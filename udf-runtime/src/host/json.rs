@@ -1,17 +1,22 @@
-//! Containers as JSON.
+//! Containers as JSON, for an engine that lacks their types. What is printed here parses back.
 
 use std::fmt;
 use std::io::{self, Write};
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
-use udf_runtime::host::dynamic::Cell;
-use udf_runtime::host::{Budget, uuid_text};
-use udf_runtime::{Error, MAX_DEPTH, Schema, Type, Value};
+use udf_schema::{MAX_DEPTH, Schema, Type};
 
-use super::text;
+use super::spelled;
+use crate::column::Budget;
+use crate::error::Error;
+use crate::value::{Cell, Value, uuid_text};
 
-pub(super) fn parse(json: &str, ty: &Type) -> Result<Value<'static>, Error> {
+/// The value that `json` spells. Where the type is open, the JSON decides.
+///
+/// # Errors
+/// A row's error if it is malformed or does not fit the type.
+pub fn parse(json: &str, ty: &Type) -> Result<Value<'static>, Error> {
     let malformed = |error| Error::bad_row(format!("{ty} is passed as JSON, which this is not: {error}"));
     check_limits(json)?;
     read(serde_json::from_str(json).map_err(malformed)?, ty)
@@ -141,7 +146,7 @@ fn string(text: String, ty: &Type) -> Option<Value<'static>> {
             text.as_bytes().chunks(2).map(byte).collect::<Option<Vec<u8>>>().map(Value::from)
         }
         Type::Float | Type::Double if text == "NaN" => number(&text, ty),
-        _ => text::parse(&text, ty).ok(),
+        _ => spelled::parse(&text, ty).ok(),
     }
 }
 
@@ -152,12 +157,16 @@ fn number(digits: &str, ty: &Type) -> Option<Value<'static>> {
         (Ok(whole @ (0 | 1)), Type::Boolean) => Some((whole == 1).into()),
         (Ok(whole), _) => Value::from(whole).cast(ty).ok(),
         (_, Type::Any) if digits.contains(['.', 'e', 'E']) => number(digits, &Type::Double),
-        (_, Type::Any) => text::parse(digits, &Type::BigInteger).ok(),
-        _ => text::parse(digits, &Type::BigDecimal(None)).ok()?.cast(ty).ok(),
+        (_, Type::Any) => spelled::parse(digits, &Type::BigInteger).ok(),
+        _ => spelled::parse(digits, &Type::BigDecimal(None)).ok()?.cast(ty).ok(),
     }
 }
 
-pub(super) fn print(value: &Value<'_>, ty: &Type) -> Result<Vec<u8>, Error> {
+/// The JSON of a value of this type.
+///
+/// # Errors
+/// It is past the limit of size.
+pub fn print(value: &Value<'_>, ty: &Type) -> Result<Vec<u8>, Error> {
     let mut out = Printed::default();
     append(value, ty, &mut out).map_err(|error| error.downcast().unwrap_or_else(Error::execution))?;
     Ok(out.bytes)
@@ -227,10 +236,10 @@ fn append(value: &Value<'_>, ty: &Type, out: &mut Printed) -> io::Result<()> {
             _ => write!(out, "{value}"),
         },
         Value::Boolean(truth) => write!(out, "{truth}"),
-        // SQLite's JSON functions would round a wider number to a double.
+        // Most readers of JSON would round a wider number to a double.
         _ => match value.as_integer().map(i64::try_from) {
             Some(Ok(whole)) => write!(out, "{whole}"),
-            _ => write!(out, "\"{}\"", text::print(value).map_err(io::Error::other)?),
+            _ => write!(out, "\"{}\"", spelled::print(value).map_err(io::Error::other)?),
         },
     }
 }

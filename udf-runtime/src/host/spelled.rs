@@ -1,10 +1,16 @@
-//! The scalars that SQLite has no class for, as text. What is printed here parses back.
+//! Scalars as text, for an engine that lacks their types. What is printed here parses back.
 
-use udf_runtime::chrono::{DateTime, FixedOffset};
-use udf_runtime::host::dynamic::Cell;
-use udf_runtime::{Decimal, Error, Timestamp, Type, Value};
+use chrono::{DateTime, FixedOffset};
+use udf_schema::Type;
 
-pub(super) fn parse(text: &str, ty: &Type) -> Result<Value<'static>, Error> {
+use crate::error::Error;
+use crate::value::{Cell, Decimal, Timestamp, Value};
+
+/// The wide number, time, UUID or variant that `text` spells.
+///
+/// # Errors
+/// A row's error if it does not fit the type.
+pub fn parse(text: &str, ty: &Type) -> Result<Value<'static>, Error> {
     let misfit = || Error::bad_row(format!("{} does not fit the type {ty}", Cell::Text(text.as_bytes())));
     let trimmed = text.trim();
     match ty {
@@ -30,7 +36,10 @@ fn datetime(text: &str) -> Option<Value<'static>> {
 }
 
 /// Times are written as SQLite's date functions write and read them; a duration is one of their modifiers.
-pub(super) fn print(value: &Value<'_>) -> Result<String, Error> {
+///
+/// # Errors
+/// A row's error if a time is out of the calendar's range.
+pub fn print(value: &Value<'_>) -> Result<String, Error> {
     Ok(match value {
         Value::DateTime(at) => match at.offset() {
             // Old zones have offsets with seconds, which SQLite cannot read.
