@@ -63,7 +63,9 @@ def table(report):
 def test_it_finds_the_host_that_differs_and_a_small_input(run, crate):
     done = run("check", "--hosts", cwd=crate, env=ENGINES)
     assert done.returncode == 1 and done.stderr.endswith("error: some hosts give other answers\n"), done.stderr
-    same = dict.fromkeys(["datafusion", "duckdb", "sqlite", "polars", "spark", "eager", "datafusion-python"], "same")
+    same = dict.fromkeys(
+        ["datafusion", "duckdb", "sqlite", "postgres", "polars", "spark", "eager", "datafusion-python"], "same"
+    )
     assert table(done.stdout) == {
         **dict.fromkeys(["shout", "extent", "share_true"], same),
         "odd": same | {"duckdb": "DIFFERS"},
@@ -91,7 +93,7 @@ def test_it_passes_and_names_the_hosts_that_are_not_there(run, crate):
 
 
 def test_the_example_libraries_agree(run, root):
-    hosts = "duckdb,sqlite,polars,eager"
+    hosts = "duckdb,sqlite,postgres,polars,eager"
     for library in ("tour", "practical"):
         report = run.ok("check", "--hosts", hosts, "--lib", root / "examples" / library, env=ENGINES).stdout
         assert report.count("same") > 30

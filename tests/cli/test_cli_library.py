@@ -31,7 +31,8 @@ def test_a_new_crate_from_edit_to_package(run):
     run.ok("build", cwd=crate)
     (library,) = (crate / "dist").glob("libfirst_try.*")
     assert run.rows("select shout('a')", "--lib", library) == [("A?",)]
-    assert (crate / "dist/registry.json").read_text() == run.ok("list", "--format", "json", "--lib", library).stdout
+    listed = json.loads(run.ok("list", "--format", "json", "--lib", library).stdout)
+    assert json.loads((crate / "dist/registry.json").read_text()) == listed | {"version": "0.1.0"}
 
     source.write_text(source.read_text().replace('+ "?"', '+ "!"'))
     tested = subprocess.run(["cargo", "test", "--release"], cwd=crate, check=False, capture_output=True, text=True)

@@ -7,10 +7,12 @@ import pyarrow as pa
 from conformance.cases import CASES
 from conformance.clauses import FUNCTIONS
 from conformance.clauses_sql import SqlPlace
-from conformance.host import Delegation, Difference, Lack, Leniency, Refusal, Release
+from conformance.host import Delegation, Lack, Leniency, Refusal, Release
 from conformance.sql import Dialect, SqlHost
 from udf_hosts.in_postgres import SAME, Postgres, is_json, json_value, scalar_type
 from udf_hosts.query import Standalone
+
+NO_NAMES = "PostgreSQL's aggregates take no named arguments."
 
 
 def held(arrow):
@@ -43,9 +45,8 @@ class Adapter(Postgres, SqlHost):
     )
     refusals = (
         Refusal(("text", "text-large"), "PostgreSQL's text cannot have a NUL. Other text works.", "NUL"),
-        Refusal(
-            ("named-aggregate",), "PostgreSQL's aggregates take no named arguments.", "named arguments|does not exist"
-        ),
+        Refusal(("named-aggregate",), NO_NAMES, "does not exist"),
+        Refusal(("overload-count",), "PostgreSQL itself refuses a wrong number of arguments.", "does not exist"),
     )
     delegations = (
         Delegation(tuple(name for name in CASES if name.startswith("ordered")), "PostgreSQL sorts the rows."),
@@ -63,9 +64,22 @@ class Adapter(Postgres, SqlHost):
     )
     twins: ClassVar = {
         "try_parse_long": "(CASE WHEN $ ~ '^[0-9]+\\Z' THEN CAST(($)::text AS BIGINT) END)",
-        "count_to": ("generate_series(1, $)", "generate_series"),
+        "count_to": ("{generate_series(1, $)} WITH ORDINALITY", "ordinality"),
+        "table_by_arrow": ("generate_series(2, $)", "generate_series"),
+        "ticks": ("unnest(ARRAY[random(), random()])", "unnest"),
     }
-    clauses = ()
+    clauses = (
+        Lack(("lambda", "volatile-lambda", "pivot", "within-group", "qualify", "window-distinct", "window-call-order")),
+        Lack(("ignore-nulls", "window-ignore-nulls", "window-ignore-nulls-inside", "window-respect-nulls")),
+        # The planner computes any immutable call on constants, even in a branch that no row takes.
+        Lack(("case-constant:parse_long",)),
+        Refusal(("aggregate-named",), NO_NAMES, "does not exist"),
+        Refusal(
+            ("prepared-constant",),
+            "A parameter with no type becomes text where a function first takes it. Write `$1::int`.",
+            "operator does not exist: text",
+        ),
+    )
     own_places = (
         place(
             "check",
@@ -89,10 +103,16 @@ class Adapter(Postgres, SqlHost):
                 return f"SELECT {self.call(call)}::float8 FROM {table} AS t"
         return super().sql(query, table)
 
+    def respelled(self, place, sql):
+        if place.endswith("create-as"):
+            return sql.replace("}]]", "} AS r#]]")
+        return sql.replace("AS ({f(x)})]]", "AS ({f(x)}) STORED]]")
+
     def holds(self, answer):
         if is_json(answer.type):
             documents = [json_value(value, answer.type) for value in answer.to_pylist()]
-            return pa.array([None if it is None else json.dumps(it) for it in documents], pa.string())
+            texts = [None if it is None else json.dumps(it) for it in documents]
+            return pa.array(self.execute("SELECT %s::jsonb[]::text[]", [texts])[0][0], pa.string())
         if pa.types.is_struct(answer.type):
             return pa.array([it and tuple(it.values()) for it in answer.to_pylist()], held(answer.type))
         return pa.array(answer.to_pylist(), held(answer.type))

@@ -50,6 +50,8 @@ def test_sql_hosts_are_sent_the_same_text(host, monkeypatch):
         assert not getattr(host, "dialects", ())
         return
     common = SqlHost(host.packages, host.folder)
+    # Quoting is the engine's own affair.
+    common.quote, common.text_literal = host.quote, host.text_literal
     respelled = [name for name, case in CASES.items() if host.sql(case.query, "t") != common.sql(case.query, "t")]
     assert set(respelled) == {name for dialect in host.dialects for name in dialect.cases}
 

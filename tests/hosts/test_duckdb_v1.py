@@ -152,4 +152,7 @@ def test_the_same_in_the_oldest_release(dist):
 
 def test_an_older_release_is_told_which_is_needed(dist):
     program = "import duckdb, sys; duckdb.connect(config={'allow_unsigned_extensions': True}).execute(sys.argv[1])"
-    assert "suite needs DuckDB v1.5.6 or later" in in_release("1.5.5", dist, "-c", program, load(dist / f"suite.{V1.suffix}")).stderr
+    assert (
+        "suite needs DuckDB v1.5.6 or later"
+        in in_release("1.5.5", dist, "-c", program, load(dist / f"suite.{V1.suffix}")).stderr
+    )

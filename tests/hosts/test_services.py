@@ -98,10 +98,14 @@ IN_PYTHON = {
 def interrupt_python(dist, query, server):
     code = f"import suite\nkeys = [str(n) for n in range(2000)]\ntry: {query}\nexcept Exception as error: print(error)"
     folder = Path(wheels.module(dist).__file__).parents[1]
-    process = subprocess.Popen([sys.executable, "-c", code], cwd=folder, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [sys.executable, "-c", code], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
     assert server.was_asked.wait(60)
     process.send_signal(signal.SIGINT)
-    assert "KeyboardInterrupt" in process.communicate(timeout=STOPS_WITHIN)[1]
+    printed, raised = process.communicate(timeout=STOPS_WITHIN)
+    # DataFusion wraps whatever a Python function raises in an error of its own.
+    assert "KeyboardInterrupt" in (printed + raised if "SessionContext" in query else raised), printed
 
 
 @pytest.mark.parametrize("function", ["fetch_batch", "fetch_each"])

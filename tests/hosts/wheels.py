@@ -1,5 +1,6 @@
 """The wheel that `udf build` makes of the conformance library."""
 
+import conformance  # noqa: F401  It puts `udf_hosts` on the path of a script that runs without pytest.
 from udf_hosts.host import imported
 
 

@@ -30,8 +30,8 @@ def message(host, function, size):
 if __name__ == "__main__":
     host = adapter(sys.argv[1]).start(*map(Path, sys.argv[2:]))
     messages = {}
-    # SQLite only ever streams a table function.
-    for function, size in CALLS[: -1 if sys.argv[1] == "sqlite" else None]:
+    # SQLite and PostgreSQL only ever stream a table function.
+    for function, size in CALLS[: -1 if sys.argv[1] in ("sqlite", "postgres") else None]:
         messages[f"{function}({size})"] = message(host, function, size)
         CASES["long"].answer.check(host, CASES["long"].query)
     host.close()

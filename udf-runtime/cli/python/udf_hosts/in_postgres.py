@@ -228,7 +228,7 @@ class Postgres(SqlHost):
         if isinstance(value, dict | list | tuple):
             return all(map(self.can_hold, [*value, *value.values()] if isinstance(value, dict) else value))
         has_nul = isinstance(value, str) and ("\0" in value or "\\u0000" in value)
-        return not (has_nul or getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0))
+        return not (has_nul or any(getattr(value, part, None) for part in ("nanosecond", "nanoseconds")))
 
     def keeps_type(self, arrow: pa.DataType) -> bool:
         return str(arrow) not in WIDER and not is_json(arrow)

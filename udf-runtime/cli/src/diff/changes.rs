@@ -41,12 +41,15 @@ impl Change {
         self.what.starts_with(MOVED)
     }
 
-    /// Whether only SQLite feels it.
-    pub fn is_of_trust(&self) -> bool {
-        self.what == NOT_INNOCUOUS
+    /// Whether it is no reason to drop an index or a view. Only SQLite has trust. Any second overload makes bytes
+    /// ambiguous, and a stored call that relied on their being parsed then fails with that message.
+    pub fn spares_stored_calls(&self) -> bool {
+        let is_parsed = self.subject.contains("bytearray") && !self.overload.iter().any(|it| it.contains("bytearray"));
+        self.what == NOT_INNOCUOUS || (self.what == AMBIGUOUS && is_parsed)
     }
 }
 
+const AMBIGUOUS: &str = "it is now ambiguous";
 const MOVED: &str = "it now reaches";
 const NOT_INNOCUOUS: &str = "it is no longer innocuous, so a schema that is not trusted cannot use it";
 
@@ -132,7 +135,7 @@ fn calls(
         let found = match after.resolve(&arguments) {
             Ok(call) => differences(was, new.reached(&call), new.overloads(after)),
             Err(error) if error.to_string().contains("is ambiguous") => {
-                vec![(Effect::Breaks, "it is now ambiguous".into())]
+                vec![(Effect::Breaks, AMBIGUOUS.into())]
             }
             Err(_) => vec![(Effect::Breaks, "it no longer fits an overload".into())],
         };

@@ -36,9 +36,9 @@ impl Start {
 
     pub fn towards(self, built: &Built) -> Result<Earlier> {
         let all = changes::between(&self.release, &Release::parse(&render(&built.registry, None))?);
-        let felt = all
-            .iter()
-            .filter(|change| (change.effect == Effect::Breaks && !change.is_of_trust()) || change.moves_calls());
+        let felt = all.iter().filter(|change| {
+            (change.effect == Effect::Breaks && !change.spares_stored_calls()) || change.moves_calls()
+        });
         let change = |change: &changes::Change| {
             Ok(Change {
                 function: change.function.to_lowercase(),

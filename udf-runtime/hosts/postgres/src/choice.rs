@@ -27,6 +27,7 @@ pub(crate) fn choose(function: &Function, given: &[Given]) -> Result<(Call, Vec<
             let direct = |(argument, parameter): (&Argument, &Type)| match (argument.ty(), parameter) {
                 // It may be NaN, or have more digits than a decimal of ours.
                 (Type::BigDecimal(_), Type::Double) => Type::Double,
+                (Type::BigDecimal(_), Type::BigInteger) => Type::BigInteger,
                 (given, _) => read_as(given, parameter).clone(),
             };
             let direct: Vec<Type> = arguments.iter().zip(call.contract().arguments()).map(direct).collect();

@@ -65,7 +65,9 @@ impl<T: Bound> Site<T> {
         if whole.is_ordered() && !call.has_order {
             sorted(&whole, &[])?;
         }
-        let omitted: Vec<usize> = (0..arguments.len()).filter(|position| arguments[*position].ty == VOID).collect();
+        // Those at the end only make it a shorter call.
+        let count = arguments.iter().rposition(|argument| argument.ty != VOID).map_or(0, |last| last + 1);
+        let omitted: Vec<usize> = (0..count).filter(|position| arguments[*position].ty == VOID).collect();
         let input = |(position, argument): (usize, &protocol::Argument)| {
             let shape =
                 Shape::of(argument.ty, argument.modifier).map_err(|error| error.of_argument(&whole, position))?;

@@ -4,11 +4,12 @@
 
 use std::cell::UnsafeCell;
 use std::ffi::c_void;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 
 use udf_runtime::host::dynamic::Cell;
 use udf_runtime::host::{GroupState, Instance, Portable, StateForm, add_cells, update_cells};
-use udf_runtime::{Aggregate, Call, Error, GroupStates, Value, Window, guard};
+use udf_runtime::{Aggregate, Call, Error, GroupStates, Value, Window};
 
 use crate::binding::Binding;
 use crate::protocol::{CallInfo, Destructor};
@@ -69,7 +70,7 @@ pub(super) enum Start<'a> {
 
 unsafe extern "C" fn drop_state(state: *mut c_void) {
     // SAFETY: PostgreSQL calls this once, before it frees the state. No query is left to fail if that panics.
-    _ = guard(|| Ok(drop(unsafe { state.cast::<State>().read() })));
+    _ = std::panic::catch_unwind(AssertUnwindSafe(|| unsafe { state.cast::<State>().drop_in_place() }));
 }
 
 /// A state, by its address, which also reaches the words after it.

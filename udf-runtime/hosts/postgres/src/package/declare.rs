@@ -88,10 +88,18 @@ impl<'a> Calls<'a> {
 
     /// A named argument can pass over a default only if PostgreSQL knows of it. With one, a shorter declaration will do.
     fn defaults(&self) -> usize {
-        let whole = || self.function.overloads().iter().filter(|overload| !overload.is_shortened());
         let sets = self.sets(false);
+        // Scripts have an overload for each number of arguments, as an author may.
+        let is_start_of = |short: &Overload, whole: &Overload| {
+            let fixed = short.signature().fixed();
+            whole.signature().fixed().starts_with(fixed)
+                && (short.output(), short.is_volatile()) == (whole.output(), whole.is_volatile())
+                && (0..fixed.len()).all(|position| short.is_strict(position) == whole.is_strict(position))
+        };
         let has_default = |position: &usize| {
-            whole().all(|overload| overload.default(*position).is_some())
+            let shorter = Self::of(self.function, *position).overloads;
+            self.overloads.iter().all(|overload| overload.default(*position).is_some())
+                && shorter.iter().all(|short| self.overloads.iter().any(|whole| is_start_of(short, whole)))
                 && sets[*position] == [Parameter::Any, LANDING]
         };
         let defaults = (0..self.count).rev().take_while(has_default).count();
