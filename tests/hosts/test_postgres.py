@@ -73,6 +73,7 @@ GIVES = {
     "suite.upper(repeat('é', 1000000)) = repeat('É', 1000000), max(length(suite.same_text(s))) FROM toasted": "t|3000000",
     "suite.try_next_date('infinity'::date), suite.try_same_decimal('NaN'::numeric), suite.try_hour_later(time '24:00')": "NULL|NULL|NULL",
     "suite.decimal_total(x) = 3.75 FROM (VALUES (1.5), (NULL), (2.25)) AS t(x)": "t",
+    "suite.top(NULL::bigint, k) FROM (VALUES (2), (2)) AS t(k)": "{}",
     "array_agg(suite.same_decimal(x)) FROM (VALUES (1.5), (NULL), (2.250)) AS t(x)": "{1.5,NULL,2.250}",
     "array_agg(n) FROM generate_series(1, 2) AS last, suite.steps(last * 2, step => last) AS f(n)": "{1,2,1,3}",
     'suite."größe"(), suite.camelCase(), suite.lambda(class => 1, "in" => 2, _class => 3)': "6|7|123",
@@ -131,6 +132,22 @@ def test_a_parameter_with_no_type_works_in_every_plan(session):
         session.execute(f"SET plan_cache_mode = {mode}")
         assert shown(session, "EXECUTE p(41, 'abc', 2, '2024-12-31')") == "42|ab|2025-01-01"
         assert shown(session, "EXECUTE p(NULL, 'abc', 1, NULL)") == "NULL|a|NULL"
+
+
+def test_parameters_of_other_types_and_for_no_rows(session):
+    session.execute("PREPARE p (float8, int) AS SELECT suite.half_float($1), suite.top(n, $2) FROM numbers WHERE n < 0")
+    for mode in ("force_custom_plan", "force_generic_plan"):
+        session.execute(f"SET plan_cache_mode = {mode}")
+        assert shown(session, "EXECUTE p(3, 2)") == "1.5|{}"
+
+
+def test_a_type_that_is_altered_under_a_kept_call(session):
+    session.execute("CREATE TABLE places (lat numeric, lon numeric)")
+    session.execute(
+        "CREATE FUNCTION flip(p places) RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN suite.antipode(p); END'"
+    )
+    altered = "SELECT flip(ROW(1, 2)); ALTER TABLE places ALTER lat TYPE float8; SELECT flip(ROW(1.5, 2))"
+    assert "was altered" in str(failure(session, altered))
 
 
 def test_a_call_that_plpgsql_keeps_follows_its_variables_and_the_zone(session):
@@ -257,3 +274,11 @@ def test_loading_again_keeps_what_uses_it(host):
     host.execute("CREATE VIEW kept AS SELECT suite.sum(suite.square(n)), (suite.antipode(ROW(1, 2))).lat FROM numbers")
     assert host.server.load(host.dist, "suite").returncode == 0
     assert host.execute("TABLE kept") == [(333338333350000, -1)]
+
+
+def test_the_manuals_way_to_revoke(host, root, tmp_path):
+    [line] = re.findall(r"```text\n(.*?)```", (root / "docs/postgres.md").read_text(), re.DOTALL)
+    (tmp_path / "revoke.sql").write_text(line.replace("mask", "divide"))
+    assert host.server.client("psql", "-X", "-f", tmp_path / "revoke.sql").stderr == ""
+    callable_by_all = "SELECT DISTINCT has_function_privilege('public', oid, 'execute') FROM pg_proc WHERE probin LIKE '%suite%' AND prosrc LIKE '%divide'"
+    assert host.execute(callable_by_all) == [(False,)]

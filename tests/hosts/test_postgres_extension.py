@@ -136,24 +136,35 @@ USERS = """
     INSERT INTO t VALUES (1), (250);
     CREATE INDEX by_price ON t (shop_price(x));
     CREATE INDEX by_kind ON t (shop.kind(x));
-    CREATE VIEW v AS SELECT shop.total(shop.grows(x)) FROM t;
+    CREATE UNIQUE INDEX by_growth ON t (shop.grows(x));
+    CREATE VIEW v WITH (security_barrier) AS SELECT shop.total(shop.grows(x)) FROM t;
     CREATE TABLE stored AS SELECT shop.parts(x) FROM t WHERE x > 1
 """
 
 
 def test_an_upgrade_keeps_what_it_can_and_dumps_whole(server, database):
     database.execute(f"CREATE EXTENSION shop VERSION '0.1.0'; {USERS}")
-    database.execute('REVOKE ALL ON FUNCTION shop.price("any") FROM PUBLIC')
+    database.execute("CREATE ROLE reader; CREATE ROLE stranger; CREATE MATERIALIZED VIEW m AS SELECT shop.kind(1)")
+    for routines in ('shop.price("any"), shop.price(text)', 'shop.grows("any"), shop.grows(text)'):
+        database.execute(f"REVOKE ALL ON FUNCTION {routines} FROM PUBLIC; GRANT ALL ON FUNCTION {routines} TO reader")
     assert one(database, f"SELECT total, {ODD} FROM v") == (253, 1)
     warnings = []
     database.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
     database.execute("ALTER EXTENSION shop UPDATE")
-    assert any("may now reach another overload, in index public.by_kind" in warning for warning in warnings), warnings
-    assert one(database, """SELECT has_function_privilege('public', 'shop.price("any")', 'execute')""") == (False,)
+    assert any("another overload, in materialized view public.m" in warning for warning in warnings), warnings
     assert one(database, "SELECT count(*) FROM pg_proc WHERE probin LIKE '%shop-0.1.0%' OR proname = 'gone'") == (0,)
     with restored(server, database) as copy:
         for connection in (database, copy):
             connection.execute("SET enable_seqscan = off; INSERT INTO t VALUES (5)")
+            connection.execute("INSERT INTO t VALUES (5) ON CONFLICT (shop.grows(x)) DO NOTHING")
+            may_call = "SELECT DISTINCT has_function_privilege(%s, oid, 'execute') FROM pg_proc WHERE proname IN ('price', 'grows')"
+            assert [connection.execute(may_call, [role]).fetchall() for role in ("reader", "stranger")] == [
+                [(True,)],
+                [(False,)],
+            ]
+            assert one(connection, "SELECT reloptions FROM pg_class WHERE relname = 'v'") == (
+                ["security_barrier=true"],
+            )
             assert one(connection, f"SELECT total, {ODD}, shop.added(), shop.padded(1) FROM v") == (518, 2, True, 3)
             assert one(connection, "SELECT count(*), sum(p) FROM t WHERE shop.kind(x) = 2") == (3, 512)
             assert one(connection, "SELECT (parts).whole, shop.parts(250)::text FROM stored") == (2, "(2,50)")
@@ -162,15 +173,16 @@ def test_an_upgrade_keeps_what_it_can_and_dumps_whole(server, database):
 def test_an_upgrade_names_what_it_cannot_keep(database):
     database.execute("CREATE EXTENSION shop VERSION '0.1.0'; CREATE TABLE t (x bigint)")
     database.execute("CREATE INDEX by_padding ON t (shop.padded(x)); CREATE VIEW a AS SELECT shop_gone(1)")
-    database.execute("CREATE VIEW b AS SELECT (shop.parts(1)).whole")
+    database.execute("CREATE VIEW b AS SELECT (shop.parts(1)).whole; CREATE TABLE c (x int CHECK (shop.grows(x) > 0))")
     with pytest.raises(psycopg.errors.DependentObjectsStillExist) as raised:
         database.execute("ALTER EXTENSION shop UPDATE")
-    gone, padded, parts = raised.value.diag.message_detail.splitlines()
+    gone, grows, padded, parts = raised.value.diag.message_detail.splitlines()
     assert gone == 'view public.a uses public.shop_gone("any"): it is gone'
+    assert grows == 'constraint c_x_check on table public.c uses shop.grows("any"), which is declared anew'
     assert padded.startswith("index public.by_padding uses") and "the default of `by` was 1 and is now 2" in padded
     assert parts.startswith("view public.b uses") and "its result was" in parts
     assert one(database, f"SELECT {ODD}") == (1,)
-    database.execute("DROP VIEW a, b; DROP INDEX by_padding; ALTER EXTENSION shop UPDATE")
+    database.execute("DROP VIEW a, b; DROP TABLE c; DROP INDEX by_padding; ALTER EXTENSION shop UPDATE")
     assert one(database, f"SELECT {ODD}") == (2,)
 
 
@@ -202,6 +214,8 @@ def test_authors_text_stays_text_whatever_the_search_path(server, database, rele
     database.execute("DROP EXTENSION shop")
     assert server.load(releases["0.2.0"], "shop", database.info.dbname).stderr == ""
     assert one(database, comment) == wanted
+    with pytest.raises(psycopg.errors.DuplicateObject, match="has the functions of shop.sql"):
+        database.execute("CREATE EXTENSION shop SCHEMA public")
 
 
 def test_the_plain_script_leaves_a_users_function_alone(server, database, releases):

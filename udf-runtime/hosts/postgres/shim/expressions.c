@@ -101,6 +101,21 @@ static void learn_from_window(Call *call, WindowAggState *window, Oid step, List
     call->has_order = ((WindowAgg *)window->ss.ps.plan)->ordNumCols > 0;
 }
 
+/* An aggregate's site serves one run of its query, so a parameter is a constant there, even for a group of no rows. */
+static void fix_parameters(Call *call, List *expressions, ParamListInfo values) {
+    for (size_t i = 0; values && i < call->count; i++) {
+        Param *parameter = (Param *)list_nth_node(TargetEntry, expressions, i)->expr;
+        Argument *argument = (Argument *)&call->arguments[i];
+        ParamExternData fetched, *value;
+        if (argument->source != PARAMETER || parameter->paramid < 1 || parameter->paramid > values->numParams)
+            continue;
+        value = values->paramFetch ? values->paramFetch(values, parameter->paramid, false, &fetched)
+                                   : &values->params[parameter->paramid - 1];
+        if (value->ptype == argument->type)
+            *argument = (Argument){argument->type, argument->modifier, {value->value, value->isnull}, CONSTANT};
+    }
+}
+
 static Call aggregate_call(FunctionCallInfo fcinfo, const char *function) {
     FuncExpr *step = expression_of(fcinfo, function);
     List *typed = list_copy_tail(step->args, 1);
@@ -112,6 +127,7 @@ static Call aggregate_call(FunctionCallInfo fcinfo, const char *function) {
     if (aggregate) {
         refuse_variadic(aggregate->aggvariadic, function);
         set_arguments(&call, aggregate->args, list_length(aggregate->aggargtypes));
+        fix_parameters(&call, aggregate->args, ((PlanState *)fcinfo->context)->state->es_param_list_info);
         call.has_order = aggregate->aggorder != NIL;
     } else if (AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_WINDOW) {
         learn_from_window(&call, (WindowAggState *)fcinfo->context, step->funcid, typed);

@@ -79,6 +79,7 @@ typedef struct Field {
 typedef struct Parts {
     const Datum *values;
     const bool *nulls;
+    const Oid *types; /* only for a row, whose type may be altered while PL/pgSQL keeps a site */
     size_t count;
     const int *lengths;
     size_t dimensions;

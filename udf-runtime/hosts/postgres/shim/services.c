@@ -98,7 +98,7 @@ static Datum elements_of(Datum datum, Parts *out) {
     int count;
     deconstruct_array(array, element->type_id, element->typlen, element->typbyval, element->typalign, &values, &nulls,
                       &count);
-    *out = (Parts){values, nulls, count, ARR_DIMS(array), ARR_NDIM(array), element->type_id, -1};
+    *out = (Parts){values, nulls, NULL, count, ARR_DIMS(array), ARR_NDIM(array), element->type_id, -1};
     return 0;
 }
 
@@ -109,16 +109,19 @@ static Datum values_of(Datum datum, Parts *out) {
     TupleDesc columns = lookup_rowtype_tupdesc(out->type, out->modifier);
     Datum *values = palloc(columns->natts * sizeof(Datum));
     bool *nulls = palloc(columns->natts * sizeof(bool));
+    Oid *types = palloc(columns->natts * sizeof(Oid));
     heap_deform_tuple(&tuple, columns, values, nulls);
     for (int i = 0; i < columns->natts; i++) {
         if (TupleDescAttr(columns, i)->attisdropped)
             continue;
         values[out->count] = values[i];
+        types[out->count] = TupleDescAttr(columns, i)->atttypid;
         nulls[out->count++] = nulls[i];
     }
     ReleaseTupleDesc(columns);
     out->values = values;
     out->nulls = nulls;
+    out->types = types;
     return 0;
 }
 
@@ -136,8 +139,10 @@ static Datum row_of(const Parts *parts) {
     size_t taken = 0;
     for (int i = 0; i < columns->natts; i++) {
         nulls[i] = true;
-        if (TupleDescAttr(columns, i)->attisdropped || taken == parts->count)
+        if (TupleDescAttr(columns, i)->attisdropped)
             continue;
+        if (taken == parts->count || TupleDescAttr(columns, i)->atttypid != parts->types[taken])
+            elog(ERROR, "the type %s was altered; call the function in a new transaction", format_type_be(parts->type));
         values[i] = parts->values[taken];
         nulls[i] = parts->nulls[taken++];
     }

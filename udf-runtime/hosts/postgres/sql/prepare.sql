@@ -18,6 +18,9 @@ BEGIN
         RAISE duplicate_object USING MESSAGE = format(
             'this database has the extension %s; use ALTER EXTENSION %1$I UPDATE, or drop it first', @library@);
     END IF;
+    IF NOT @replaces@ AND EXISTS (@ours@) THEN
+        RAISE duplicate_object USING MESSAGE = format('this database has the functions of %s.sql; drop them first', @library@);
+    END IF;
     -- Its owner could put functions of their own in the place of the aggregates' steps.
     IF EXISTS (
         SELECT FROM pg_namespace JOIN pg_roles ON pg_roles.oid = nspowner WHERE nspname = @own_schema@ AND NOT rolsuper
@@ -28,6 +31,10 @@ BEGIN
         IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = schema_name) THEN
             EXECUTE format('CREATE SCHEMA %I', schema_name);
             EXECUTE format('GRANT USAGE ON SCHEMA %I TO PUBLIC', schema_name);
+        ELSIF EXISTS (
+            SELECT FROM pg_namespace JOIN pg_roles ON pg_roles.oid = nspowner WHERE nspname = schema_name AND NOT rolsuper
+        ) THEN
+            RAISE WARNING 'the owner of the schema % can add functions that calls would reach in place of these', schema_name;
         END IF;
     END LOOP;
 END

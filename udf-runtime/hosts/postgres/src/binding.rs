@@ -58,7 +58,8 @@ enum CellReading {
     Double,
     Text,
     Bytes,
-    Fixed(Cell<&'static [u8]>),
+    /// The bits of a double that was written as a `numeric`.
+    Fixed(u64),
 }
 
 impl CellReading {
@@ -70,7 +71,7 @@ impl CellReading {
             _ => None,
         };
         Some(match (&reading.constant, reading.shape.builtin()?, &reading.ty) {
-            (Some(Value::Double(x)), ..) => Self::Fixed(Cell::Real(x.to_bits())),
+            (Some(Value::Double(x)), ..) => Self::Fixed(x.to_bits()),
             (_, Builtin::Boolean, Type::Boolean) => Self::Boolean,
             (_, whole, Type::SmallInt | Type::Int | Type::Long) => Self::Integer(spare(whole)?),
             (_, Builtin::Real, Type::Double) => Self::RealAsDouble,
@@ -97,7 +98,7 @@ impl CellReading {
             Self::Text => Cell::Text(unsafe { server::inline_bytes(value) }?),
             // SAFETY: as above.
             Self::Bytes => Cell::Blob(unsafe { server::inline_bytes(value) }?),
-            Self::Fixed(cell) => cell,
+            Self::Fixed(bits) => Cell::Real(bits),
         })
     }
 }
@@ -120,12 +121,22 @@ impl<T> Binding<T> {
         arguments: *const NullableDatum,
         work: impl FnOnce(&[Cell<&'a [u8]>]) -> Option<R>,
     ) -> Option<R> {
-        let (readings, mut cells) = (self.cells.as_deref()?, [Cell::Null; MOST_CELLS]);
-        for (position, (cell, reading)) in cells.iter_mut().zip(readings).enumerate() {
-            // SAFETY: the call has an argument of the reading's type there.
-            *cell = unsafe { reading.read(*arguments.add(position)) }?;
+        // SAFETY: the call has an argument of each reading's type in its place.
+        let at = |position: usize| unsafe { *arguments.add(position) };
+        // SAFETY: as above. The first two arms spare a loop, which would cost as much as a small function's body.
+        unsafe {
+            match self.cells.as_deref()? {
+                [a] => work(&[a.read(at(0))?]),
+                [a, b] => work(&[a.read(at(0))?, b.read(at(1))?]),
+                readings => {
+                    let mut cells = [Cell::Null; MOST_CELLS];
+                    for (position, (slot, reading)) in cells.iter_mut().zip(readings).enumerate() {
+                        *slot = reading.read(at(position))?;
+                    }
+                    work(cells.get(..readings.len())?)
+                }
+            }
         }
-        work(cells.get(..readings.len())?)
     }
 
     pub(crate) fn types(&self) -> impl Iterator<Item = &Type> {

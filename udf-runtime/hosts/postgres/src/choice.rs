@@ -86,6 +86,8 @@ pub(crate) fn loosened(given: &Type, parameter: &Type, is_guessed: bool) -> Type
         (Type::SmallInt | Type::Int | Type::Long, _) if is_lacking || (is_guessed && is_number(parameter)) => {
             parameter.clone()
         }
+        // A plan for one value of a parameter takes it as a constant, and the plan for all must do no less.
+        (Type::Float | Type::Double, _) if is_guessed && is_number(parameter) => parameter.clone(),
         (Type::Bag(_), Type::Bag(_) | Type::Vector(..)) => match (given.element(), parameter.element()) {
             // An array's type does not say how many dimensions it has.
             (Some(_), Some(inner @ (Type::Bag(_) | Type::Vector(..)))) => {

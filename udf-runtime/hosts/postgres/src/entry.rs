@@ -69,12 +69,9 @@ impl From<Error> for Failure {
 }
 
 /// Runs a call from the shim.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn serve(work: impl FnOnce() -> Result<Outcome, Failure>) -> Outcome {
-    match guard(
-        #[inline(always)]
-        || Ok(work()),
-    ) {
+    match guard(|| Ok(work())) {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(failure)) => failure.outcome(),
         Err(panic) => Failure::from(panic).outcome(),

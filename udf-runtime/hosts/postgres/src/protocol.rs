@@ -93,6 +93,7 @@ pub(crate) struct Field {
 pub(crate) struct Parts {
     pub(crate) values: *const Datum,
     pub(crate) nulls: *const bool,
+    pub(crate) types: *const Oid,
     pub(crate) count: usize,
     pub(crate) lengths: *const c_int,
     pub(crate) dimensions: usize,

@@ -49,7 +49,11 @@ impl Caller {
         Ok(Self { site: unsafe { Site::open(call, true) }?, buffer: RowBuffer::default() })
     }
 
-    #[inline(never)]
+    /// A `try_` form also covers a row that cannot be read, or whose result cannot be written.
+    fn caught(&self, failure: Failure) -> Result<Outcome, Failure> {
+        if catches(&self.site.function, failure.error()) { Ok(Outcome::NULL) } else { Err(failure) }
+    }
+
     unsafe fn by_values(&mut self, arguments: *const NullableDatum) -> Result<Outcome, Failure> {
         // SAFETY: the arguments are this call's, and outlive the values.
         let binding = unsafe { self.site.binding(arguments) }?;
@@ -70,7 +74,13 @@ unsafe fn by_cells(
 ) -> Option<Result<Outcome, Error>> {
     let scalar = &binding.bound.scalar;
     // SAFETY: the arguments are those of the call that was bound, and outlive this one.
-    let cell = unsafe { binding.with_cells(arguments, |cells| call_cells(scalar, cells, buffer).transpose()) }?;
+    let cell = unsafe {
+        binding.with_cells(
+            arguments,
+            #[inline(always)]
+            |cells| call_cells(scalar, cells, buffer).transpose(),
+        )
+    }?;
     let named = |error: Error| error.of_function(scalar.resolved().function());
     Some(cell.and_then(|cell| match cell {
         Cell::Null => Ok(Outcome::NULL),
@@ -83,15 +93,16 @@ unsafe fn by_cells(
 
 pub(crate) unsafe extern "C" fn evaluate(site: *mut c_void, arguments: *const NullableDatum) -> Outcome {
     // SAFETY: the shim passes a scalar's site, and the arguments of its call.
-    serve(|| unsafe {
-        let caller = Opened::<Caller>::site(site);
-        let quick = caller.site.only.as_ref().filter(|only| only.bound.takes_cells);
-        match quick.and_then(|only| by_cells(only, arguments, &mut caller.buffer)) {
-            Some(outcome) => outcome.map_err(Failure::from),
-            None => caller.by_values(arguments),
-        }
-        .or_else(|failure| {
-            if catches(&caller.site.function, failure.error()) { Ok(Outcome::NULL) } else { Err(failure) }
-        })
-    })
+    let caller = unsafe { Opened::<Caller>::site(site) };
+    let quick = caller.site.only.as_ref().filter(|only| only.bound.takes_cells);
+    // SAFETY: as above. The runtime guards the author's code, and nothing else on the quick way can panic.
+    match quick.and_then(
+        #[inline(always)]
+        |only| unsafe { by_cells(only, arguments, &mut caller.buffer) },
+    ) {
+        Some(Ok(outcome)) => outcome,
+        Some(Err(error)) => serve(|| caller.caught(error.into())),
+        // SAFETY: as above.
+        None => serve(|| unsafe { caller.by_values(arguments) }.or_else(|failure| caller.caught(failure))),
+    }
 }

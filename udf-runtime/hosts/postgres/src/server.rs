@@ -209,6 +209,12 @@ impl Split {
         (self.0.ty, self.0.modifier)
     }
 
+    /// Those of a row's fields.
+    pub(crate) fn types(&self) -> &[Oid] {
+        // SAFETY: the service gave that many for a row, and none for an array.
+        unsafe { slice(self.0.types, if self.0.types.is_null() { 0 } else { self.0.count }) }
+    }
+
     /// The length of each of an array's dimensions. An empty one has none.
     pub(crate) fn lengths(&self) -> &[i32] {
         // SAFETY: the service gave that many.
@@ -243,14 +249,14 @@ impl Joined {
     }
 
     /// # Safety
-    /// The parts are of the types of this row's fields.
-    pub(crate) unsafe fn row(&self, identity: (Oid, i32)) -> Result<Datum, Error> {
+    /// The parts are of these types, one for each.
+    pub(crate) unsafe fn row(&self, identity: (Oid, i32), types: &[Oid]) -> Result<Datum, Error> {
         // SAFETY: the service only reads them.
-        checked(unsafe { (services().make_row)(&self.parts(identity)) })
+        checked(unsafe { (services().make_row)(&Parts { types: types.as_ptr(), ..self.parts(identity) }) })
     }
 
     fn parts(&self, (ty, modifier): (Oid, i32)) -> Parts {
         let (values, nulls, count) = (self.values.as_ptr(), self.nulls.as_ptr(), self.values.len());
-        Parts { values, nulls, count, lengths: null(), dimensions: 0, ty, modifier }
+        Parts { values, nulls, types: null(), count, lengths: null(), dimensions: 0, ty, modifier }
     }
 }

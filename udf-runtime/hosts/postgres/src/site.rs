@@ -126,6 +126,8 @@ impl<T: Bound> Site<T> {
         let is_strict = |position| self.function.overloads().iter().all(|overload| overload.is_strict(position));
         // SAFETY: the call has that argument.
         let is_null = |input: &Input| unsafe { *arguments.add(input.position) }.is_null;
+        let is_null =
+            |input: &Input| is_null(input) && (input.shape.has_record() || input.shape.ty("UTC") == Type::Json);
         let constants = self.function.overloads().iter().map(|overload| overload.constant_count()).max();
         let rows = &self.inputs[..self.inputs.len().saturating_sub(constants.unwrap_or(0))];
         self.only.is_none() && rows.iter().enumerate().any(|(position, input)| is_null(input) && is_strict(position))

@@ -39,7 +39,6 @@ impl Stepper {
         unsafe { Kept::new(binding, lasts, start, call) }
     }
 
-    #[inline(never)]
     unsafe fn add_values(
         &mut self,
         state: Option<Kept>,
@@ -88,16 +87,34 @@ unsafe fn add(
     call: CallInfo,
 ) -> Outcome {
     // SAFETY: the shim passes an aggregate's site, what this step last gave for the group, and the call's arguments.
-    serve(|| unsafe {
+    unsafe {
         let state = Kept::at(state);
-        if let Some(state) = state
-            && let Some(is_taken) = state.binding().with_cells(arguments, |cells| Some(state.add_cells(cells)))
-            && is_taken?
-        {
-            return Ok(Outcome::of(state.address()));
+        // The runtime guards the author's code, and nothing else here can panic.
+        if let Some(state) = state {
+            match state.binding().with_cells(
+                arguments,
+                #[inline(always)]
+                |cells| Some(state.add_cells(cells)),
+            ) {
+                Some(Ok(true)) => return Outcome::of(state.address()),
+                Some(Err(error)) => return Failure::from(error).outcome(),
+                _ => {}
+            }
         }
-        Opened::<Stepper>::site(site).add_values(state, start, arguments, call)
-    })
+        add_slowly(site, state, start, arguments, call)
+    }
+}
+
+#[inline(never)]
+unsafe fn add_slowly(
+    site: *mut c_void,
+    state: Option<Kept>,
+    start: Start<'_>,
+    arguments: *const NullableDatum,
+    call: CallInfo,
+) -> Outcome {
+    // SAFETY: as for `add`.
+    serve(|| unsafe { Opened::<Stepper>::site(site).add_values(state, start, arguments, call) })
 }
 
 pub(crate) unsafe extern "C" fn step(

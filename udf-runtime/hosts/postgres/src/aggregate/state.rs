@@ -60,6 +60,16 @@ enum Boxed {
     Frame(Window),
 }
 
+impl Boxed {
+    #[inline(never)]
+    fn add_cells(&mut self, cells: &[Cell<&[u8]>]) -> Result<bool, Error> {
+        match self {
+            Self::Group(group) => group.update_cells(cells),
+            Self::Frame(frame) => add_cells(frame, cells),
+        }
+    }
+}
+
 /// How a state begins.
 pub(super) enum Start<'a> {
     Group,
@@ -151,11 +161,9 @@ impl Kept {
     #[inline(always)]
     pub(super) fn add_cells(self, cells: &[Cell<&[u8]>]) -> Result<bool, Error> {
         self.with(
+            #[inline(always)]
             |handle, words| update_cells(handle, cells, words),
-            |boxed| match boxed {
-                Boxed::Group(group) => group.update_cells(cells),
-                Boxed::Frame(frame) => add_cells(frame, cells),
-            },
+            |boxed| boxed.add_cells(cells),
         )
     }
 

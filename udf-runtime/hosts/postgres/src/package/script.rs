@@ -9,6 +9,11 @@ use super::quote::{identifier, literal};
 use super::routines::{Catalogue, HOME, Routine, SHIM};
 use super::upgrade::Earlier;
 
+/// The routines of any version of this library, which is known by its shim's file.
+const OURS: &str = "SELECT oid FROM pg_proc WHERE probin ~ @shim_pattern@ AND starts_with(prosrc, 'udf_') UNION ALL \
+    SELECT aggfnoid FROM pg_aggregate JOIN pg_proc AS step ON step.oid = aggtransfn \
+    WHERE step.probin ~ @shim_pattern@ AND starts_with(step.prosrc, 'udf_')";
+
 pub(super) struct Script<'a> {
     pub(super) catalogue: &'a Catalogue,
     /// The extension's name.
@@ -52,6 +57,8 @@ impl Script<'_> {
         let Catalogue { own_schema, schemas, types, routines, .. } = self.catalogue;
         let fill = |template: &str| {
             template
+                .replace("@ours@", OURS)
+                .replace("@replaces@", &replaces.to_string())
                 .replace("@library@", &literal(self.name))
                 .replace("@major@", &self.major.to_string())
                 .replace("@is_extension@", &is_extension.to_string())

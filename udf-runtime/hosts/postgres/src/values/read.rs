@@ -35,10 +35,11 @@ pub(crate) unsafe fn read<'a>(datum: NullableDatum, shape: &Shape, wanted: &Type
             }
             Shape::Row(row) | Shape::Record(Some(row)) if let Type::Tuple(schema) = wanted => {
                 let split = Split::row(value)?;
-                if (matches!(shape, Shape::Record(_)) && split.identity() != row.identity)
-                    || split.parts().len() != row.fields.len()
-                {
+                if matches!(shape, Shape::Record(_)) && split.identity() != row.identity {
                     return Err(changed_record());
+                }
+                if split.types() != row.types {
+                    return Err(Error::execution("its type was altered; call the function in a new transaction"));
                 }
                 let fields = split.parts().zip(&row.fields).zip(schema.fields());
                 let values = fields.map(|((part, (_, shape)), field)| read(part, shape, &field.ty));

@@ -32,6 +32,7 @@ pub(crate) enum Shape {
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub(super) identity: (Oid, i32),
+    pub(super) types: Vec<Oid>,
     pub(super) fields: Vec<(Option<String>, Shape)>,
 }
 
@@ -173,7 +174,8 @@ impl Row {
         let field = |(name, ty, modifier): (String, Oid, i32)| {
             Ok(((!is_unnamed).then_some(name), Shape::at_depth(ty, modifier, depth + 1)?))
         };
-        Ok(Self { identity, fields: fields.into_iter().map(field).collect::<Result<_, Error>>()? })
+        let types = fields.iter().map(|field| field.1).collect();
+        Ok(Self { identity, types, fields: fields.into_iter().map(field).collect::<Result<_, Error>>()? })
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn write(value: &Value<'_>, ty: &Type, shape: &Shape) -> Result<Optio
                 joined.push(write(value, &field.ty, shape)?);
             }
             // SAFETY: each was made in its field's shape.
-            unsafe { joined.row(row.identity) }?
+            unsafe { joined.row(row.identity, &row.types) }?
         }
         _ => return Err(mismatch(ty)),
     };
@@ -53,7 +53,7 @@ fn mismatch(ty: &Type) -> Error {
 
 #[inline(always)]
 pub(crate) fn text(bytes: &[u8]) -> Result<Datum, Error> {
-    if bytes.contains(&0) { Err(server::has_nul()) } else { server::varlena(bytes) }
+    if memchr::memchr(0, bytes).is_some() { Err(server::has_nul()) } else { server::varlena(bytes) }
 }
 
 fn scalar(value: &Value<'_>, ty: &Type, builtin: Builtin) -> Result<Datum, Error> {
