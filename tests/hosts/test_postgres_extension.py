@@ -66,6 +66,10 @@ class Private(Server):
     """PostgreSQL finds its folders from where its program lies, so a copy of that has folders of its own."""
 
     def programs(self):
+        # conda-forge's builds cannot be moved, and are the tests' own anyway.
+        if "UDF_TEST_RELEASE" in os.environ:
+            self.root = ""
+            return super().programs()
         self.root = self.folder / "root"
         for option in ("--pkglibdir", "--sharedir", "--bindir"):
             copy = self.root / pg_config(option).relative_to("/")

@@ -96,7 +96,8 @@ def spelled(value: Any, arrow: pa.DataType) -> str | None:
         case dict():
             return "(" + ",".join(part(value[field.name], field.type, "") for field in arrow) + ")"
         case timedelta():
-            return f"{value // timedelta(microseconds=1)} microseconds"
+            seconds, sign = abs(value) // timedelta(seconds=1), "-" * (value.days < 0)
+            return f"{sign}{seconds // 3600}:{seconds // 60 % 60}:{seconds % 60}.{abs(value).microseconds:06}"
     return "\\x" + value.hex() if isinstance(value, bytes) else str(value)
 
 
