@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 
-@pytest.mark.parametrize("page", ["command", "aggregates", "forms", "more-types"])
+@pytest.mark.parametrize("page", ["command", "aggregates", "forms", "more-types", "cookbook"])
 def test_the_examples_print_what_the_page_shows(root, udf, page):
     examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
     assert examples
@@ -17,6 +17,12 @@ def test_the_examples_print_what_the_page_shows(root, udf, page):
             command, shell=True, cwd=root, env=environment, check=False, capture_output=True, text=True
         )
         assert done.stdout == shown, done.stderr
+
+
+def test_the_cookbook_quotes_the_example_library(root):
+    sources = "".join(path.read_text() for path in (root / "examples/practical/src").glob("*.rs"))
+    recipes = re.findall(r"```rust\n(.*?)\n```", (root / "docs/cookbook.md").read_text(), re.DOTALL)
+    assert recipes and all(recipe in sources for recipe in recipes)
 
 
 def test_every_option_is_on_the_page(root, run):
