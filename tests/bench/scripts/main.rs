@@ -1,4 +1,4 @@
-//! Script functions beside a bare loop in their own interpreter, and beside Rust. Arguments choose among py, rb, groovy.
+//! Script functions beside a bare loop in their own interpreter, and beside Rust. Arguments choose among the engines.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,6 +11,14 @@ use udf_scripts::{RegisterScript, Script};
 const ROWS: usize = 8192;
 const BATCHES: usize = 20;
 const ROUNDS: usize = 21;
+/// Each engine, its script's extension, and how many times its start is timed.
+const ENGINES: [(&str, &str, usize); 5] = [
+    ("python", "py", ROUNDS),
+    ("ruby", "rb", ROUNDS),
+    ("groovy", "groovy", 1),
+    ("jython", "py", 1),
+    ("jruby", "rb", 1),
+];
 
 #[udf(name = "add", namespace = "rust")]
 fn add_longs(a: i64, b: i64) -> i64 {
@@ -27,23 +35,26 @@ fn main() -> Result<()> {
     let chosen: Vec<String> = std::env::args().skip(1).collect();
     fastrand::seed(1);
     println!("{ROWS} rows a batch; medians of {ROUNDS} alternating rounds of {BATCHES} batches");
-    for language in
-        ["py", "rb", "groovy"].into_iter().filter(|name| chosen.is_empty() || chosen.iter().any(|word| word == name))
-    {
-        println!("\nrace.{language}");
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|word| word == name);
+    for (engine, extension, starts) in ENGINES.into_iter().filter(|(engine, ..)| is_chosen(engine)) {
+        println!("\n{engine}");
         let mut times = Vec::new();
         let mut registry = Registry::new();
-        for _ in 0..if language == "groovy" { 1 } else { ROUNDS } {
+        for _ in 0..starts {
             registry = Registry::linked()?;
-            let path = format!("{}/scripts/race.{language}", env!("CARGO_MANIFEST_DIR"));
-            times.push(seconds(|| Ok(registry.register_script(Script::file(&path)?)?))?);
+            let path = format!("{}/scripts/race.{extension}", env!("CARGO_MANIFEST_DIR"));
+            times.push(seconds(|| {
+                let registered = registry.register_script(Script::file(&path)?.using(engine)?)?;
+                // Or CPython could run the race in Jython's name.
+                registered.warnings().first().map_or(Ok(()), |warning| Err(warning.as_str().into()))
+            })?);
         }
         println!("  registering: {:.0} ms", median(times) * 1e3);
         race(&registry, "longs", [longs(), longs()])?;
         race(&registry, "text", [texts(), texts()])?;
         round_trip(&registry)?;
         memory(&registry)?;
-        if language == "py" {
+        if engine == "python" {
             threads(&registry)?;
         }
     }

@@ -1,6 +1,14 @@
 # ruff: noqa: F821
 import os
+import sys
 import time
+
+if sys.platform.startswith("java"):
+    from java.lang import System
+
+    nanoseconds = System.nanoTime
+else:
+    nanoseconds = time.perf_counter_ns
 
 
 @outputSchemaFunction("first")
@@ -15,10 +23,10 @@ def first(arguments):
 @outputSchema("nanos:long")
 def bare(left, right, times):
     a, b = [row[0] for row in left], [row[0] for row in right]
-    start = time.perf_counter_ns()
+    start = nanoseconds()
     for _ in range(times):
         list(map(add, a, b))
-    return time.perf_counter_ns() - start
+    return nanoseconds() - start
 
 
 @outputSchema("steps:long")
@@ -31,4 +39,4 @@ def collatz(n):
 
 @outputSchema("pid:long")
 def pid():
-    return os.getpid()
+    return int(os.readlink("/proc/self"))

@@ -2,8 +2,13 @@ require "pigudf"
 
 class Race < PigUdf
   output_schema_function :first
-  def add(a, b) = a + b
-  def first(arguments) = arguments[0]
+  def add(a, b)
+    a + b
+  end
+
+  def first(arguments)
+    arguments[0]
+  end
 
   output_schema "nanos:long"
   def bare(left, right, times)
@@ -15,5 +20,7 @@ class Race < PigUdf
   end
 
   output_schema "pid:long"
-  def pid = Process.pid
+  def pid
+    Process.pid
+  end
 end

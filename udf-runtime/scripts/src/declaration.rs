@@ -18,6 +18,10 @@ pub(crate) struct Declaration {
     pub(crate) number: usize,
     pub(crate) name: String,
     pub(crate) location: String,
+    /// As `udf list` shows it: `engine:name`, then ` on ` and the interpreter if there was a choice of them.
+    implementation: String,
+    /// Whether it was registered for Jython or JRuby.
+    pub(crate) is_pigs: bool,
     kind: FunctionKind,
     parameters: Vec<Parameter>,
     /// How many of the parameters have no default.
@@ -49,18 +53,23 @@ enum Output {
 }
 
 impl Declaration {
-    pub(crate) fn all(pool: &Arc<Pool>, listing: &Reply) -> Result<Vec<Arc<Self>>, Error> {
+    pub(crate) fn all(pool: &Arc<Pool>, listing: &Reply, interpreter: Option<&str>) -> Result<Vec<Arc<Self>>, Error> {
         let read = || {
             let [functions] = listing.items()?;
             let functions = functions.into_list()?.into_iter().enumerate();
             functions
-                .map(|(number, function)| Self::read(pool, number, &function).map(Arc::new))
+                .map(|(number, function)| Self::read(pool, number, &function, interpreter).map(Arc::new))
                 .collect::<Result<_, _>>()
         };
         read().map_err(|why| pool.malformed(why))
     }
 
-    fn read(pool: &Arc<Pool>, number: usize, function: &Item<'_>) -> Result<Self, &'static str> {
+    fn read(
+        pool: &Arc<Pool>,
+        number: usize,
+        function: &Item<'_>,
+        interpreter: Option<&str>,
+    ) -> Result<Self, &'static str> {
         let Item::Map(entries) = function else { return Err("a function is not a map") };
         let entry = |key: &str| entries.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value);
         let text = |key: &str| entry(key).and_then(Item::text);
@@ -111,10 +120,14 @@ impl Declaration {
                 .map_or_else(|| parse_returned(text("returns").unwrap_or("bytearray")), parse_output)
                 .map(Output::Stated),
         };
+        let name = text("name").ok_or("a function has no name")?;
+        let chosen = interpreter.map(|interpreter| format!(" on {interpreter}")).unwrap_or_default();
         Ok(Self {
             pool: pool.clone(),
             number,
-            name: text("name").ok_or("a function has no name")?.to_owned(),
+            name: name.to_owned(),
+            implementation: format!("{}:{name}{chosen}", pool.engine_name()),
+            is_pigs: interpreter.is_some(),
             kind: match text("kind") {
                 None | Some("scalar") => FunctionKind::Scalar,
                 Some("aggregate") => FunctionKind::Aggregate,
@@ -150,7 +163,7 @@ impl Declaration {
             let overload = Overload::new(self.kind, signature, move |contract| declaration.bind(contract))
                 .with_strict(parameters().map(|parameter| parameter.is_strict))
                 .with_parameter_names(parameters().map(|parameter| &parameter.name))
-                .with_spec(FuncSpec::new(format!("{}:{}", self.pool.engine_name(), self.name), Vec::new()))
+                .with_spec(FuncSpec::new(&self.implementation, Vec::new()))
                 .with_docs(&self.docs)
                 .with_location(&self.location)
                 .with_volatile(self.is_volatile)

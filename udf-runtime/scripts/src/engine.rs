@@ -1,13 +1,15 @@
-//! What starts a worker: the three built-in languages, and users' own.
+//! What starts a worker: the built-in interpreters, and users' own.
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
 use udf_runtime::{Error, Result};
 
+use crate::choice::Choice;
+use crate::java;
 use crate::worker::find_program;
 
 /// A language that scripts can be written in: a command that speaks the worker protocol of `docs/engines.md`.
@@ -49,89 +51,139 @@ pub trait Engine: Send + Sync + 'static {
 
 struct Language {
     title: &'static str,
+    keyword: &'static str,
     /// Tried in order when the setting is not given.
     programs: &'static [&'static str],
     setting: &'static str,
+    /// What the setting may name in place of a program.
+    jar: Option<Jar>,
     /// The worker's source. The first file is the one to run.
     files: &'static [(&'static str, &'static str)],
     prepare: fn(&mut Command, &Path),
 }
 
+#[derive(Clone, Copy)]
+struct Jar {
+    artifact: &'static str,
+    main: &'static str,
+}
+
 macro_rules! worker_files {
-    ($language:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../workers/", $language, "/", $name)))),*]
+    ($($language:literal: $($name:literal),*);*) => {
+        &[$($(($name, include_str!(concat!("../workers/", $language, "/", $name)))),*),*]
     };
 }
 
 static PYTHON: Language = Language {
     title: "Python 3.9",
+    keyword: "python",
     programs: &["python3", "python"],
     setting: "UDF_PYTHON",
+    jar: None,
     files: worker_files!("python": "udf_start.py", "udf_worker.py", "udf_wire.py", "udf_results.py", "udf_functions.py",
-        "udf_hints.py", "udf_pig.py", "udf_errors.py", "udf_options.py", "udf_batches.py"),
+        "udf_hints.py", "udf_pig.py", "udf_errors.py", "udf_options.py", "udf_batches.py", "udf_schema.py",
+        "udf_differences.py"),
     prepare: |_, _| {},
+};
+
+static JYTHON: Language = Language {
+    title: "Jython 2.7",
+    keyword: "jython",
+    programs: &["jython"],
+    setting: "UDF_JYTHON",
+    jar: Some(Jar { artifact: "jython-standalone", main: "org.python.util.jython" }),
+    files: worker_files!("jython": "udf_worker.py", "udf_wire.py", "udf_moments.py", "udf_functions.py", "udf_java.py";
+        "python": "udf_schema.py"),
+    prepare: |command, _| {
+        java::configure(command);
+        // Or printing text that is not ASCII would fail in some locales.
+        command.env("PYTHONIOENCODING", "utf-8");
+    },
 };
 
 static RUBY: Language = Language {
     title: "Ruby 3.1",
+    keyword: "ruby",
     programs: &["ruby"],
     setting: "UDF_RUBY",
-    files: worker_files!("ruby": "start.rb", "worker.rb", "wire.rb", "pigudf.rb", "schema.rb", "functions.rb"),
+    jar: None,
+    files: worker_files!("ruby": "start.rb", "worker.rb", "wire.rb", "pigudf.rb", "schema.rb", "functions.rb",
+        "backports.rb"),
     prepare: |_, _| {},
+};
+
+static JRUBY: Language = Language {
+    title: "JRuby 9.3",
+    keyword: "jruby",
+    programs: &["jruby"],
+    setting: "UDF_JRUBY",
+    jar: Some(Jar { artifact: "jruby-complete", main: "org.jruby.Main" }),
+    files: RUBY.files,
+    prepare: |command, _| java::configure(command),
 };
 
 static GROOVY: Language = Language {
     title: "Groovy 2.4",
+    keyword: "groovy",
     programs: &["groovy"],
     setting: "UDF_GROOVY",
+    jar: None,
     files: worker_files!("groovy": "UdfWorker.groovy", "UdfWire.groovy", "UdfFunction.groovy", "UdfLoader.groovy"),
-    prepare: prepare_groovy,
+    prepare: |command, folder| {
+        java::configure(command);
+        command.env("CLASSPATH", java::class_path(folder));
+    },
 };
 
-fn prepare_groovy(command: &mut Command, folder: &Path) {
-    let mut classpath = OsString::from(folder);
-    if let Some(users) = variable("CLASSPATH") {
-        classpath.extend([":".into(), users]);
-    }
-    command.env("CLASSPATH", classpath);
-    // Debian's launcher does not look for Java on PATH.
-    if variable("JAVA_HOME").is_none()
-        && let Some(java) = find_program("java".as_ref()).and_then(|java| java.canonicalize().ok())
-        && let Some(home) = java.ancestors().nth(2).filter(|home| home.join("release").exists())
-    {
-        command.env("JAVA_HOME", home);
-    }
-    // A worker has one thread, and a killed one would leave its performance counters in a file. With the usual
-    // 1 GiB reserved for classes, Java cannot start under a cap on address space.
-    if variable("JAVA_OPTS").is_none() {
-        command.env("JAVA_OPTS", "-XX:+UseSerialGC -XX:-UsePerfData -XX:CompressedClassSpaceSize=128m");
-    }
-}
-
-/// Each keyword, Pig's class for it, and its language.
-static KEYWORDS: [(&str, Option<&str>, &Language); 6] = [
-    ("python", None, &PYTHON),
-    ("jython", Some("org.apache.pig.scripting.jython.JythonScriptEngine"), &PYTHON),
-    ("streaming_python", Some("org.apache.pig.scripting.streaming.python.PythonScriptEngine"), &PYTHON),
-    ("ruby", None, &RUBY),
-    ("jruby", Some("org.apache.pig.scripting.jruby.JrubyScriptEngine"), &RUBY),
-    ("groovy", Some("org.apache.pig.scripting.groovy.GroovyScriptEngine"), &GROOVY),
+/// Each keyword, Pig's class for it, its language, and the interpreter that Pig runs it in, if that is another.
+static KEYWORDS: [(&str, Option<&str>, &Language, Option<&Language>); 6] = [
+    ("python", None, &PYTHON, None),
+    ("jython", Some("org.apache.pig.scripting.jython.JythonScriptEngine"), &PYTHON, Some(&JYTHON)),
+    ("streaming_python", Some("org.apache.pig.scripting.streaming.python.PythonScriptEngine"), &PYTHON, None),
+    ("ruby", None, &RUBY, None),
+    ("jruby", Some("org.apache.pig.scripting.jruby.JrubyScriptEngine"), &RUBY, Some(&JRUBY)),
+    ("groovy", Some("org.apache.pig.scripting.groovy.GroovyScriptEngine"), &GROOVY, None),
 ];
 
-struct BuiltIn {
+#[derive(Clone, Copy)]
+pub(crate) struct BuiltIn {
     keyword: &'static str,
     language: &'static Language,
 }
 
-impl Engine for BuiltIn {
-    fn name(&self) -> &str {
-        self.keyword
+impl BuiltIn {
+    pub(crate) fn title(self) -> &'static str {
+        self.language.title
     }
 
-    fn command(&self, folder: &Path) -> Result<Command> {
-        let Language { title, programs, setting, files, prepare } = self.language;
-        let program = match variable(setting) {
-            Some(given) => find_program(&given).ok_or_else(|| {
+    /// The keyword that always means this interpreter.
+    pub(crate) fn own_keyword(self) -> &'static str {
+        self.language.keyword
+    }
+
+    /// Why Jython or JRuby is not to be tried, and how to get it. A wrong setting is an error.
+    pub(crate) fn absence(self) -> Result<Option<String>, Error> {
+        let Language { title, keyword, setting, jar, .. } = self.language;
+        match (variable(setting), self.program()) {
+            (Some(given), _) if given == "off" => Ok(Some(format!("{setting} is `off`; unset it to use {title}"))),
+            (_, Ok(_)) => Ok(None),
+            (Some(_), Err(why)) => Err(Error::planning(why)),
+            (None, Err(_)) => {
+                let or_jar = jar.map(|jar| format!(" or of a {} jar", jar.artifact)).unwrap_or_default();
+                Ok(Some(format!(
+                    "`{keyword}` is not on PATH; install {title} (`apt install {keyword}`), or set {setting} to the \
+                     path of its program{or_jar}"
+                )))
+            }
+        }
+    }
+
+    /// The interpreter's program or jar.
+    fn program(self) -> Result<PathBuf, String> {
+        let Language { title, programs, setting, jar, .. } = self.language;
+        match variable(setting).map(PathBuf::from) {
+            Some(given) if jar.is_some() && is_jar(&given) && given.is_file() => Ok(given),
+            Some(given) => find_program(given.as_ref()).ok_or_else(|| {
                 format!(
                     "{setting} is `{}`, which is not a program; set it to the path of {title} or later",
                     given.display()
@@ -140,11 +192,29 @@ impl Engine for BuiltIn {
             None => programs.iter().find_map(|program| find_program(program.as_ref())).ok_or_else(|| {
                 format!("`{}` is not on PATH; install {title} or later, or set {setting} to its path", programs[0])
             }),
-        }?;
+        }
+    }
+}
+
+fn is_jar(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jar")
+}
+
+impl Engine for BuiltIn {
+    fn name(&self) -> &str {
+        self.keyword
+    }
+
+    fn command(&self, folder: &Path) -> Result<Command> {
+        let Language { files, prepare, jar, .. } = self.language;
+        let program = self.program()?;
         for (name, source) in *files {
             std::fs::write(folder.join(name), source)?;
         }
-        let mut command = Command::new(program);
+        let mut command = match jar {
+            Some(jar) if is_jar(&program) => java::running(&program, jar.main),
+            _ => Command::new(program),
+        };
         prepare(&mut command, folder);
         command.arg(folder.join(files[0].0));
         Ok(command)
@@ -174,12 +244,16 @@ pub(crate) fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 
-pub(crate) fn named(name: &str) -> Result<Arc<dyn Engine>, Error> {
+pub(crate) fn named(name: &str) -> Result<Choice, Error> {
     let is_named = |word: &str| word.eq_ignore_ascii_case(name);
-    if let Some((keyword, _, language)) =
-        KEYWORDS.iter().find(|(word, class, _)| is_named(word) || class.is_some_and(is_named))
+    if let Some((keyword, _, language, in_pig)) =
+        KEYWORDS.iter().find(|(word, class, ..)| is_named(word) || class.is_some_and(is_named))
     {
-        return Ok(Arc::new(BuiltIn { keyword, language }));
+        let engine = BuiltIn { keyword, language };
+        return Ok(match in_pig {
+            Some(language) => Choice::Preferred { real: BuiltIn { keyword, language }, stand_in: engine },
+            None => Choice::Only(Arc::new(engine)),
+        });
     }
     let setting = format!("UDF_ENGINE_{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
     let command = variable(&setting).ok_or_else(|| {
@@ -190,10 +264,10 @@ pub(crate) fn named(name: &str) -> Result<Arc<dyn Engine>, Error> {
     })?;
     let words = command.to_str().and_then(shlex::split).filter(|words| !words.is_empty());
     let words = words.ok_or_else(|| Error::planning(format!("{setting} is not a command: {}", command.display())))?;
-    Ok(Arc::new(Configured { name: name.to_owned(), words }))
+    Ok(Choice::Only(Arc::new(Configured { name: name.to_owned(), words })))
 }
 
-pub(crate) fn for_file(name: &str) -> Result<Arc<dyn Engine>, Error> {
+pub(crate) fn for_file(name: &str) -> Result<Choice, Error> {
     let extension = Path::new(name).extension().map(|extension| extension.to_string_lossy().to_lowercase());
     match extension.as_deref() {
         Some("py") => named("python"),

@@ -19,12 +19,15 @@
 #[cfg(not(unix))]
 compile_error!("script workers need a Unix system");
 
+mod choice;
 mod declaration;
 mod engine;
+mod java;
 mod kernels;
 mod memory;
 mod named;
 mod results;
+mod retyped;
 mod schema;
 mod script;
 mod wire;

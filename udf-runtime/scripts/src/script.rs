@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use udf_runtime::{Error, Overload, Registry, Signature, Type};
 
+use crate::choice::{Choice, Started};
 use crate::declaration::Declaration;
 use crate::engine::{self, Engine};
-use crate::worker::{Pool, Source};
+use crate::worker::Source;
 
 const TIMEOUT_SETTING: &str = "UDF_SCRIPT_TIMEOUT";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -21,7 +22,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 #[must_use]
 pub struct Script {
     source: Source,
-    engine: Option<Arc<dyn Engine>>,
+    engine: Option<Choice>,
     namespace: Option<String>,
     timeout: Option<Duration>,
 }
@@ -60,7 +61,7 @@ impl Script {
 
     /// Runs it with an engine of your own.
     pub fn with_engine(self, engine: impl Engine) -> Self {
-        Self { engine: Some(Arc::new(engine)), ..self }
+        Self { engine: Some(Choice::Only(Arc::new(engine))), ..self }
     }
 
     /// Sets the namespace, which is otherwise the file's name without its extension.
@@ -88,7 +89,7 @@ pub struct Registered {
 
 impl Registered {
     /// One for each function that is declared wrongly, as with a malformed schema. Calls to it fail with the same
-    /// message, and the other functions work.
+    /// message, and the other functions work. One more if CPython or Ruby stands in for Jython or JRuby.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -117,12 +118,12 @@ impl RegisterScript for Registry {
         let namespace = namespace.unwrap_or_else(|| namespace_of(&source.name));
         let timeout = timeout.map_or_else(configured_timeout, Ok)?;
         let name = source.name.clone();
-        let (pool, listing) = Pool::start(engine, source, timeout).map_err(Error::planning)?;
-        let declarations = Declaration::all(&pool, &listing).map_err(Error::planning)?;
+        let Started { pool, listing, interpreter, warning } = engine.start(source, timeout).map_err(Error::planning)?;
+        let declarations = Declaration::all(&pool, &listing, interpreter.as_deref()).map_err(Error::planning)?;
         if declarations.is_empty() {
             return Err(Error::planning(format!("{name} exposes no function")));
         }
-        let (mut added, mut warnings) = (Registry::new(), Vec::new());
+        let (mut added, mut warnings) = (Registry::new(), Vec::from_iter(warning));
         let mut by_name: BTreeMap<String, Vec<Arc<Declaration>>> = BTreeMap::new();
         for declaration in declarations {
             warnings

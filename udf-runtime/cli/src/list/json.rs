@@ -43,11 +43,12 @@ fn function(function: &Function) -> Value {
 
 fn overload(overload: &Overload) -> Value {
     let properties = overload.properties();
+    let (implementation, interpreter) = split_interpreter(overload.spec().implementation());
     let object = json!({
         "signature": overload.signature().to_string(),
         "parameters": parameters(overload).map(parameter).collect::<Vec<_>>(),
         "spec": {
-            "implementation": overload.spec().implementation(),
+            "implementation": implementation,
             "arguments": overload.spec().arguments().iter().map(literal).collect::<Vec<_>>(),
         },
         "output": overload.output().map(Schema::to_string),
@@ -68,8 +69,17 @@ fn overload(overload: &Overload) -> Value {
             ("batch", properties.batch.into()),
             ("concurrency", properties.concurrency.into()),
             ("deprecated", properties.deprecated.clone().into()),
+            ("interpreter", interpreter.into()),
         ],
     )
+}
+
+/// A Jython or JRuby script's implementation ends with the interpreter that was chosen for it.
+fn split_interpreter(implementation: &str) -> (&str, Option<&str>) {
+    match implementation.split_once(" on ") {
+        Some((own, interpreter)) if own.starts_with("jython:") || own.starts_with("jruby:") => (own, Some(interpreter)),
+        _ => (implementation, None),
+    }
 }
 
 fn parameter(parameter: Parameter) -> Value {

@@ -16,7 +16,7 @@ use udf_runtime::{Batch, Error, Field, Input, Row, Type, Value};
 
 use crate::declaration::Declaration;
 use crate::wire::{Item, Reply, Request};
-use crate::{memory, results};
+use crate::{memory, results, retyped};
 
 /// A function, with the types of one call.
 pub(crate) struct BoundFunction {
@@ -93,7 +93,11 @@ impl BoundFunction {
             Err(_) if is_try => Ok(Value::Null),
             checked => checked.map_err(|why| Error::bad_row(format!("{}: {why}", self.function.location)).at_row(row)),
         };
-        results.into_list().map_err(|why| self.malformed(why))?.iter().enumerate().map(value).collect()
+        let mut results = results.into_list().map_err(|why| self.malformed(why))?;
+        if self.function.is_pigs {
+            results.iter_mut().for_each(|item| retyped::retype(item, &self.output.ty));
+        }
+        results.iter().enumerate().map(value).collect()
     }
 
     fn array(&self, results: Item<'_>, is_try: bool) -> Result<ArrayRef, Error> {

@@ -71,7 +71,7 @@ fn python_2_and_java_get_the_change_to_make() {
         ("import java.util.Date", "cannot import Java classes"),
         ("from org.apache.pig.data import BagFactory", "cannot import Java classes"),
         ("{}.has_key(1)", "write `key in d`"),
-        ("xrange(1)", "`USING jython`"),
+        ("xrange(1)", "needs Jython 2.7 installed and `USING jython`"),
     ] {
         assert_has(refusal(Script::inline("old.py", format!("\n{line}\n"))), &["old.py:2: ", change]);
     }

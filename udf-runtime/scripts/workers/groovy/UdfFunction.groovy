@@ -94,6 +94,7 @@ class UdfFunction {
 
     private Object partial(String role, List rows) {
         Object result = step(role, instance, rows)
+        if (UdfWire.isPigs(result)) result = UdfWire.fromPig(result)
         if (result instanceof Object[]) return new Tuple((Object[]) result)
         new Tuple((result instanceof List ? (List) result : Collections.singletonList(result)).toArray())
     }
@@ -101,6 +102,7 @@ class UdfFunction {
     /** The initial step may refill what it returned before the next step sees it. */
     private static Object copy(Object part) {
         if (part == null || part instanceof Long || part instanceof Integer || part instanceof Double) return part
+        if (UdfWire.isPigs(part)) return copy(UdfWire.fromPig(part))
         if (part instanceof UdfBag) return UdfWire.bag((List) copy(((UdfBag) part).rows))
         if (part instanceof Tuple) return new Tuple((Object[]) copy(((List) part).toArray()))
         if (part instanceof Collection) {

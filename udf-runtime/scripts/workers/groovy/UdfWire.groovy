@@ -194,8 +194,25 @@ class UdfWire {
         else if (value instanceof Map) map((Map) value, depth)
         else if (value instanceof Collection) sequence('[', (Collection) value, depth)
         else if (value instanceof Iterator || value.getClass().isArray()) streamed(InvokerHelper.asIterator(value), depth)
+        else if (isPigs(value)) write(fromPig(value), depth + 1)
         else moment(value)
         this
+    }
+
+    /** Pig's classes are known by name, since they are there only if the user's CLASSPATH has them. */
+    static boolean isPigs(Object value) {
+        value != null && (value.getClass().getName().startsWith('org.apache.pig.') || value.getClass().getName().equals('org.joda.time.DateTime'))
+    }
+
+    /** Groovy's own value for a tuple, a bag, bytes or a datetime of Pig's. */
+    static Object fromPig(Object value) {
+        String name = value.getClass().getSimpleName()
+        if (name.equals('DataByteArray')) return InvokerHelper.invokeMethod(value, 'get', null)
+        if (name.equals('DateTime')) return OffsetDateTime.parse(value.toString())
+        if (!(value instanceof Iterable)) throw new IllegalArgumentException('no schema has that type')
+        List items = new ArrayList()
+        for (Object item : (Iterable) value) items.add(item)
+        name.endsWith('Tuple') ? new Tuple(items.toArray()) : items
     }
 
     /** A result as it is now, since the script may refill it. */

@@ -85,7 +85,9 @@ class UdfWorker {
             if (first instanceof SyntaxErrorMessage) {
                 def cause = ((SyntaxErrorMessage) first).getCause()
                 String file = UdfLoader.FILE.equals(cause.getSourceLocator()) ? shown : cause.getSourceLocator()
-                return file + ':' + cause.getLine() + ': ' + cause.getOriginalMessage().trim()
+                String message = cause.getOriginalMessage().trim()
+                String advice = message.startsWith('unable to resolve class') ? '; put its jar on CLASSPATH' : ''
+                return file + ':' + cause.getLine() + ': ' + message + advice
             }
         }
         if (error instanceof ExceptionInInitializerError || error instanceof java.lang.reflect.InvocationTargetException) {

@@ -20,14 +20,15 @@ PYTHON_2_MEMBERS = {
     "iteritems": "write `.items()`",
     "iterkeys": "write `.keys()`",
     "itervalues": "write `.values()`",
-    "long": "write `int`, or register it `USING jython`",
-    "unicode": "write `str`, or register it `USING jython`",
-    "basestring": "write `str`, or register it `USING jython`",
-    "xrange": "write `range`, or register it `USING jython`",
+    "long": "write `int`",
+    "unicode": "write `str`",
+    "basestring": "write `str`",
+    "xrange": "write `range`",
     "unichr": "write `chr`",
     "reduce": "add `from functools import reduce`",
 }
 
+NEEDS_JYTHON = "needs Jython 2.7 installed and `USING jython`"
 JAVA_PACKAGES = ("java", "javax", "org", "com")
 
 
@@ -35,19 +36,16 @@ def advice(error: BaseException) -> str | None:
     import re
 
     if isinstance(error, TabError):
-        return "Python 3 does not let tabs and spaces mix: indent with one of them"
+        return f"mixing tabs and spaces is Python 2, which {NEEDS_JYTHON}; or indent with one of them"
     if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in JAVA_PACKAGES:
-        return (
-            "scripts run in CPython, which cannot import Java classes: use a Python module in its place "
-            "(of Pig's classes, Schema, DataType and Utils exist)"
-        )
+        return f"CPython cannot import Java classes, so the file {NEEDS_JYTHON}, with any jars on CLASSPATH"
     change = None
     if isinstance(error, SyntaxError):
         change = next((change for pattern, change in PYTHON_2_SYNTAX if re.search(pattern, error.text or "")), None)
     elif isinstance(error, (NameError, AttributeError)):
         name = re.search(r"(?:^name|has no attribute) '(\w+)'", str(error))
         change = PYTHON_2_MEMBERS.get(name[1]) if name else None
-    return change and f"this is Python 2, and scripts run in Python 3: {change}"
+    return change and f"this is Python 2, which {NEEDS_JYTHON}; or {change}"
 
 
 def describe(error: BaseException, file: str, shown: str) -> str:

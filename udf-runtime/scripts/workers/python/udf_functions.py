@@ -17,6 +17,8 @@ import udf_pig as pig
 
 # Pickled states name their class by this, so it is the same in every worker.
 MODULE = "udf_script"
+# What Pig calls a Jython file, which tests it to learn whether the decorators exist.
+JYTHON_MODULE = "__lib__"
 VARIADIC, GENERATOR, COROUTINE, ASYNC_GENERATOR = 0x04, 0x20, 0x80, 0x200
 MAX_OVERLOADS = 256
 UNSTATED_CONCURRENCY = 8
@@ -63,7 +65,8 @@ class Script:
     def __init__(self, engine: str, file: str, source: bytes) -> None:
         self.again = partial(Script, engine, file, source)
         self.stubs: dict[str, list[Any]] = {}
-        self.module = sys.modules[MODULE] = ModuleType(MODULE)
+        self.source, self.name = source, JYTHON_MODULE if engine == "jython" else MODULE
+        self.module = sys.modules[self.name] = ModuleType(self.name)
         self.names = vars(self.module)
         self.names.update(
             pig.DECORATORS, **options.OPTIONS, __file__=file, **(pig.PYTHON_2_NAMES if engine == "jython" else {})
@@ -75,7 +78,7 @@ class Script:
 
     def entered(self) -> list[Function]:
         """Its functions, with this run as the module in which `pickle` looks for classes."""
-        sys.modules[MODULE] = self.module
+        sys.modules[self.name] = self.module
         return self.functions
 
     def run(self, code: CodeType) -> None:
@@ -83,7 +86,7 @@ class Script:
         overload: Any = typing.overload
 
         def remember(stub: Any) -> Any:
-            if getattr(stub, "__module__", None) == MODULE:
+            if getattr(stub, "__module__", None) == self.name:
                 self.stubs.setdefault(stub.__qualname__, []).append(stub)
             return overload(stub)
 
@@ -105,7 +108,7 @@ class Script:
 
     def defines(self, name: str, member: Any) -> bool:
         if isinstance(member, type):
-            return member.__module__ == MODULE
+            return member.__module__ == self.name
         inner = unwrapped(member)
         return isinstance(inner, FunctionType) and (inner.__globals__ is self.names or name in self.lines)
 

@@ -12,7 +12,7 @@ from decimal import Decimal
 from enum import EnumMeta
 from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin
 
-import udf_pig as pig
+import udf_schema
 from udf_wire import field_names
 
 PLAIN: dict[Any, str] = {
@@ -196,7 +196,7 @@ def fields_in(field: Any) -> list[Any]:
 
 def spelled_field(annotated: Any) -> Any:
     try:
-        return pig.Utils.getSchemaFromString(spelling(annotated) or "").getField(0)
+        return udf_schema.Utils.getSchemaFromString(spelling(annotated) or "").getField(0)
     except ValueError:
         # The host reports it, as the parameter's type.
         return None

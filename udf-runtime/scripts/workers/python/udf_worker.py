@@ -14,6 +14,7 @@ from udf_batches import BatchFailure, outcomes
 from udf_errors import describe
 from udf_functions import Function, Script, search_beside
 from udf_results import Results, pack_longs
+from udf_schema import FieldSchema, Schema
 from udf_wire import COUNT, TAGGED_COUNT, Reader, encode, require_room
 
 VERSION = 1
@@ -129,9 +130,14 @@ class Worker:
         self.scripts.append(Script(engine, self.file, source))
         return [encode([function.listing for function in self.scripts[0].functions])]
 
+    def survey(self) -> list[bytes]:
+        from udf_differences import differences
+
+        return [encode([f"CPython {sys.version.split()[0]}", *differences(self.scripts[0].source)])]
+
     def schema(self, function: Function, _text: str, fields: list[Any]) -> list[bytes]:
-        output = function.schema_function(pig.Schema.received(fields))
-        return [encode(str(output) if isinstance(output, (pig.Schema, pig.FieldSchema)) else output)]
+        output = function.schema_function(Schema.received(fields))
+        return [encode(str(output) if isinstance(output, (Schema, FieldSchema)) else output)]
 
     def call(self, function: Function, output: str, count: int, columns: Columns, is_try: bool) -> list[bytes]:
         target = function.target

@@ -14,7 +14,8 @@ module UdfWorker
   end
 
   # What a script's code may raise, short of ending the process.
-  FAILURES = [StandardError, ScriptError, SystemStackError].freeze
+  FAILURES = [StandardError, ScriptError, SystemStackError,
+              *([java.lang.Exception, java.lang.LinkageError, java.lang.StackOverflowError] if RUBY_ENGINE == "jruby")].freeze
 
   # What all kinds of function share. `owner` has any schema function.
   class Function
@@ -25,7 +26,8 @@ module UdfWorker
     end
 
     def listing
-      { name: @name, output: @marks.output, computed: !@marks.computed_by.nil?, volatile: @marks.volatile, problem: }
+      { name: @name, output: @marks.output, computed: !@marks.computed_by.nil?, volatile: @marks.volatile,
+        problem: problem }
     end
 
     def schema(input)
@@ -96,12 +98,14 @@ module UdfWorker
     end
 
     def listing
-      super.merge(kind: "aggregate", line: Object.const_source_location(@type.name)&.last, variadic: true,
+      super.merge(kind: "aggregate", line: @type.defined_at&.lineno, variadic: true,
                   parameters: [["value", "any", false], ["more", "any", false]])
     end
 
     # As in Pig, the schema function sees the bag of a group's rows.
-    def schema(input) = super(Schema.bag(Schema.tuple(input)))
+    def schema(input)
+      super(Schema.bag(Schema.tuple(input)))
+    end
 
     def update(columns, groups, group_of)
       states = Array.new(groups) { [] }
@@ -114,12 +118,19 @@ module UdfWorker
       states.map { |values| save(values) }
     end
 
-    def merge(pieces) = save(restore(pieces))
+    def merge(pieces)
+      save(restore(pieces))
+    end
 
     private
 
-    def save(values) = Wire.encode(reduce(values))
-    def restore(pieces) = pieces.flat_map { |piece| Wire.decode(piece) }
+    def save(values)
+      Wire.encode(reduce(values))
+    end
+
+    def restore(pieces)
+      pieces.flat_map { |piece| Wire.decode(piece) }
+    end
 
     def problem
       missing = self.class::METHODS.reject { |name| @type.public_method_defined?(name) }
@@ -131,14 +142,27 @@ module UdfWorker
   class Algebraic < Aggregate
     METHODS = %i[initial intermed final].freeze
 
-    def finish(pieces) = instance.final(partials(restore(pieces)))
+    def finish(pieces)
+      instance.final(partials(restore(pieces)))
+    end
 
     private
 
-    def instance = @instance ||= @type.new
-    def partials(values) = DataBag.of(values.map { |value| [value] })
-    def starter = ->(arguments) { copy(instance.initial(arguments.size == 1 ? arguments.first : arguments)) }
-    def reduce(values) = [instance.intermed(partials(values)).tap { |partial| check(partial) }]
+    def instance
+      @instance ||= @type.new
+    end
+
+    def partials(values)
+      DataBag.of(values.map { |value| [value] })
+    end
+
+    def starter
+      ->(arguments) { copy(instance.initial(arguments.size == 1 ? arguments.first : arguments)) }
+    end
+
+    def reduce(values)
+      [instance.intermed(partials(values)).tap { |partial| check(partial) }]
+    end
 
     # `initial` may refill what it returned before `intermed` sees it.
     def copy(part)
@@ -172,8 +196,13 @@ module UdfWorker
 
     private
 
-    def starter = :itself.to_proc
-    def reduce(rows) = rows
+    def starter
+      :itself.to_proc
+    end
+
+    def reduce(rows)
+      rows
+    end
   end
 
   # Runs a script and finds the functions that it exposes.
@@ -182,8 +211,8 @@ module UdfWorker
       def functions(source, file)
         known = Object.constants
         source = source.delete_prefix("\xEF\xBB\xBF".b).force_encoding(Encoding::UTF_8)
-        RubyVM::InstructionSequence.compile(source, file, file).eval
-        defined_here = ->(type) { type.name && Object.const_source_location(type.name)&.first == file }
+        run(source, file)
+        defined_here = ->(type) { type.name && type.defined_at&.path == file }
         types = ->(base) { descendants(base).select(&defined_here).sort_by(&:name) }
         types[PigUdf].flat_map { |type| methods_of(type) } +
           [Object, *types[PigUdf]].flat_map { |scope| blocks(scope, scope.constants(false) - known, file) } +
@@ -192,7 +221,15 @@ module UdfWorker
 
       private
 
-      def descendants(type) = type.subclasses.flat_map { |child| [child, *descendants(child)] }
+      def run(source, file)
+        return TOPLEVEL_BINDING.eval(source, file) if RUBY_ENGINE == "jruby"
+
+        RubyVM::InstructionSequence.compile(source, file, file).eval
+      end
+
+      def descendants(type)
+        type.subclasses.flat_map { |child| [child, *descendants(child)] }
+      end
 
       def methods_of(type)
         instance = type.new
@@ -200,14 +237,14 @@ module UdfWorker
         type.marked.filter_map do |name, marks|
           next if name.start_with?("_") || schema_functions.include?(name) || !type.public_method_defined?(name)
 
-          Scalar.new(name, marks, instance, Kernel.instance_method(:method).bind_call(instance, name))
+          Scalar.new(name, marks, instance, Kernel.instance_method(:method).bind(instance).call(name))
         end
       end
 
       def blocks(scope, names, file)
-        names.select { |name| scope.const_source_location(name)&.first == file }.sort.filter_map do |name|
+        names.reject { |name| scope.autoload?(name) }.sort.filter_map do |name|
           made = scope.const_get(name)
-          Scalar.new(name, made.marks, nil, made.block) if made.is_a?(BlockFunction)
+          Scalar.new(name, made.marks, nil, made.block) if BlockFunction === made && made.file == file
         end
       end
 

@@ -8,14 +8,18 @@ require_relative "schema"
 class DataBag
   include Enumerable
 
-  def self.of(rows) = new.tap { |bag| bag.instance_variable_set(:@rows, rows) }
+  def self.of(rows)
+    new.tap { |bag| bag.instance_variable_set(:@rows, rows) }
+  end
 
   def initialize(rows = [])
     @rows = []
     rows.each { |row| add(row) }
   end
 
-  def initialize_copy(_) = @rows = @rows.dup
+  def initialize_copy(_)
+    @rows = @rows.dup
+  end
 
   # Adds a tuple, or the tuples of a bag. Any other value is a tuple of one field.
   def add(row)
@@ -24,19 +28,47 @@ class DataBag
   end
   alias << add
 
-  def each(&block) = block ? tap { @rows.each(&block) } : @rows.each
+  def each(&block)
+    block ? tap { @rows.each(&block) } : @rows.each
+  end
 
   # The first field of each tuple.
-  def flatten(&block) = @rows.map { |row| row&.first }.each(&block).then { |fields| block ? self : fields.to_a }
+  def flatten(&block)
+    @rows.map { |row| row&.first }.each(&block).then { |fields| block ? self : fields.to_a }
+  end
   alias flat_each flatten
 
-  def size = @rows.size
+  def size
+    @rows.size
+  end
   alias length size
-  def empty? = @rows.empty?
-  def clear = tap { @rows.clear }
-  def ==(other) = other.is_a?(DataBag) && to_a == other.to_a
-  def to_s = "{#{@rows.map { |row| "(#{row&.join(",")})" }.join(",")}}"
+  def empty?
+    @rows.empty?
+  end
+
+  def clear
+    tap { @rows.clear }
+  end
+
+  def ==(other)
+    other.is_a?(DataBag) && to_a == other.to_a
+  end
+
+  def to_s
+    "{#{@rows.map { |row| "(#{row&.join(",")})" }.join(",")}}"
+  end
   alias inspect to_s
+end
+
+# Bytes that a script makes. Those that it is given are a binary String too.
+class DataByteArray < String
+  def initialize(*parts)
+    super(parts.map { |part| part.to_s.b }.join.b)
+  end
+
+  def to_s
+    String.new(self).force_encoding(Encoding::UTF_8)
+  end
 end
 
 module UdfWorker
@@ -44,20 +76,38 @@ module UdfWorker
   Marks = Struct.new(:output, :computed_by, :volatile)
 
   # A function that is made from a block, and named by the constant that holds it.
-  BlockFunction = Struct.new(:marks, :block) do
-    def call(...) = block.call(...)
+  BlockFunction = Struct.new(:marks, :block, :file) do
+    def call(*arguments, &given)
+      block.call(*arguments, &given)
+    end
+    ruby2_keywords :call if respond_to?(:ruby2_keywords, true)
   end
 
   # The class methods that mark a function.
   module Marking
-    def marks = @marks ||= Marks.new
+    # The place of the `class` line.
+    attr_accessor :defined_at
+
+    def inherited(child)
+      super
+      child.defined_at = caller_locations.find { |frame| frame.base_label != "inherited" }
+    end
+
+    def marks
+      @marks ||= Marks.new
+    end
 
     def output_schema(schema = nil, &block)
       block ? marks.computed_by = block : marks.output = schema.to_s
     end
 
-    def output_schema_function(name) = marks.computed_by = name.to_sym
-    def volatile = marks.volatile = true
+    def output_schema_function(name)
+      marks.computed_by = name.to_sym
+    end
+
+    def volatile
+      marks.volatile = true
+    end
 
     alias outputSchema output_schema
     alias outputSchemaFunction output_schema_function
@@ -69,19 +119,52 @@ class PigUdf
   extend UdfWorker::Marking
 
   class << self
-    def marked = @marked ||= {}
-    def filter_func = output_schema("boolean")
-    def evalfunc(schema = nil, &block) = UdfWorker::BlockFunction.new(UdfWorker::Marks.new(schema&.to_s), block)
-    def filterfunc(&block) = evalfunc("boolean", &block)
+    def marked
+      @marked ||= {}
+    end
 
+    # Given a name first, these mark that method in place of the next.
+    def output_schema(*arguments, &block)
+      arguments.size == 2 ? marks_of(arguments.first).output = arguments.last.to_s : super
+    end
+
+    def output_schema_function(*arguments)
+      arguments.size == 2 ? marks_of(arguments.first).computed_by = arguments.last.to_sym : super
+    end
+
+    def filter_func(*name)
+      output_schema(*name, "boolean")
+    end
+
+    def evalfunc(schema = nil, &block)
+      file = caller_locations.map(&:path).find { |path| path != __FILE__ }
+      UdfWorker::BlockFunction.new(UdfWorker::Marks.new(schema&.to_s), block, file)
+    end
+
+    def filterfunc(&block)
+      evalfunc("boolean", &block)
+    end
+
+    alias outputSchema output_schema
+    alias outputSchemaFunction output_schema_function
     alias filterFunc filter_func
     alias eval_func evalfunc
     alias evalFunc evalfunc
 
     def method_added(name)
       super
-      marked[name] = marks
+      marked[name] = named_marks.delete(name) || marks
       @marks = nil
+    end
+
+    private
+
+    def named_marks
+      @named_marks ||= {}
+    end
+
+    def marks_of(name)
+      marked[name.to_sym] || (named_marks[name.to_sym] ||= UdfWorker::Marks.new)
     end
   end
 end

@@ -35,7 +35,7 @@ class Schema
     end
 
     { tuple: :t, bag: :b, map: :m }.each do |kind, letter|
-      define_method(kind) { |name = nil, inside| new(Field.new(name, kind.name, new(inside))) }
+      define_method(kind) { |name = nil, inside| new(Field.new(name, kind.to_s, new(inside))) }
       alias_method letter, kind
     end
   end
@@ -60,20 +60,41 @@ class Schema
   end
 
   # What is inside the only field.
-  def in = only.inside || raise(TypeError, "#{self} is not a tuple, a bag or a map")
+  def in
+    only.inside || raise(TypeError, "#{self} is not a tuple, a bag or a map")
+  end
 
-  def name = only.name
+  def name
+    only.name
+  end
 
   def name=(name)
     only.name = name
   end
 
-  def type = only.type
-  def size = fields.size
-  def each = fields.each { |field| yield Schema.new(field) }
-  def add(*others) = Schema.new([self, *others])
-  def add!(*others) = tap { fields.concat(Schema.new(others).fields) }
-  def to_s = fields.join(",")
+  def type
+    only.type
+  end
+
+  def size
+    fields.size
+  end
+
+  def each
+    fields.each { |field| yield Schema.new(field) }
+  end
+
+  def add(*others)
+    Schema.new([self, *others])
+  end
+
+  def add!(*others)
+    tap { fields.concat(Schema.new(others).fields) }
+  end
+
+  def to_s
+    fields.join(",")
+  end
 
   alias length size
   alias << add!
@@ -81,5 +102,7 @@ class Schema
 
   private
 
-  def only = size == 1 ? fields.first : raise(IndexError, "the schema #{self} does not have just one field")
+  def only
+    size == 1 ? fields.first : raise(IndexError, "the schema #{self} does not have just one field")
+  end
 end

@@ -71,9 +71,17 @@ module UdfWorker
         take(size).unpack1(directive)
       end
 
-      def count = take(4).unpack1("L<")
-      def text = take(count).force_encoding(Encoding::UTF_8)
-      def values = count.times.map { value }
+      def count
+        take(4).unpack1("L<")
+      end
+
+      def text
+        take(count).force_encoding(Encoding::UTF_8)
+      end
+
+      def values
+        count.times.map { value }
+      end
 
       # Loaded late, since it left the default library in Ruby 3.4.
       def decimal(digits)
@@ -95,7 +103,9 @@ module UdfWorker
     end
 
     class << self
-      def decode(data) = Reader.new(data).value
+      def decode(data)
+        Reader.new(data).value
+      end
 
       def encode(value, out = String.new, depth = 0)
         raise ArgumentError, "it contains itself or nests too deeply" if depth > MAX_NESTING
@@ -106,7 +116,7 @@ module UdfWorker
         when Integer then value.bit_length < 64 ? ["q", value].pack("aq<", buffer: out) : sized("n", value.to_s, out)
         when Float then ["d", value].pack("aE", buffer: out)
         when String then string(value, out)
-        when Symbol then string(value.name, out)
+        when Symbol then string(value.to_s, out)
         when Array then sequence("(", value, out, depth)
         when Hash then value.each_with_object(counted("M", value.size, out)) { |pair, _| pair.each { |part| encode(part, out, depth + 1) } }
         when Time, Date, TimeOfDay, Duration then moment(value, out)
@@ -128,7 +138,9 @@ module UdfWorker
         end
       end
 
-      def within_limit(bytes) = bytes.bytesize > MAX_MESSAGE ? raise(NoMemoryError) : bytes
+      def within_limit(bytes)
+        bytes.bytesize > MAX_MESSAGE ? raise(NoMemoryError) : bytes
+      end
 
       # `values` are snapshots, and `output` is the type that the host wants.
       def encode_column(values, output)
@@ -142,11 +154,15 @@ module UdfWorker
         end
       end
 
-      def counted(tag, count, out) = [tag, count].pack("aL<", buffer: out)
+      def counted(tag, count, out)
+        [tag, count].pack("aL<", buffer: out)
+      end
 
       private
 
-      def sized(tag, data, out) = [tag, data.bytesize, data].pack("aL<a*", buffer: out)
+      def sized(tag, data, out)
+        [tag, data.bytesize, data].pack("aL<a*", buffer: out)
+      end
 
       def string(value, out)
         return sized("b", value, out) if value.encoding == Encoding::BINARY
@@ -160,7 +176,9 @@ module UdfWorker
       end
 
       # With its names, the host pairs the values with a schema's fields by name.
-      def record(names, values, out, depth) = sequence("(", values, sized("L", names.join("\0"), out), depth)
+      def record(names, values, out, depth)
+        sequence("(", values, sized("L", names.join("\0"), out), depth)
+      end
 
       # Each item may be refilled for the next, and they may never end.
       def streamed(items, out, depth)
@@ -184,7 +202,10 @@ module UdfWorker
       end
 
       def other(value, out, depth)
-        return record(value.members, value.to_h.values, out, depth) if defined?(Data.define) && value.is_a?(Data)
+        return record(value.members, value.to_h.values, out, depth) if RUBY_VERSION >= "3.2" && value.is_a?(Data)
+
+        return encode(value.to_hash, out, depth) if RUBY_ENGINE == "jruby" && value.is_a?(java.util.Map)
+        return sequence("{", value.to_a, out, depth) if RUBY_ENGINE == "jruby" && value.is_a?(java.lang.Iterable)
 
         case value.class.name
         when "BigDecimal" then sized("m", value.to_s("F"), out)

@@ -10,6 +10,11 @@ module UdfWorker
   class Server
     VERSION = 1
     TOO_LARGE = "the script ran out of memory, or passed the limit of 1 GiB on a batch or its results"
+    DIFFERENCES = {
+      /\b(javax?|org|com)\.[a-z]+\.[\w.]*[A-Z]|\bJava::|\bjava_import\b|\.to_java\b/ => "only JRuby has Java's classes",
+      /\b(Fixnum|Bignum)\b/ => "Fixnum and Bignum are Integer, or do not exist",
+      /\b(RUBY_PLATFORM|RUBY_ENGINE|JRUBY_VERSION)\b/ => "this is not JRuby"
+    }.freeze
 
     def initialize
       @requests = IO.new(3, "rb")
@@ -27,7 +32,9 @@ module UdfWorker
 
     private
 
-    def receive = @requests.read((@requests.read(4) || exit).unpack1("L<"))
+    def receive
+      @requests.read((@requests.read(4) || exit).unpack1("L<"))
+    end
 
     def reply(word, *items)
       # A fork that the script returned from would answer in the worker's place.
@@ -37,8 +44,9 @@ module UdfWorker
     end
 
     def answer(message)
-      word, first, *rest = Wire.decode(message)
-      item = __send__("on_#{word}", word == "load" ? first : @functions[first], *rest)
+      word, *arguments = Wire.decode(message)
+      arguments[0] = @functions[arguments[0]] unless %w[load survey].include?(word)
+      item = __send__("on_#{word}", *arguments)
       ["ok", Wire.within_limit(item)]
     rescue NoMemoryError
       ["error", Wire.encode("#{@shown}: #{TOO_LARGE}"), Wire.encode(false)]
@@ -50,8 +58,9 @@ module UdfWorker
 
     def describe(error)
       # Ruby 3.1 adds the source line to some messages.
-      message = error.message.dup.force_encoding(Encoding::UTF_8).scrub.sub(/\n\n.*\n *\^+$/, "").strip
-      line = error.backtrace_locations&.find { |frame| frame.path == @file }&.lineno
+      message = error.message.to_s.dup.force_encoding(Encoding::UTF_8).scrub.sub(/\n\n.*\n *\^+$/, "").strip
+      # A Java exception's frames are only text, with the place in brackets.
+      line = error.backtrace&.filter_map { |frame| frame[/(?:\A|\()#{Regexp.escape(@file)}:(\d+)/, 1] }&.first
       if error.is_a?(SyntaxError) && (place = message.match(/\A#{Regexp.escape(@file)}:(\d+): /))
         line = place[1]
         message = place.post_match.gsub(@file) { @shown }
@@ -68,9 +77,21 @@ module UdfWorker
     def on_load(_engine, name, path, source)
       @file = path || name
       @shown = name
+      @source = source
       $LOAD_PATH.push(File.dirname(path)) if path
+      # Pig finds files in the current folder.
+      $LOAD_PATH.push(Dir.pwd) if RUBY_ENGINE == "jruby"
       @functions = Loader.functions(source, @file)
       Wire.encode(@functions.map(&:listing))
+    end
+
+    def on_survey
+      return Wire.encode(["JRuby #{JRUBY_VERSION}"]) if RUBY_ENGINE == "jruby"
+
+      differences = @source.b.each_line.with_index(1).flat_map do |line, number|
+        line.match?(/\A\s*#/) ? [] : DIFFERENCES.select { |sign, _| sign.match?(line) }.map { |_, why| "#{number}: #{why}" }
+      end
+      Wire.encode(["Ruby #{RUBY_VERSION}", *differences])
     end
 
     def on_schema(function, _text, fields)
@@ -83,8 +104,13 @@ module UdfWorker
       Wire.encode_column(results, output)
     end
 
-    def on_update(function, _output, _count, *rows) = Wire.encode(function.update(*rows))
-    def on_merge(function, _output, groups) = Wire.encode(groups.map { |pieces| function.merge(pieces) })
+    def on_update(function, _output, _count, *rows)
+      Wire.encode(function.update(*rows))
+    end
+
+    def on_merge(function, _output, groups)
+      Wire.encode(groups.map { |pieces| function.merge(pieces) })
+    end
 
     def on_finish(function, output, groups)
       Wire.encode_column(groups.map { |pieces| Wire.snapshot(function.finish(pieces)) }, output)

@@ -1,0 +1,2 @@
+def dashed(words):
+    return '-'.join(words)
