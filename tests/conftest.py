@@ -26,12 +26,18 @@ def udf():
 
 
 @pytest.fixture(scope="session")
-def dist(udf, tmp_path_factory):
+def with_pig():
+    """An environment in which `udf build` finds Pig. Other tests' builds do without, and so start no `javac` for it."""
+    return os.environ | {"PIG_HOME": str(ROOT / "target" / "pig")}
+
+
+@pytest.fixture(scope="session")
+def dist(udf, with_pig, tmp_path_factory):
     """The folder that `udf build` makes of the conformance library. `UDF_TEST_DIST` names one built already."""
     if built := os.environ.get("UDF_TEST_DIST"):
         return Path(built)
     out = tmp_path_factory.mktemp("dist")
-    subprocess.run([udf, "build", ROOT / "tests" / "library", "--out", out], check=True)
+    subprocess.run([udf, "build", ROOT / "tests" / "library", "--out", out], env=with_pig, check=True)
     return out
 
 

@@ -22,9 +22,9 @@ from udf_hosts.query import Call, Column, Grouped, PerRow, Query, Windowed
 
 
 @pytest.fixture(scope="module")
-def practical(udf, root, tmp_path_factory):
+def practical(udf, root, with_pig, tmp_path_factory):
     out = tmp_path_factory.mktemp("practical")
-    subprocess.run([udf, "build", root / "examples" / "practical", "--out", out], check=True)
+    subprocess.run([udf, "build", root / "examples" / "practical", "--out", out], env=with_pig, check=True)
     return Packages("practical", out, udf)
 
 
@@ -101,6 +101,7 @@ def test_forward_fill_and_session_ids(host, frame, flown):
     sessions = (~(planes.due.diff() <= pd.Timedelta(days=1))).groupby(frame.plane).cumsum()
     answer = Gives(column(planes.dep_delay.ffill(), pa.int64()), column(sessions, pa.int64()))
     calls = Call("forward_fill", Column("dep_delay")), Call("session_id", Column("due"), "1 day")
+    answer = Fails("'OVER'") if host.title == "Pig" else answer
     answer.check(host, Query(flown, calls, Windowed(None, 0, "plane")))
 
 
@@ -127,7 +128,7 @@ def test_mask_with_a_default_and_a_secret(host, frame, flown):
         return column(frame.tailnum.map(lambda n: "*" * (len(n) - keep) + n[-keep:], na_action="ignore"), pa.string())
 
     tail = Column("tailnum")
-    two = Call("mask", tail, 2) if host.title == "SQLite" else Call("mask", tail, keep=2)
+    two = Call("mask", tail, 2) if host.title in ("SQLite", "Pig") else Call("mask", tail, keep=2)
     Gives(masked(4), masked(2)).check(host, Query(flown, (Call("mask", tail), two), PerRow()))
     too_short = Query(flown.slice(0, 1), (Call("mask", tail, 9),), PerRow())
     Fails("too short to mask", without=frame.tailnum[0]).check(host, too_short)

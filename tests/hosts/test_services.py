@@ -20,7 +20,7 @@ from conformance.host import HOSTS, QueryFailed, adapter
 from service import serving
 from udf_hosts.query import Call, Column, PerRow, Query
 
-ONE_ROW_AT_A_TIME = ("SQLite", "PostgreSQL", "Spark")
+ONE_ROW_AT_A_TIME = ("SQLite", "PostgreSQL", "Spark", "Pig")
 KEY = Column("a")
 # The server would take a minute, so this tells a stop from a wait even on a busy machine.
 STOPS_WITHIN = 20
@@ -114,6 +114,8 @@ def test_an_interrupt_does_not_wait_for_the_call(host, function, dist):
                 host.spark.sparkContext.cancelAllJobs()
             case "DuckDB" | "SQLite":
                 host.connection.interrupt()
+            case "Pig":
+                host.session.interrupt()
             case "PostgreSQL":
                 host.connection.cancel_safe()
             case _:

@@ -8,3 +8,4 @@ mod size;
 mod text;
 
 udf_runtime::export!();
+udf_pig::export!(pig);

@@ -22,6 +22,7 @@ mod urls;
 
 udf_runtime::export!();
 udf_duckdb::export!(practical);
+udf_pig::export!(practical);
 udf_polars::export!();
 udf_postgres::export!(practical);
 udf_spark::export!(practical);

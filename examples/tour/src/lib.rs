@@ -7,6 +7,7 @@ use udf_runtime::prelude::*;
 udf_runtime::export!();
 udf_duckdb::export!(tour);
 udf_sqlite::export!(tour);
+udf_pig::export!(tour);
 udf_polars::export!();
 udf_postgres::export!(tour);
 udf_spark::export!(tour);

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import udf_hosts.host
 from udf_hosts.host import Packages, QueryFailed  # noqa: F401
 
-HOSTS = ("datafusion", "duckdb", "sqlite", "postgres", "spark", "polars", "eager", "context")
+HOSTS = ("datafusion", "duckdb", "sqlite", "postgres", "spark", "pig", "polars", "eager", "context")
 
 
 def adapter(host):

@@ -18,6 +18,7 @@ mod vectors;
 
 udf_runtime::export!();
 udf_duckdb::export!(suite);
+udf_pig::export!(suite);
 udf_polars::export!();
 udf_postgres::export!(suite);
 udf_spark::export!(suite);

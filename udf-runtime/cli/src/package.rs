@@ -90,7 +90,7 @@ pub fn package(built: &Built, dist: &mut Dist, key: Option<&Key>, postgres: &pos
     lines.extend(udf_duckdb::package::write(built, dist, key)?);
     lines.extend(udf_sqlite::package::write(built, dist)?);
     lines.extend(postgres::write(built, dist, postgres)?);
-    for write in [udf_spark::package::write, udf_wheel::write] {
+    for write in [udf_spark::package::write, udf_pig::package::write, udf_wheel::write] {
         lines.extend(write(built, dist)?);
     }
     Ok(lines)

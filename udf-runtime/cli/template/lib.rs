@@ -6,6 +6,7 @@ use udf_runtime::prelude::*;
 udf_runtime::export!();
 udf_duckdb::export!(CRATE_NAME);
 udf_sqlite::export!(CRATE_NAME);
+udf_pig::export!(CRATE_NAME);
 udf_polars::export!();
 udf_postgres::export!(CRATE_NAME);
 udf_spark::export!(CRATE_NAME);

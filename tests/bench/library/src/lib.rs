@@ -10,6 +10,7 @@ mod vectors;
 
 udf_runtime::export!();
 udf_duckdb::export!(race);
+udf_pig::export!(race);
 udf_polars::export!();
 udf_postgres::export!(race);
 udf_spark::export!(race);

@@ -16,13 +16,14 @@ use crate::package;
 use crate::terminal::{self, Progress, visible};
 
 /// The name for the option, the adapter's module and class, and what to install for it.
-pub const HOSTS: [(&str, &str, &str); 8] = [
+pub const HOSTS: [(&str, &str, &str); 9] = [
     ("datafusion", "in_datafusion.DataFusion", "pyarrow"),
     ("duckdb", "in_duckdb.DuckDB", "duckdb"),
     ("sqlite", "in_sqlite.SQLite", "apsw"),
     ("postgres", "in_postgres.Postgres", "psycopg[binary]"),
     ("polars", "in_polars.Polars", "polars"),
     ("spark", "in_spark.Spark", "pyspark"),
+    ("pig", "in_pig.Pig", "pyarrow"),
     ("eager", "in_eager.Eager", "pyarrow"),
     ("datafusion-python", "in_context.Context", "datafusion"),
 ];
@@ -33,7 +34,7 @@ macro_rules! modules {
     };
 }
 
-const ADAPTERS: [(&str, &str); 15] = modules!(__init__ __main__ compare host in_context in_datafusion in_duckdb in_eager in_polars in_postgres in_spark in_sqlite postgres_server query sql);
+const ADAPTERS: [(&str, &str); 17] = modules!(__init__ __main__ compare host in_context in_datafusion in_duckdb in_eager in_pig pig_types in_polars in_postgres in_spark in_sqlite postgres_server query sql);
 
 /// What `udf_hosts` writes for one host.
 #[derive(Deserialize)]
@@ -72,6 +73,7 @@ pub fn check(built: &Built, tester: &Tester<'_>, named: &[String]) -> Result<()>
     let all = functions.iter().flat_map(|(_, own)| own).map(|sample| samples::sample(&built.name, sample));
     dist.add("samples.json", serde_json::to_vec(&all.collect::<Result<Vec<_>>>()?)?);
     ADAPTERS.iter().for_each(|(file, text)| drop(dist.add(format!("udf_hosts/{file}"), text.as_bytes().to_vec())));
+    dist.add("udf_hosts/PigDriver.java", include_bytes!("../../python/udf_hosts/PigDriver.java").to_vec());
     dist.commit()?;
 
     let (mut ran, mut absent) = (Vec::new(), Vec::new());

@@ -28,7 +28,7 @@ pub struct Options {
 const RESERVED: &str = "abstract alloc as async await become box break const continue core crate do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv proc_macro pub ref return \
     self static std struct super test trait true try type typeof unsafe unsized use virtual where while yield \
-    udf_runtime udf_macros udf_schema udf_scripts udf_duckdb udf_sqlite udf_polars udf_postgres udf_spark \
+    udf_runtime udf_macros udf_schema udf_scripts udf_duckdb udf_sqlite udf_polars udf_postgres udf_spark udf_pig \
     mimalloc duckdb polars pyarrow pyspark sqlite3";
 
 pub fn run(options: &Options) -> Result<()> {

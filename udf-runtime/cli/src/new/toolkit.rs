@@ -9,9 +9,10 @@ use serde_json::Value;
 use super::copy;
 
 /// Each crate that a library depends on, and its folder in a checkout.
-const CRATES: [(&str, &str); 6] = [
+const CRATES: [(&str, &str); 7] = [
     ("udf-runtime", "udf-runtime"),
     ("udf-duckdb", "udf-runtime/hosts/duckdb"),
+    ("udf-pig", "udf-runtime/hosts/pig"),
     ("udf-polars", "udf-runtime/hosts/polars"),
     ("udf-postgres", "udf-runtime/hosts/postgres"),
     ("udf-spark", "udf-runtime/hosts/spark"),

@@ -62,6 +62,21 @@ final class Log extends Writer implements Serializable {
     return added(other.entries);
   }
 
+  /** Adds the bytes of another log. */
+  void addAll(byte[] other) {
+    putRaw(other);
+    hasRows = true;
+    added(1);
+  }
+
+  /** Empties the log, for another group. */
+  void reset() {
+    clear();
+    entries = 0;
+    hasRows = false;
+    compactAt = PENDING_BYTES;
+  }
+
   private Log added(int count) {
     entries += count;
     if (length() > compactAt) {

@@ -85,6 +85,12 @@ public abstract class Writer {
     UNSAFE.copyMemory(other.base, other.address, base, at, bytes);
   }
 
+  /** Bytes that are laid out already. */
+  final void putRaw(byte[] bytes) {
+    long at = reserve(bytes.length);
+    UNSAFE.copyMemory(bytes, FIRST_BYTE, base, at, bytes.length);
+  }
+
   public final void putNull() {
     putByte((byte) 0);
   }

@@ -1,7 +1,7 @@
 //! One call in a query, as one thread runs it.
 
 use udf_runtime::host::dynamic::Cell;
-use udf_runtime::host::{Deferred, Layout, Planned};
+use udf_runtime::host::{Deferred, Layout, Planned, spelled};
 use udf_runtime::{Argument, Error, Function, FunctionKind, Scalar, Type, Value};
 
 use crate::aggregate::AggregateCall;
@@ -34,6 +34,8 @@ pub struct Plan {
     pub result: Layout,
     /// Whether a table function gives its rows as tuples, a few at a time, and not as a bag.
     pub gives_rows: bool,
+    /// Whether Java reads the result's dates, times, durations and intervals as text.
+    pub spells_times: bool,
 }
 
 impl Plan {
@@ -91,9 +93,28 @@ impl Limit {
 impl Output {
     #[inline(always)]
     pub(crate) fn put_result(&mut self, plan: &Plan, value: &Value<'_>) -> Result<(), Error> {
-        let written = plan.result.write_within(value, &mut self.bytes, &|length| self.limit.allow(length));
+        let allow = |length| self.limit.allow(length);
+        let written = if plan.spells_times {
+            with_times_spelled(value).and_then(|value| plan.result.write_within(&value, &mut self.bytes, &allow))
+        } else {
+            plan.result.write_within(value, &mut self.bytes, &allow)
+        };
         written.map_err(|error| error.of_function(plan.function()))
     }
+}
+
+fn with_times_spelled<'a>(value: &'a Value<'_>) -> Result<Value<'a>, Error> {
+    let each = |values: &'a [Value<'_>]| values.iter().map(with_times_spelled).collect::<Result<_, _>>();
+    Ok(match value {
+        Value::Date(_) | Value::Time(_) | Value::Duration(_) | Value::Interval(_) => spelled::print(value)?.into(),
+        Value::Tuple(fields) => Value::Tuple(each(fields)?),
+        Value::Bag(elements) => Value::Bag(each(elements)?),
+        Value::Map(entries) => {
+            let entries = entries.iter().map(|(key, value)| Ok((key.as_ref().into(), with_times_spelled(value)?)));
+            Value::Map(entries.collect::<Result<_, Error>>()?)
+        }
+        other => other.borrowed(),
+    })
 }
 
 /// What Java holds as a handle.

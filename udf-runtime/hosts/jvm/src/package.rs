@@ -48,17 +48,18 @@ impl Javac {
             .ok_or_else(|| "there is no `javac`; install a JDK of version 17 or later, or set JAVA_HOME".into())
     }
 
-    /// The classes of a host's sources and the shared ones, compiled against a folder of jars, or the first errors.
+    /// The classes of a host's sources and the shared ones, compiled against folders of jars, or the first errors.
     pub fn compile<'a>(
         &self,
         library: &str,
         sources: impl Iterator<Item = (&'a str, String)>,
-        jars: &Path,
+        folders: &[PathBuf],
     ) -> Result<Result<Files, String>> {
         let (scratch, package) = (tempfile::tempdir()?, java_package(library));
         let mut javac = Command::new(&self.0);
         javac.args(["--release", "17", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-J-XX:TieredStopAtLevel=1"]);
-        javac.arg("-cp").arg(jars.join("*")).arg("-d").arg(scratch.path());
+        let jars = env::join_paths(folders.iter().map(|folder| folder.join("*")))?;
+        javac.arg("-cp").arg(jars).arg("-d").arg(scratch.path());
         for (class, text) in SHARED.iter().map(|&(class, text)| (class, text.to_owned())).chain(sources) {
             let file = scratch.path().join(format!("{class}.java"));
             fs::write(&file, text.replace(PLACEHOLDER, &package))?;
@@ -70,10 +71,15 @@ impl Javac {
             let first = said.lines().position(|line| line.contains("error: ")).unwrap_or(0);
             return Ok(Err(said.lines().skip(first).take(8).collect::<Vec<_>>().join("\n  ")));
         }
-        let (folder, mut classes) = (package.replace('.', "/"), Vec::new());
-        for entry in fs::read_dir(scratch.path().join(&folder))? {
-            let entry = entry?;
-            classes.push((format!("{folder}/{}", entry.file_name().display()), fs::read(entry.path())?));
+        let mut classes = Vec::new();
+        // A class is in the library's package or in none.
+        for folder in [package.replace('.', "/") + "/", String::new()] {
+            for entry in fs::read_dir(scratch.path().join(&folder))? {
+                let entry = entry?;
+                if entry.path().extension().is_some_and(|extension| extension == "class") {
+                    classes.push((format!("{folder}{}", entry.file_name().display()), fs::read(entry.path())?));
+                }
+            }
         }
         classes.sort();
         Ok(Ok(classes))

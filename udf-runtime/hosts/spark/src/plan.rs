@@ -96,7 +96,7 @@ impl Request {
         let spark = session.result(&output);
         let spark = spark.map_err(|why| Error::planning(format!("its result: {why}")).of_function(&function))?;
         let result = Layout::of(&from_arrow(&session.argument(&spark)?)?)?;
-        Ok((Plan { planned, arguments, constants, result, gives_rows: self.rows }, order, spark))
+        Ok((Plan { planned, arguments, constants, result, gives_rows: self.rows, spells_times: false }, order, spark))
     }
 }
 

@@ -103,7 +103,11 @@ pub fn write(built: &Built, dist: &mut Dist) -> Result<Vec<String>> {
     let compile = |sources: &[Source<'_>]| {
         let renames = if spark.is_scala_2_12 { &IN_SCALA_2_12[..] } else { &[] };
         let text = |text: &str| renames.iter().fold(text.to_owned(), |text, (new, old)| text.replace(new, old));
-        javac.compile(name, sources.iter().map(|(class, source)| (*class, text(source))), &spark.jars)
+        javac.compile(
+            name,
+            sources.iter().map(|(class, source)| (*class, text(source))),
+            std::slice::from_ref(&spark.jars),
+        )
     };
     let failed = format!("`javac` failed against {}", spark.jars.display());
     let (files, note) = match compile(&[&catalog, EXPRESSIONS, release, in_catalog].concat())? {
