@@ -29,7 +29,10 @@ pub(crate) fn table(function: &Function, defined: &[String]) -> String {
 
     let (mut lists, mut all) = (vec![Vec::new()], vec![Vec::new(); usize::from(!is_aggregate)]);
     for _ in 0..longest.max(LEAST_ARGUMENTS) {
-        lists = lists.iter().flat_map(|list| types.iter().map(|ty| [&list[..], &[ty.clone()]].concat())).collect();
+        lists = lists
+            .iter()
+            .flat_map(|list| types.iter().map(|ty| [&list[..], std::slice::from_ref(ty)].concat()))
+            .collect();
         all.extend(lists.clone());
     }
     let line = |list: &Vec<Type>| {
