@@ -16,7 +16,7 @@ def unpacked(root, tmp_path_factory):
 
 def test_each_has_its_licences_and_every_file_that_it_includes(unpacked):
     crates, included = list(unpacked.glob("udf-*")), 0
-    assert len(crates) == 14
+    assert len(crates) == 15
     for crate in crates:
         assert all((crate / name).is_file() for name in ("LICENSE-MIT", "LICENSE-APACHE", "README.md"))
         for source in (crate / "src").rglob("*.rs"):
@@ -33,4 +33,4 @@ def test_a_new_crate_takes_none_of_our_names_from_a_registry(run, unpacked):
     command = ["cargo", "metadata", "--format-version", "1", "--filter-platform", "host-tuple"]
     packages = json.loads(subprocess.check_output(command, cwd=run.folder / "mine"))["packages"]
     ours = [package for package in packages if package["name"].startswith("udf-")]
-    assert len(ours) == 9 and all(package["manifest_path"].startswith(str(unpacked)) for package in ours)
+    assert len(ours) == 10 and all(package["manifest_path"].startswith(str(unpacked)) for package in ours)

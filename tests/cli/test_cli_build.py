@@ -170,7 +170,7 @@ def test_a_vendored_crate_names_nothing_outside_itself(run, root):
     assert (moved / ".github/workflows/packages.yml").exists()
 
     # The workflow installs the command from the copy.
-    for folder, count in [(moved, 9), (moved / "vendor/udf", 15)]:
+    for folder, count in [(moved, 10), (moved / "vendor/udf", 16)]:
         command = ["cargo", "metadata", "--format-version", "1", "--filter-platform", "host-tuple"]
         packages = json.loads(subprocess.check_output(command, cwd=folder))["packages"]
         ours = [package["manifest_path"] for package in packages if package["name"].startswith("udf-")]
