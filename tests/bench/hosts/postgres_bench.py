@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[3] / "udf-runtime/cli/python"))
 from udf_hosts.postgres_server import Server, pg_config
 
 ROWS = 5_000_000
-ROUNDS = 7
+ROUNDS = 5
 
 # The query, then the call through udf, in C, built in, and in PL/pgSQL.
 SCALARS = {
