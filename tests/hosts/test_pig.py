@@ -169,6 +169,13 @@ def test_the_example_gives_the_rows_of_pigs_built_ins(example, root, flights):
         assert [line for line in lines if len(set(line.split("\t"))) != 1 or line.count("\t") != 1][:3] == []
 
 
+def test_a_decimals_value_does_not_choose_its_overload(example, root):
+    (example / "d.tsv").write_text(f"-1.50\t1\n-100\t1\n\t1\n-1.{'0' * 42}\t1\n")
+    script = "IMPORT 'dist/pig.pig'; A = LOAD 'd.tsv' AS (d:bigdecimal); B = FOREACH A GENERATE pig_abs(d); DUMP B;"
+    (example / "d.pig").write_text(script.replace("; ", ";\n"))
+    assert run_script(root, example, "d.pig").split() == ["(1.50)", "(100)", "()", f"(1.{'0' * 37})"]
+
+
 def test_the_script_in_the_docs(example, root):
     page = (root / "docs" / "pig-host.md").read_text()
     script, printed = re.search(r"```pig\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()

@@ -37,6 +37,17 @@ def using(engine, source, sql):
     return "query", "--threads", 1, "--format", "json", f"REGISTER $${source}$$ USING {engine} AS f; {sql}"
 
 
+def test_results_that_pig_would_trust(run):
+    source = """
+@outputSchema('b:{(a:chararray,n:int)}')
+def row(x): return (x, 1)
+@outputSchema('t:chararray')
+def endless(x): return -float('inf')
+"""
+    done = run(*using("jython", source, "select f.row('a') as b, f.endless(1) as t"))
+    assert json.loads(done.stdout) == [{"b": [{"a": "a", "n": 1}], "t": "-Infinity"}], done.stderr
+
+
 def test_with_no_jython_the_warning_names_each_line(run, root, without_java):
     done = run(*using("jython", OLD, "select half(7) as n"), **without_java)
     assert json.loads(done.stdout) == [{"n": 3.5}]

@@ -24,6 +24,16 @@ pub(crate) fn retype(item: &mut Item<'_>, ty: &Type) {
         (Item::Tuple(parts) | Item::List(parts), Type::Tuple(schema)) => {
             parts.iter_mut().zip(schema.fields()).for_each(|(part, field)| retype(part, &field.ty));
         }
+        // One row with no bag around it. Its values could not be rows themselves.
+        (Item::Tuple(parts), Type::Bag(schema))
+            if parts.len() > 1
+                && parts.len() == schema.fields().len()
+                && parts.iter().all(|part| matches!(part, Item::Plain(_)))
+                && !parts.iter().all(|part| matches!(part, Item::Plain(Value::Null))) =>
+        {
+            *item = Item::List(vec![Item::Tuple(std::mem::take(parts))]);
+            retype(item, ty);
+        }
         (Item::Tuple(rows) | Item::List(rows), Type::Bag(schema)) => {
             let row = Type::Tuple(schema.clone());
             rows.iter_mut().for_each(|item| retype(item, &row));
@@ -45,6 +55,7 @@ fn stored(value: &Value<'_>) -> Option<String> {
             let text = format!("{x:E}");
             Some(if text.contains('.') { text } else { text.replace('E', ".0E") })
         }
+        Value::Double(x) => Some(x.to_string().replace("inf", "Infinity")),
         Value::Int(_) | Value::Long(_) => value.as_integer().map(|whole| whole.to_string()),
         _ => None,
     }

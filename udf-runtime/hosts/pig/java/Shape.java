@@ -97,7 +97,8 @@ record Shape(String name, byte type, int scale, DateTimeZone zone, List<Shape> f
   /** With the value's own scale or zone. */
   Shape like(Object value) {
     if (type == DataType.BIGDECIMAL) {
-      int own = value instanceof BigDecimal decimal ? decimal.scale() : 0;
+      // Zeros at the end give way to the whole digits.
+      int own = value instanceof BigDecimal it ? Math.min(it.scale(), MOST_DIGITS - it.precision() + it.scale()) : 0;
       return new Shape(name, type, Math.max(0, Math.min(own, MOST_DIGITS)), zone, fields);
     }
     return value instanceof DateTime at ? new Shape(name, type, scale, at.getZone(), fields) : this;

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use udf_runtime::{DateTimeType, DecimalType, Field, Schema, TimeUnit, Type};
 
+/// With all 38 digits it would be a `biginteger`, and a decimal's value would then choose its overload.
+const WHOLE_DECIMAL: Option<DecimalType> = DecimalType::new(DecimalType::MAX_PRECISION - 1, 0);
+
 /// Pig's own. A decimal's scale and a datetime's zone belong to each value there.
 pub(crate) const SCALARS: [Type; 10] = [
     Type::Boolean,
@@ -12,7 +15,7 @@ pub(crate) const SCALARS: [Type; 10] = [
     Type::Float,
     Type::Double,
     Type::BigInteger,
-    Type::BigDecimal(DecimalType::new(DecimalType::MAX_PRECISION, 0)),
+    Type::BigDecimal(WHOLE_DECIMAL),
     Type::CharArray,
     Type::ByteArray,
     Type::DateTime(Some(DateTimeType { unit: TimeUnit::Millisecond, zone: None })),
@@ -23,7 +26,8 @@ const SMALL_OR_UNSIGNED: [Type; 6] =
     [Type::TinyInt, Type::UTinyInt, Type::SmallInt, Type::USmallInt, Type::UInt, Type::ULong];
 
 pub(crate) fn decimal(scale: i8) -> Option<Type> {
-    DecimalType::new(DecimalType::MAX_PRECISION, scale).map(|decimal| Type::BigDecimal(Some(decimal)))
+    let decimal = if scale == 0 { WHOLE_DECIMAL } else { DecimalType::new(DecimalType::MAX_PRECISION, scale) };
+    decimal.map(|decimal| Type::BigDecimal(Some(decimal)))
 }
 
 pub(crate) fn datetime(zone: Option<Arc<str>>) -> Type {

@@ -95,9 +95,10 @@ pub(crate) unsafe extern "C" fn evaluate(site: *mut c_void, arguments: *const Nu
     // SAFETY: the shim passes a scalar's site, and the arguments of its call.
     let caller = unsafe { Opened::<Caller>::site(site) };
     let quick = caller.site.only.as_ref().filter(|only| only.bound.takes_cells);
-    // SAFETY: as above. The runtime guards the author's code, and nothing else on the quick way can panic.
+    // The runtime guards the author's code, and nothing else on the quick way can panic.
     match quick.and_then(
         #[inline(always)]
+        // SAFETY: as above.
         |only| unsafe { by_cells(only, arguments, &mut caller.buffer) },
     ) {
         Some(Ok(outcome)) => outcome,
