@@ -111,6 +111,9 @@ impl<T: Bound> Site<T> {
 
     /// The binding for a group of no rows, unless its constants would have come with one.
     pub(crate) fn binding_without_row(&mut self) -> Result<Result<Rc<Binding<T>>, Call>, Failure> {
+        if let Some(only) = &self.only {
+            return Ok(Ok(only.clone()));
+        }
         let (call, readings) = self.choose()?;
         if readings[call.contract().row_arguments().len()..].iter().any(|reading| reading.constant.is_none()) {
             return Ok(Err(call));

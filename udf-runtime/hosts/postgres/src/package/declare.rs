@@ -185,7 +185,7 @@ impl<'a> Calls<'a> {
     }
 
     fn volatility(&self, parameters: &[Parameter], sets: &[Vec<Parameter>]) -> Volatility {
-        let has_time = |ty: &Type| ty.replaced(&|ty| matches!(ty, Type::DateTime(_)).then_some(Type::Null)) != *ty;
+        let has_time = |ty: &Type| ty.has(&|ty| matches!(ty, Type::DateTime(_)));
         let reads_zone = |(position, parameter): (usize, &Parameter)| match *parameter {
             ZONED | Parameter::Array(Builtin::Timestamptz) => true,
             Parameter::Any => {
