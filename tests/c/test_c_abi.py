@@ -135,7 +135,7 @@ def test_c_errors_name_the_call_once(udf, numbers, call, message):
 
 
 def test_the_library_in_the_manual(udf, root, tmp_path):
-    page = (root / "docs" / "c-abi.md").read_text()
+    page = (root / "docs/reference/c-abi.md").read_text()
     (source,) = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
     (sql,) = re.findall(r'udf query .* "(.*)"', page)
     assert rows(udf, library(tmp_path, source), sql) == ["0.0", "0.5", "1.0"]

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 
-@pytest.mark.parametrize("page", ["command", "aggregates", "forms", "more-types", "cookbook"])
+@pytest.mark.parametrize("page", ["reference/command", "guide/aggregates", "guide/forms", "guide/more-types", "guide/cookbook"])
 def test_the_examples_print_what_the_page_shows(root, udf, page):
     examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
     assert examples
@@ -21,12 +21,12 @@ def test_the_examples_print_what_the_page_shows(root, udf, page):
 
 def test_the_cookbook_quotes_the_example_library(root):
     sources = "".join(path.read_text() for path in (root / "examples/practical/src").glob("*.rs"))
-    recipes = re.findall(r"```rust\n(.*?)\n```", (root / "docs/cookbook.md").read_text(), re.DOTALL)
+    recipes = re.findall(r"```rust\n(.*?)\n```", (root / "docs/guide/cookbook.md").read_text(), re.DOTALL)
     assert recipes and all(recipe in sources for recipe in recipes)
 
 
 def test_every_option_is_on_the_page(root, run):
-    page = (root / "docs/command.md").read_text()
+    page = (root / "docs/reference/command.md").read_text()
     for command in ["new", "query", "list", "explain", "check", "build", "diff"]:
         for short, long in re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", run.ok(command, "-h").stdout, re.MULTILINE):
             assert long == "--help" or f"`{short or long}" in page, long

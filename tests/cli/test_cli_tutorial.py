@@ -10,7 +10,7 @@ from udf_hosts.postgres_server import Server
 
 
 def test_each_step_gives_what_the_page_shows(root, udf):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (root / "docs/tutorial.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (root / "docs/guide/tutorial.md").read_text(), re.DOTALL)
     server = Server()
     # The server can read its own folder, and so the library in it.
     folder, site = server.folder, server.folder / "site"

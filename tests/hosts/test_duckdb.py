@@ -469,7 +469,7 @@ def test_thousands_of_queries_leave_memory_flat(dist, file, total):
 
 def test_the_examples_in_the_manual(root, dist):
     """The manual's library is `mine`, and its functions are the suite's. `-- gives` states a statement's result."""
-    page = (root / "docs/duckdb.md").read_text().replace("dist/", f"{dist}/").replace("mine", "suite")
+    page = (root / "docs/hosts/duckdb.md").read_text().replace("dist/", f"{dist}/").replace("mine", "suite")
     [program] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(program, names := {})  # noqa: S102
     statements = re.findall(r"(.*?);(?: +-- gives (.*))?\n", "".join(re.findall(r"```sql\n(.*?)```", page, re.DOTALL)))

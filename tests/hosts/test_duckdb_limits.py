@@ -1,4 +1,4 @@
-"""The limits and the memory that docs/duckdb.md states, each in a process with 3 GB of address space."""
+"""The limits and the memory that docs/hosts/duckdb.md states, each in a process with 3 GB of address space."""
 
 import json
 import os

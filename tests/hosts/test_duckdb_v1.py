@@ -99,7 +99,7 @@ def test_case_of_parameters(host):
 @pytest.mark.parametrize("place", clauses_check.places(V1).values(), ids=lambda place: place.name)
 def test_case_of_the_clause_matrix(host, place):
     if IS_OLD and place.name in UNSEEN_IN_1:
-        assert clauses_check.faults(host, place), "docs/duckdb.md says that this differs"
+        assert clauses_check.faults(host, place), "docs/hosts/duckdb.md says that this differs"
     elif IS_OLD and place.kind.startswith("Aggregates") and not isinstance(host.declared(place.name, ""), Lack):
         with pytest.raises(QueryFailed, match=NEEDS_2):
             place.rows(host, list(place.functions), is_twin=False)

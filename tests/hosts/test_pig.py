@@ -177,7 +177,7 @@ def test_a_decimals_value_does_not_choose_its_overload(example, root):
 
 
 def test_the_script_in_the_docs(example, root):
-    page = (root / "docs" / "pig-host.md").read_text()
+    page = (root / "docs/hosts/pig.md").read_text()
     script, printed = re.search(r"```pig\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()
     (example / "trips.tsv").write_text("JFK\tLAX,SFO\t-4\nJFK\tBOS\t11\nEWR\tORD\t2\n")
     (example / "trips.pig").write_text(script)

@@ -1,4 +1,4 @@
-"""What docs/types.md and docs/pig.md say of Pig itself, held against Pig."""
+"""What docs/reference/types.md and docs/guide/pig-scripts.md say of Pig itself, held against Pig."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from pig_session import Pig
 from udf_hosts.host import QueryFailed
 
-TYPES = (Path(__file__).parents[2] / "docs" / "types.md").read_text()
+TYPES = (Path(__file__).parents[2] / "docs/reference/types.md").read_text()
 OTHERWISE = [
     [cell.strip() for cell in line.strip("|").split("|")]
     for line in TYPES.partition("## Where Pig answers otherwise")[2].splitlines()

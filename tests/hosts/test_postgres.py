@@ -46,7 +46,7 @@ def failure(session, sql):
 
 
 def test_the_examples_of_the_manual(session, root):
-    blocks = re.findall(r"```sql\n(.*?)```", (root / "docs/postgres.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```sql\n(.*?)```", (root / "docs/hosts/postgres.md").read_text(), re.DOTALL)
     lines = [line.partition(" -- ") for block in blocks for line in block.splitlines()]
     assert len(lines) > 10
     for sql, _, printed in lines:
@@ -277,7 +277,7 @@ def test_loading_again_keeps_what_uses_it(host):
 
 
 def test_the_manuals_way_to_revoke(host, root, tmp_path):
-    [line] = re.findall(r"```text\n(.*?)```", (root / "docs/postgres.md").read_text(), re.DOTALL)
+    [line] = re.findall(r"```text\n(.*?)```", (root / "docs/hosts/postgres.md").read_text(), re.DOTALL)
     (tmp_path / "revoke.sql").write_text(line.replace("mask", "divide"))
     assert host.server.client("psql", "-X", "-f", tmp_path / "revoke.sql").stderr == ""
     callable_by_all = "SELECT DISTINCT has_function_privilege('public', oid, 'execute') FROM pg_proc WHERE probin LIKE '%suite%' AND prosrc LIKE '%divide'"

@@ -142,7 +142,7 @@ def test_the_wheel_gives_the_answers_that_polars_does(spark, dist, flights):
 
 
 def test_the_examples_in_the_docs(spark, root):
-    page = re.sub(r"\bmine(?=\b|_)", "suite", (root / "docs" / "spark.md").read_text())
+    page = re.sub(r"\bmine(?=\b|_)", "suite", (root / "docs/hosts/spark.md").read_text())
     blocks = "".join(re.findall(r"(?s)```sql\n(.*?)```", page))
     examples = re.findall(r"(?m)^([A-Z][^;]*);\n(?:-- (.*))?", blocks)
     assert len(examples) >= 4

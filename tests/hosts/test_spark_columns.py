@@ -69,7 +69,7 @@ def test_columns_and_the_notebook(dist, root, kind):
 def main(dist, root, kind):
     spark = spark_cluster.start("local[2]", {}) if kind == "classic" else spark_cluster.start_connect({})
     check(spark, wheels.module(Path(dist)))
-    page = (Path(root) / "docs/notebook.md").read_text().replace("mine", "suite")
+    page = (Path(root) / "docs/guide/notebook.md").read_text().replace("mine", "suite")
     cells = [part.partition("```")[0] for part in page.split("```python\n")[1:]]
     assert len(cells) > 2
     exec("\n".join(cells), {})  # noqa: S102

@@ -1,4 +1,4 @@
-"""The limits of docs/spark.md, in a JVM with a heap of 512 MB and 3 GB of address space."""
+"""The limits of docs/hosts/spark.md, in a JVM with a heap of 512 MB and 3 GB of address space."""
 
 import json
 import os

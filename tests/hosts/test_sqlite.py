@@ -497,7 +497,7 @@ def test_the_line_that_udf_build_prints_loads_the_library_and_trusts_the_schema(
 
 
 def test_the_manual_s_examples(root, extension):
-    examples = re.findall(r"^(SELECT .*;) +-- (.*)$", (root / "docs" / "sqlite.md").read_text(), flags=re.MULTILINE)
+    examples = re.findall(r"^(SELECT .*;) +-- (.*)$", (root / "docs/hosts/sqlite.md").read_text(), flags=re.MULTILINE)
     assert len(examples) > 5
     finished = command(extension, "\n".join(sql for sql, _ in examples))
     assert finished.stdout.splitlines() == [answer for _, answer in examples], finished.stderr

@@ -293,7 +293,7 @@ def test_another_major_release_of_polars_is_refused(installed):
 
 @pytest.mark.parametrize("page", ["polars.md", "python.md"])
 def test_the_examples_in_the_docs_run(installed, root, page):
-    examples = re.findall(r"```python\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (root / "docs/hosts" / page).read_text(), re.DOTALL)
     assert len(examples) > 1
     installed.output("\n".join(examples).replace("mine", "suite"))
 

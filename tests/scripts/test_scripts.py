@@ -142,7 +142,7 @@ def blocks(root, page, language):
     return re.findall(rf"```{language}\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["scripts.md", "pig.md", "engines.md"])
+@pytest.mark.parametrize("page", ["guide/scripts.md", "guide/pig-scripts.md", "reference/engines.md"])
 def test_the_commands_in_the_docs_print_what_they_show(udf, root, page):
     [block] = blocks(root, page, "console")
     command, expected = block.removeprefix("$ ").split("\n", 1)
@@ -160,7 +160,7 @@ def test_the_commands_in_the_docs_print_what_they_show(udf, root, page):
     ],
 )
 def test_the_scripts_in_the_docs_run(query, root, language, more, expected):
-    [source] = blocks(root, "scripts.md", language)
+    [source] = blocks(root, "guide/scripts.md", language)
     rows = query(
         f"REGISTER $${source}$$ USING {language} AS doc; select initial('Ada') as a, half(3) as b, {more} as c"
     )

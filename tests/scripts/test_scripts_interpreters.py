@@ -52,7 +52,7 @@ def test_with_no_jython_the_warning_names_each_line(run, root, without_java):
     done = run(*using("jython", OLD, "select half(7) as n"), **without_java)
     assert json.loads(done.stdout) == [{"n": 3.5}]
     lines = [line.split()[:2] for line in done.stderr.splitlines() if line.startswith("  inline:")]
-    shown = re.search(r"```text\n(.*?)```", (root / "docs/pig.md").read_text(), re.DOTALL)[1]
+    shown = re.search(r"```text\n(.*?)```", (root / "docs/guide/pig-scripts.md").read_text(), re.DOTALL)[1]
     assert done.stderr.startswith(shown.replace("old.py", "inline").replace("3.11.7", platform.python_version()))
     assert lines == [["inline:7:", "`/`"], ["inline:11:", "`round`"], ["inline:14:", "Python"]]
 

@@ -1,4 +1,4 @@
-"""Scripts written for Pig, run here and in the real Pig. The differences are those that docs/pig.md lists."""
+"""Scripts written for Pig, run here and in the real Pig. The differences are those that docs/guide/pig-scripts.md lists."""
 
 import json
 import os

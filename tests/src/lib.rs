@@ -3,16 +3,22 @@
 #![cfg(doctest)]
 
 macro_rules! pages {
-    ($($page:ident)*) => {$(
-        #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
-        mod $page {}
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
     )*};
 }
 
-pages!(aggregates architecture datafusion forms functions hosts speed testing types);
-
-#[doc = include_str!("../../docs/more-types.md")]
-mod more_types {}
-
-#[doc = include_str!("../../README.md")]
-mod readme {}
+pages! {
+    readme: "README.md",
+    aggregates: "docs/guide/aggregates.md",
+    forms: "docs/guide/forms.md",
+    functions: "docs/guide/functions.md",
+    more_types: "docs/guide/more-types.md",
+    speed: "docs/guide/speed.md",
+    testing: "docs/guide/testing.md",
+    datafusion: "docs/hosts/datafusion.md",
+    types: "docs/reference/types.md",
+    adding_a_host: "docs/contributing/adding-a-host.md",
+    architecture: "docs/contributing/architecture.md",
+}

@@ -1,4 +1,4 @@
-"""Every case, under the row of docs/support.md that it stands for. The functions are those of tests/library."""
+"""Every case, under the row of docs/hosts/support.md that it stands for. The functions are those of tests/library."""
 
 import functools
 import json

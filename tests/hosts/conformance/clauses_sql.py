@@ -34,7 +34,7 @@ class Function:
 @dataclass(frozen=True)
 class SqlPlace:
     name: str
-    kind: str  # the table of docs/support.md
+    kind: str  # the table of docs/hosts/support.md
     title: str  # its row, which places may share
     functions: dict[str, Function]
     sql: str

@@ -24,7 +24,7 @@ class Refusal:
     """Cases that the host cannot run, or cells of the clause matrix where only the twin runs."""
 
     cases: tuple[str, ...]
-    why: str  # a sentence for docs/support.md
+    why: str  # a sentence for docs/hosts/support.md
     message: str  # a regular expression that the host's error must match
 
 
@@ -65,7 +65,7 @@ class OwnPlace:
     """A place of the clause matrix that only this host has, or that it cannot write as SQL."""
 
     name: str
-    kind: str  # the table of docs/support.md, and its row; those of clauses.py are shared
+    kind: str  # the table of docs/hosts/support.md, and its row; those of clauses.py are shared
     title: str
     functions: tuple[str, ...]
     rows: Callable  # (host, some of those functions, is_twin) -> a list of tuples. Raises QueryFailed.

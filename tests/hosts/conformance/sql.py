@@ -17,7 +17,7 @@ class Dialect:
     """Cases for which the adapter writes other SQL, since the host cannot take the common text."""
 
     cases: tuple[str, ...]
-    why: str  # a sentence for docs/support.md
+    why: str  # a sentence for docs/hosts/support.md
 
 
 class SqlHost(udf_hosts.sql.SqlHost, Host):

@@ -1,4 +1,4 @@
-"""The tables of docs/support.md, from what the adapters declare and the suite confirms."""
+"""The tables of docs/hosts/support.md, from what the adapters declare and the suite confirms."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from .cases import CASES
 from .clauses_check import places
 from .host import HOSTS, Difference, Lack, Refusal, adapter
 
-PAGE = Path(__file__).resolve().parents[3] / "docs" / "support.md"
+PAGE = Path(__file__).resolve().parents[3] / "docs/hosts/support.md"
 START = "## Features\n"
 OTHER_RELEASES = "`tests/stress versions` runs the same suite in each of these. All that is not listed is as above.\n"
 CLAUSE_WORDS = {type(None): "same", Lack: "absent", Refusal: "refused", Difference: "differs"}

@@ -246,5 +246,5 @@ fn a_mean_of_means_shrinks_to_three_rows() {
     rows.sort_unstable();
     assert_eq!(rows, ["0.0", "0.0", "1.0"], "{report}");
     let details: Vec<&str> = report.lines().filter(|line| line.starts_with(' ')).collect();
-    assert!(include_str!("../../../docs/testing.md").contains(&details.join("\n")), "the manual shows\n{report}");
+    assert!(include_str!("../../../docs/guide/testing.md").contains(&details.join("\n")), "the manual shows\n{report}");
 }

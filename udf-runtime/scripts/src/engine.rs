@@ -12,7 +12,7 @@ use crate::choice::Choice;
 use crate::java;
 use crate::worker::find_program;
 
-/// A language that scripts can be written in: a command that speaks the worker protocol of `docs/engines.md`.
+/// A language that scripts can be written in: a command that speaks the worker protocol of `docs/reference/engines.md`.
 ///
 /// ```no_run
 /// use std::{path::Path, process::Command};

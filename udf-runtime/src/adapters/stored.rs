@@ -1,4 +1,4 @@
-//! An aggregate's state as bytes that users store, and that are the same in every host. docs/aggregates.md has the format.
+//! An aggregate's state as bytes that users store, and that are the same in every host. docs/guide/aggregates.md has the format.
 
 use arrow_array::ArrayRef;
 use udf_schema::{Signature, Type};

@@ -64,7 +64,7 @@ def scalar_type(arrow: pa.DataType) -> str:
 
 
 def json_value(value: Any, arrow: pa.DataType) -> Any:
-    """As docs/postgres.md says that a value is passed inside `jsonb`."""
+    """As docs/hosts/postgres.md says that a value is passed inside `jsonb`."""
     match value:
         case None | bool() | int() | float() | str():
             return value

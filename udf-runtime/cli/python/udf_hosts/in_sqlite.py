@@ -32,7 +32,7 @@ def connect(*libraries: Path) -> Any:
 
 
 def stored(value: Any) -> Any:
-    """A value in the form that docs/sqlite.md gives it."""
+    """A value in the form that docs/hosts/sqlite.md gives it."""
     match value:
         case bool():
             return int(value)

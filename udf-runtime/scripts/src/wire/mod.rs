@@ -1,4 +1,4 @@
-//! The bytes of the worker protocol, which `docs/engines.md` describes.
+//! The bytes of the worker protocol, which `docs/reference/engines.md` describes.
 
 mod columns;
 #[cfg(test)]

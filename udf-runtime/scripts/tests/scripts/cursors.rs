@@ -91,7 +91,7 @@ def count(start): yield from ((n, 0) for n in range(start, start + 9))";
     assert_eq!(workers_of_twelve(&inline("s.py", source)).len(), 1);
 }
 
-/// A worker as docs/engines.md describes it, which holds one cursor at a time.
+/// A worker as docs/reference/engines.md describes it, which holds one cursor at a time.
 struct OneCursor;
 
 impl Engine for OneCursor {
