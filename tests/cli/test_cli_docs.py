@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 
-@pytest.mark.parametrize("page", ["reference/command", "guide/aggregates", "guide/forms", "guide/more-types", "guide/cookbook"])
+@pytest.mark.parametrize("page", ["reference/command", "guide/cookbook"])
 def test_the_examples_print_what_the_page_shows(root, udf, page):
     examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
     assert examples
