@@ -3,6 +3,8 @@
 import os
 import re
 import subprocess
+import sys
+import zipfile
 
 import pytest
 
@@ -38,3 +40,15 @@ def test_the_readme_shows_what_its_command_and_the_compiler_print(root):
     done = subprocess.run(command, shell=True, cwd=root, check=False, capture_output=True, text=True)
     assert done.stdout == shown, done.stderr
     assert (root / "ui-tests/fail/overloads/key_differs.stderr").read_text() in page
+
+
+def test_the_readme_quotes_the_example_library(root):
+    [function] = re.findall(r"```rust\nuse .*?\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)
+    assert function in (root / "examples/tour/src/lib.rs").read_text()
+
+
+def test_the_readme_calls_it_in_duckdb_and_polars(root, tour, tmp_path):
+    [program] = re.findall(r"```python\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)
+    with zipfile.ZipFile(next(tour.parent.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path)
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

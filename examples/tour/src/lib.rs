@@ -28,6 +28,30 @@ pub fn kilograms(grams: f64) -> f64 {
     grams / 1000.0
 }
 
+/// A five-digit ZIP code, whether it was stored as a number or as text.
+#[udf(
+    overload(long) => FromNumber,
+    overload(chararray) => FromText,
+)]
+pub struct ZipCode;
+
+struct FromNumber;
+struct FromText;
+
+#[udf(unlisted)]
+impl FromNumber {
+    fn eval(code: i64) -> String {
+        format!("{code:05}")
+    }
+}
+
+#[udf(unlisted)]
+impl FromText {
+    fn eval(code: &str) -> Option<&str> {
+        code.get(..5)
+    }
+}
+
 /// A number times itself, in its own type.
 #[udf(for T in [i32, i64, f32, f64])]
 pub fn square<T: Number>(x: T) -> Result<T, Overflow> {
