@@ -52,3 +52,25 @@ def test_the_readme_calls_it_in_duckdb_and_polars(root, tour, tmp_path):
     with zipfile.ZipFile(next(tour.parent.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path)
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them from headings. The second of two equal headings gets `-1`."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    names = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    return {f"{name}-{seen}" if (seen := names[:at].count(name)) else name for at, name in enumerate(names)}
+
+
+def test_every_link_leads_somewhere(root):
+    broken = []
+    for page in [root / "README.md", root / "CONTRIBUTING.md", *(root / "docs").rglob("*.md")]:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.relative_to(root)}: {link}")
+    assert not broken
