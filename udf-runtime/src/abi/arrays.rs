@@ -26,7 +26,7 @@ pub(super) fn give(array: &ArrayRef) -> ArrowArray {
 /// The pointer is null, or the array is released or is a valid one of this type.
 #[inline]
 pub(super) unsafe fn take(array: *mut ArrowArray, data_type: &DataType) -> Result<ArrayRef, Error> {
-    // SAFETY: the caller's promise.
+    // SAFETY: unless it is null or released, which `moved` refuses, the array is valid for this type.
     unsafe {
         let array = Arc::new(moved(array)?);
         if let Some(flat) = flat::take(&array, data_type) {
@@ -43,7 +43,7 @@ pub(super) unsafe fn take(array: *mut ArrowArray, data_type: &DataType) -> Resul
 /// The array is released, or its buffers are as long as its type, length and last offset imply.
 pub(super) unsafe fn take_checked(array: *mut ArrowArray, data_type: &DataType) -> Result<ArrayRef, Error> {
     let invalid = |why: &dyn std::fmt::Display| violation(format_args!("an array is not a valid {data_type}: {why}"));
-    // SAFETY: the caller's promise; nothing reads the values until they have been checked.
+    // SAFETY: the buffers are long enough, and nothing reads the values until they have been checked.
     let data = unsafe {
         let array = moved(array)?;
         check_parts(&array, data_type).map_err(|why| invalid(&why))?;
@@ -100,7 +100,7 @@ pub(super) unsafe fn read_argument(argument: &UdfArgument) -> Result<(Type, Opti
     unsafe extern "C" fn leave_to_owner(_: *mut ArrowArray) {}
 
     const NAME: &str = "UdfArgument.type_name";
-    // SAFETY: the caller's promise.
+    // SAFETY: the header makes `type_name` null or a C string.
     let ty: Type = required(unsafe { parsed(argument.type_name, NAME) }?, NAME)?;
     if argument.value.is_null() {
         return Ok((ty, None));

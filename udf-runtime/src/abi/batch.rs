@@ -72,14 +72,15 @@ impl Columns {
         batch: *const UdfBatch,
         work: impl FnOnce(&Batch<'_>) -> Result<T>,
     ) -> Result<T, Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the header has the struct start with its size.
         let UdfBatch { flags, rows, live, columns, column_count, .. } = unsafe { read(batch) }?;
         if column_count != self.types.len() {
             let wanted = self.types.len();
             return Err(violation(format_args!("the batch has {column_count} columns for {wanted} row arguments")));
         }
         let mut inputs = Vec::with_capacity(column_count);
-        // SAFETY: the caller's promise. The bits are copied because a kernel may keep them.
+        // SAFETY: the header promises `column_count` columns, and a bit for each row. The bits are copied because a
+        // kernel may keep them.
         let live = unsafe {
             for (column, plain) in elements(columns, column_count).zip(&self.plain) {
                 inputs.push(input(&column?, plain, rows)?);
@@ -105,7 +106,7 @@ impl Columns {
 /// The column follows the header.
 #[inline]
 unsafe fn input(column: &UdfColumn, plain: &DataType, rows: usize) -> Result<Input, Error> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the header has the array be of its schema's type, or of the plain one if it has no schema.
     let array = unsafe {
         let other = column.schema.as_ref().map(DataType::try_from).transpose()?;
         take(column.array, other.as_ref().unwrap_or(plain))?

@@ -98,7 +98,7 @@ pub(super) fn give(whole: &ArrayRef) -> Option<ArrowArray> {
 #[inline]
 unsafe fn values<T: ArrowNativeType>(array: &Arc<ArrowArray>, index: usize, len: usize) -> Option<ScalarBuffer<T>> {
     let start = NonNull::new(array.buffer(index).cast_mut()).filter(|start| start.cast::<T>().is_aligned())?;
-    // SAFETY: the caller's promise, and the buffer keeps the array from being released.
+    // SAFETY: `start` has `len` elements, and the buffer keeps the array from being released.
     Some(unsafe { Buffer::from_custom_allocation(start, len * size_of::<T>(), array.clone()) }.into())
 }
 

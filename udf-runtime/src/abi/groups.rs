@@ -28,13 +28,13 @@ pub(super) unsafe fn receive<T>(
     rows: Option<usize>,
     work: impl FnOnce(Groups<'_>) -> Result<T>,
 ) -> Result<T> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the header has the struct start with its size.
     let UdfGroups { count, each, first, step, .. } = unsafe { read(groups) }?;
     if let Some(rows) = rows.filter(|rows| *rows != count) {
         return Err(violation(format_args!("there are {count} group numbers for {rows} rows")).into());
     }
     match step {
-        // SAFETY: the caller's promise.
+        // SAFETY: the header has `each`, unless it is null, list `count` groups.
         _ if !each.is_null() => work(Groups::Each(unsafe { std::slice::from_raw_parts(each, count) })),
         0 if rows.is_some() || count == 1 => work(Groups::One(first)),
         0 => work(Groups::Each(&vec![first; count])),

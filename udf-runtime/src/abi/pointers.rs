@@ -55,7 +55,7 @@ pub(super) fn required<T>(pointer: Option<T>, name: &str) -> Result<T, Error> {
 /// The pointer is null, or points to as many bytes as its size says.
 #[inline]
 pub(super) unsafe fn stated_size<T: Growing>(pointer: *const T) -> Result<usize, Error> {
-    // SAFETY: the caller's promise.
+    // SAFETY: a struct that can grow starts with its size, and `as_ref` tests for null.
     let size = *required(unsafe { pointer.cast::<usize>().as_ref() }, T::NAME)?;
     if size <= size_of::<usize>() || !size.is_multiple_of(align_of::<T>()) {
         return Err(violation(format_args!("{0}.size is {size}; set it to sizeof({0})", T::NAME)));
@@ -99,14 +99,14 @@ pub(super) unsafe fn write<T: Growing>(target: *mut T, size: usize, value: T) {
 /// There are `count` of them, which outlive the iterator.
 #[inline]
 pub(super) unsafe fn elements<T: Growing>(first: *const T, count: usize) -> impl Iterator<Item = Result<T, Error>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the position is below `count`, and all elements have the size that the first states.
     (0..count).map(move |position| unsafe { read(first.byte_add(position * stated_size(first)?)) })
 }
 
 /// # Safety
 /// The pointer is null or a C string that lives for `'a`.
 pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<Option<&'a str>, Error> {
-    // SAFETY: the caller's promise.
+    // SAFETY: it is not null, so it is a C string that lives for `'a`.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());
     text.transpose().map_err(|_| violation(format_args!("{name} is not UTF-8")))
 }
@@ -119,7 +119,7 @@ pub(super) unsafe fn parsed<T: FromStr<Err = ParseError>>(
     pointer: *const c_char,
     name: &str,
 ) -> Result<Option<T>, Error> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is null or a C string, which is only used during this call.
     let text = unsafe { text(pointer, name) }?;
     text.map(str::parse).transpose().map_err(|error| violation(format_args!("{name}: {error}")))
 }

@@ -15,7 +15,7 @@ const KINDS: [(UdfStatus, ErrorKind); 3] =
 /// `error` is null or the host's.
 #[inline]
 pub(super) unsafe fn as_status(error: *mut UdfError, body: impl FnOnce() -> Result<()>) -> UdfStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: `error` is null, which `report_failure` allows, or the host's to write.
     guard(body).map_or_else(|failure| unsafe { report_failure(error, &failure) }, |()| UDF_OK)
 }
 

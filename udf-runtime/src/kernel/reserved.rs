@@ -82,13 +82,13 @@ impl Reserved {
         match self {
             Self::Own { mut memory, words } => {
                 let padding = memory.len();
-                // SAFETY: the caller's promise.
+                // SAFETY: the padding was written when it was reserved, and the words since.
                 unsafe { memory.set_len(padding + words) };
                 let mut buffer = Buffer::from_vec(memory);
                 buffer.advance(padding * 8);
                 buffer
             }
-            // SAFETY: the caller's promise, and the buffer keeps the block.
+            // SAFETY: all of the block has been written, and the buffer keeps it.
             Self::Hosts(block) => unsafe { Buffer::from_custom_allocation(block.0, block.1.size(), Arc::new(block)) },
         }
     }

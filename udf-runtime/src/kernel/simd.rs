@@ -18,7 +18,7 @@ pub(super) unsafe fn dispatch<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(
     input: &In,
     output: &mut Out,
 ) -> L::Result {
-    // SAFETY: the caller's promise, and the processor has the level that was detected.
+    // SAFETY: each arm only calls the loop's `run`, at a level that the processor was found to have.
     unsafe {
         // Unoptimised code is not vectorised, and would only take longer to build.
         #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
@@ -39,7 +39,7 @@ pub(super) unsafe fn baseline<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(
     input: &In,
     output: &mut Out,
 ) -> L::Result {
-    // SAFETY: the caller's promise.
+    // SAFETY: these are the input and output that the loop was made for.
     unsafe { body.run(input, output) }
 }
 
@@ -62,7 +62,7 @@ mod x86 {
                 $(#[target_feature(enable = $feature)])*
                 #[inline(never)]
                 pub(super) unsafe fn $function<In: ?Sized, Out: ?Sized, L: Loop<In, Out>>(body: L, input: &In, output: &mut Out) -> L::Result {
-                    // SAFETY: the caller's promise.
+                    // SAFETY: these are the input and output that the loop was made for.
                     unsafe { body.run(input, output) }
                 }
             )*

@@ -73,7 +73,7 @@ pub trait Arg: Sized {
     #[doc(hidden)]
     #[inline(always)]
     unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: each of the values outlives all that `Self` borrows.
         unsafe { Self::from_value(values.first().ok_or(Unfit::Type)?) }
     }
 
@@ -82,7 +82,7 @@ pub trait Arg: Sized {
     #[doc(hidden)]
     #[inline]
     unsafe fn read_vec(column: &Column, row: usize) -> Vec<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `VEC_SHAPE` is the shape of this bag.
         unsafe { Bag::read(column, row) }.iter().collect()
     }
 
@@ -90,7 +90,7 @@ pub trait Arg: Sized {
     /// As for `from_value`.
     #[doc(hidden)]
     unsafe fn vec_from_value(value: &Value<'_>) -> Result<Vec<Self>, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the value outlives the borrows of its parts, as it does those of the whole.
         Ok(unsafe { Bag::from_value(value) }?.iter().collect())
     }
 }
@@ -206,7 +206,7 @@ fn value_in(cell: Cell<&[u8]>, kind: Kind) -> Option<Value<'_>> {
 /// The value lives for `'a`.
 #[inline(always)]
 pub(super) unsafe fn unbounded<'a>(value: &Value<'_>) -> &'a Value<'a> {
-    // SAFETY: the caller's promise.
+    // SAFETY: only the lifetime changes, and the value lives for `'a`.
     unsafe { &*std::ptr::from_ref(value).cast() }
 }
 
@@ -223,7 +223,7 @@ scalars! {
         const VEC_SHAPE: Shape = BYTES;
 
         unsafe fn read_vec(column: &Column, row: usize) -> Vec<u8> {
-            // SAFETY: the caller's promise.
+            // SAFETY: the column was opened for bytes, which are copied at once.
             unsafe { column.bytes(row) }.to_vec()
         }
 
@@ -310,7 +310,7 @@ impl<T: Arg> Arg for Option<T> {
 
     #[inline(always)]
     unsafe fn read(column: &Column, row: usize) -> Self {
-        // SAFETY: the caller's promise, and the row is not null.
+        // SAFETY: the column was opened for `T` with nulls, and `T` reads only a row that is not null.
         unsafe { if column.is_null(row) { None } else { Some(T::read(column, row)) } }
     }
 
@@ -339,7 +339,7 @@ impl<T: Arg> Arg for Option<T> {
     #[inline(always)]
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
         let is_null = value.is_null() || (const { T::SHAPE.has_inside() } && counts_as_null(value, &T::SHAPE));
-        // SAFETY: the caller's promise.
+        // SAFETY: an `Option` borrows only what `T` does.
         match if is_null { Err(Unfit::Null) } else { unsafe { T::from_value(value) } } {
             Err(Unfit::Null) => Ok(None),
             other => other.map(Some),
@@ -356,12 +356,12 @@ impl<T: Arg> Arg for Vec<T> {
 
     #[inline]
     unsafe fn read(column: &Column, row: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: this type's shape is `T::VEC_SHAPE`.
         unsafe { T::read_vec(column, row) }
     }
 
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: a `Vec` borrows only what `T` does.
         unsafe { T::vec_from_value(value) }
     }
 }

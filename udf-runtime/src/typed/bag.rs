@@ -70,7 +70,7 @@ impl<'a, T: Arg> Bag<'a, T> {
     /// # Safety
     /// The values live for `'a`, and for all that `T` borrows.
     pub(super) unsafe fn of_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise, and each element is checked here.
+        // SAFETY: the values live for `'a`, and each is checked here to be readable as a `T`.
         unsafe {
             values.iter().try_for_each(|value| T::from_value(value).map(drop))?;
             let values = std::slice::from_raw_parts(values.as_ptr().cast(), values.len());
@@ -167,7 +167,7 @@ impl<T: Arg> Arg for Bag<'_, T> {
     }
 
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the value, and so its elements, outlives the bag.
         unsafe {
             match unbounded(value) {
                 Value::Bag(elements) => Self::of_values(elements),
@@ -297,7 +297,7 @@ impl<T: Arg> Arg for Rest<'_, T> {
 
     #[inline]
     unsafe fn from_values(values: &[Value<'_>]) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the values outlive the view.
         unsafe { Bag::of_values(values) }.map(Self)
     }
 }

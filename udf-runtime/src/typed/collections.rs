@@ -149,7 +149,7 @@ unsafe fn read_entries<K: Arg, T: Arg, M: FromIterator<(K, T)>>(map: &Column, ro
 /// # Safety
 /// As for [`Arg::from_value`], and `K` borrows nothing.
 unsafe fn entries_of<K: Arg, T: Arg, M: FromIterator<(K, T)>>(map: &Value<'_>) -> Result<M, Unfit> {
-    // SAFETY: the caller's promise.
+    // SAFETY: keys borrow nothing, and the map outlives what its values borrow.
     unsafe {
         match map {
             Value::Map(entries) => entries
@@ -182,12 +182,12 @@ macro_rules! maps {
             type Gate = <K::Gate as Gate>::And<T::Gate>;
 
             unsafe fn read(column: &Column, row: usize) -> Self {
-                // SAFETY: the caller's promise.
+                // SAFETY: the column was opened for a map of these keys and values.
                 unsafe { read_entries(column, row) }
             }
 
             unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-                // SAFETY: the caller's promise.
+                // SAFETY: a `MapKey` borrows nothing, and the value outlives what `T` borrows.
                 unsafe { entries_of(value) }
             }
         }
@@ -223,12 +223,12 @@ macro_rules! sets {
             type Gate = T::Gate;
 
             unsafe fn read(column: &Column, row: usize) -> Self {
-                // SAFETY: the caller's promise.
+                // SAFETY: a set has the shape of a bag of its elements.
                 unsafe { Bag::read(column, row) }.iter().collect()
             }
 
             unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the value outlives the borrows of its parts, as it does those of the whole.
                 Ok(unsafe { Bag::from_value(value) }?.iter().collect())
             }
         }

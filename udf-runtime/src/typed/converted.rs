@@ -93,7 +93,8 @@ impl<T: TryFromArg> Arg for Converted<T> {
 
     #[inline(always)]
     unsafe fn read(column: &Column, row: usize) -> Self {
-        // SAFETY: the caller's promise. `try_from_arg` takes any lifetime, so it cannot keep the borrow.
+        // SAFETY: the column was opened for the source's shape. `try_from_arg` takes any lifetime, so it cannot keep
+        // the borrow.
         Self(convert(unsafe { Arg::read(column, row) }))
     }
 
@@ -145,7 +146,7 @@ impl<T: Mapped<Source: Arg>> Arg for T {
 
     #[inline(always)]
     unsafe fn read(column: &Column, row: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the column was opened for the source's shape, which is this type's.
         T::from_source(unsafe { Arg::read(column, row) })
     }
 
@@ -157,7 +158,7 @@ impl<T: Mapped<Source: Arg>> Arg for T {
 
     #[inline(always)]
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the value outlives the source, and so what is made from it.
         unsafe { Arg::from_value(value) }.map(T::from_source)
     }
 

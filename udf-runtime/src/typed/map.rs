@@ -134,7 +134,7 @@ impl<T: Arg> Arg for Map<'_, T> {
     }
 
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise, and each value is checked here.
+        // SAFETY: the value outlives the view, and each entry is checked here to be readable as a `T`.
         unsafe {
             let Value::Map(entries) = unbounded(value) else { return Err(Unfit::of(value)) };
             entries.iter().try_for_each(|(_, value)| T::from_value(value).map(drop))?;

@@ -64,7 +64,7 @@ impl<R: Record<Fields: Args>> Arg for Named<R> {
     }
 
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the value outlives the borrows of its parts, as it does those of the whole.
         unsafe {
             let fields = match unbounded(value) {
                 Value::Tuple(fields) => fields,

@@ -44,13 +44,13 @@ impl<T: Arg, M: Refines> Arg for Refined<T, M> {
 
     #[inline(always)]
     unsafe fn from_cell(cell: Cell<&[u8]>) -> Option<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: this borrows only what `T` does.
         unsafe { T::from_cell(cell) }.map(Self::new)
     }
 
     #[inline(always)]
     unsafe fn from_value(value: &Value<'_>) -> Result<Self, Unfit> {
-        // SAFETY: the caller's promise.
+        // SAFETY: this borrows only what `T` does.
         unsafe { T::from_value(value) }.map(Self::new)
     }
 }

@@ -175,7 +175,7 @@ fn array<T: Copy, const N: usize>(numbers: &[T]) -> [T; N] {
 #[inline(always)]
 unsafe fn numbers_in<'a, T>(bytes: &[u8]) -> Option<&'a [T]> {
     let start = bytes.as_ptr().cast::<T>();
-    // SAFETY: the caller's promise, and the rest is checked.
+    // SAFETY: any bits are a `T`, the bytes live for `'a`, and their alignment and length are checked.
     (start.is_aligned() && bytes.len().is_multiple_of(size_of::<T>()))
         .then(|| unsafe { std::slice::from_raw_parts(start, bytes.len() / size_of::<T>()) })
 }

@@ -96,7 +96,7 @@ impl CellReading {
             Self::Double => Cell::Real(value as u64),
             // SAFETY: both types are of varying length.
             Self::Text => Cell::Text(unsafe { server::inline_bytes(value) }?),
-            // SAFETY: as above.
+            // SAFETY: the datum is a `bytea` that is not null, and outlives `'a`.
             Self::Bytes => Cell::Blob(unsafe { server::inline_bytes(value) }?),
             Self::Fixed(bits) => Cell::Real(bits),
         })
@@ -123,7 +123,8 @@ impl<T> Binding<T> {
     ) -> Option<R> {
         // SAFETY: the call has an argument of each reading's type in its place.
         let at = |position: usize| unsafe { *arguments.add(position) };
-        // SAFETY: as above. The first two arms spare a loop, which would cost as much as a small function's body.
+        // SAFETY: each datum is read as the type that it was bound with. The first two arms spare a loop, which would
+        // cost as much as a small function's body.
         unsafe {
             match self.cells.as_deref()? {
                 [a] => work(&[a.read(at(0))?]),

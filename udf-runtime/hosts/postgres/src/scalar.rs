@@ -58,7 +58,7 @@ impl Caller {
         // SAFETY: the arguments are this call's, and outlive the values.
         let binding = unsafe { self.site.binding(arguments) }?;
         let (Evaluator { scalar, result, .. }, function) = (&binding.bound, &self.site.function);
-        // SAFETY: as above.
+        // SAFETY: these are the arguments that the binding was chosen for.
         let values = unsafe { binding.values(arguments, function) }?;
         let value = scalar.call_row(&values, &mut self.buffer)?;
         let datum = write(&value, &scalar.output().ty, result).map_err(|error| error.of_function(function))?;
@@ -98,12 +98,12 @@ pub(crate) unsafe extern "C" fn evaluate(site: *mut c_void, arguments: *const Nu
     // The runtime guards the author's code, and nothing else on the quick way can panic.
     match quick.and_then(
         #[inline(always)]
-        // SAFETY: as above.
+        // SAFETY: the shim passes this site's arguments, and `only` serves all its rows.
         |only| unsafe { by_cells(only, arguments, &mut caller.buffer) },
     ) {
         Some(Ok(outcome)) => outcome,
         Some(Err(error)) => serve(|| caller.caught(error.into())),
-        // SAFETY: as above.
+        // SAFETY: the shim passes this site's arguments.
         None => serve(|| unsafe { caller.by_values(arguments) }.or_else(|failure| caller.caught(failure))),
     }
 }

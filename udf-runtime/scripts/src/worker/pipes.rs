@@ -47,7 +47,7 @@ impl Pipes {
             }
             // A batch that fits the pipe crosses with one switch of process. The usual size also works.
             #[cfg(target_os = "linux")]
-            // SAFETY: as above.
+            // SAFETY: the descriptor is open, and this command takes a number.
             let _ = unsafe { libc::fcntl(end, libc::F_SETPIPE_SZ, 1 << 19) };
         }
         Ok((Self { requests: Some(requests), replies, _reader: reader.try_clone()? }, reader, writer))

@@ -55,7 +55,7 @@ unsafe fn with_states(
     error: *mut UdfError,
     work: impl FnOnce(&mut dyn States, &AggregateContext) -> Result<()>,
 ) -> UdfStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: `create` boxed a `Held`, and only this thread uses it.
     unsafe {
         let Held { states, bound } = &mut *held.cast::<Held>();
         as_status(error, || work(&mut **states, &**bound))
@@ -69,7 +69,7 @@ unsafe fn with_shared_states(
     error: *mut UdfError,
     work: impl FnOnce(&dyn States, &AggregateContext) -> Result<()>,
 ) -> UdfStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: `create` boxed a `Held`, and nothing is changing it.
     unsafe {
         let Held { states, bound } = &*held.cast::<Held>();
         as_status(error, || work(&**states, &**bound))

@@ -56,7 +56,7 @@ impl Promised {
     pub(super) unsafe fn deliver(&self, array: ArrayRef, rows: usize, result: *mut ArrowArray) -> Result<()> {
         let result = required(std::ptr::NonNull::new(result), "result")?;
         let array = give(&conform(array, &self.ty, &self.data_type, rows)?);
-        // SAFETY: the caller's promise. What was there is not an array, so it is not dropped.
+        // SAFETY: `result` is not null, so it may be written. What was there is not an array, so it is not dropped.
         unsafe { result.write(array) };
         Ok(())
     }
@@ -84,7 +84,7 @@ pub(super) unsafe extern "C" fn complete<const BIND: bool>(
 /// `data` is an overload's, and the contract follows the header.
 unsafe fn call(data: *const c_void, contract: &UdfContract) -> Result<Call, Error> {
     let mut arguments = Vec::new();
-    // SAFETY: the caller's promise.
+    // SAFETY: an overload's `data` is a `Chosen`, and the contract has `argument_count` arguments.
     let Chosen { function, position } = unsafe {
         for argument in elements(contract.arguments, contract.argument_count) {
             arguments.push(match read_argument(&argument?)? {

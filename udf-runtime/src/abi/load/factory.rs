@@ -152,7 +152,7 @@ impl Context {
     /// A method of this context made the array, and promised this type.
     #[inline]
     pub(super) unsafe fn accept(&self, mut array: ArrowArray, data_type: &DataType) -> Result<ArrayRef, Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the array is of this type, and its contents are checked unless the library checks them itself.
         unsafe {
             if self.is_self_checking() { take(&mut array, data_type) } else { take_checked(&mut array, data_type) }
         }

@@ -13,7 +13,7 @@ use crate::registry::{FuncSpec, FunctionKind, Overload, Properties, Registry};
 /// The listing follows the header and lives for good.
 pub(in crate::abi) unsafe fn registry(library: *const UdfLibrary) -> Result<Registry, Error> {
     let mut registry = Registry::new();
-    // SAFETY: the caller's promise.
+    // SAFETY: the header gives each list its count, and none is ever freed.
     unsafe {
         let library = read(library)?;
         for function in elements(library.functions, library.function_count) {

@@ -28,19 +28,19 @@ fn note(freed: usize, taken: usize) {
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         note(0, layout.size());
-        // SAFETY: the caller's promise.
+        // SAFETY: `System` has the same contract, and makes every block.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         note(layout.size(), 0);
-        // SAFETY: the caller's promise.
+        // SAFETY: `System` has the same contract, and makes every block.
         unsafe { System.dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         note(layout.size(), size);
-        // SAFETY: the caller's promise.
+        // SAFETY: `System` has the same contract, and makes every block.
         unsafe { System.realloc(block, layout, size) }
     }
 }

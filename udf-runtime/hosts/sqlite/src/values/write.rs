@@ -16,7 +16,7 @@ const JSON_SUBTYPE: u32 = b'J' as u32;
 /// The context is that of a callback in progress.
 #[inline(always)]
 pub(crate) unsafe fn write(context: Context, value: &mut Value<'_>, ty: &Type) -> Result<(), Error> {
-    // SAFETY: as the caller promises.
+    // SAFETY: a callback is in progress, so SQLite takes a result in its context.
     unsafe {
         match value {
             Value::Long(whole) => ffi::sqlite3_result_int64(context, *whole),
