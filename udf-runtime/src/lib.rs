@@ -94,8 +94,10 @@ pub mod __private {
 
     pub use crate::__udf_with_async as with_async;
     pub use crate::column::Builder;
+    pub use crate::kernel::check::raise;
     pub use crate::kernel::definition::{
-        Definition, ENTRIES, EXTENSIONS, Entry, Extension, Key, Options, OutputRule, Supplied, Target, supplied_value,
+        Bind, Definition, ENTRIES, EXTENSIONS, Entry, Extension, Listing, Options, OutputRule, Supplied, Target,
+        supplied_value,
     };
     pub use crate::kernel::{
         Body, Methods, WithScratch, aggregate, batched, check, constant, construct, default_state, describe,

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 
 use super::closures::{local, stretched};
 use super::instance::Instance;
-use super::{constant_check, function_kind, keys, options, shapes};
+use super::{constant_check, function_kind, keys, options, shapes, updated};
 use crate::attribute::Output;
 use crate::model::{Kind, Method};
 use crate::runtime::Extent;
@@ -17,46 +17,53 @@ type Parts = (TokenStream, TokenStream);
 impl Instance<'_> {
     pub fn definition(&self) -> TokenStream {
         let (rt, model) = (self.rt, self.model);
-        let (contract, definition, context) = (local("contract"), local("definition"), local("context"));
-        let (body, completed) = match (&model.factory, model.method("eval"), model.kind) {
-            (Some(signature), Some(factory), _) => self.factory(factory, signature),
+        let (body, bind) = match (&model.factory, model.method("eval"), model.kind) {
+            (Some(signature), Some(factory), _) => self.with_context(self.factory(factory, signature)),
             (_, Some(eval), Kind::Scalar) if model.options.batch.is_some() || model.asyncness().is_some() => {
-                self.batched(eval)
+                self.with_context(self.batched(eval))
             }
             (_, Some(eval), Kind::Scalar) => self.scalar(eval),
-            (_, Some(eval), Kind::Table) => self.table(eval),
-            _ => self.aggregate().unwrap_or_default(),
+            (_, Some(eval), Kind::Table) => self.with_context(self.table(eval)),
+            _ => self.with_context(self.aggregate().unwrap_or_default()),
         };
-        let new = model.method("new").map(|new| self.constructor(new));
-        let constants = new.as_ref().map_or_else(|| quote!(#rt::Shapes::NONE), |new| quote!(#rt::describe_new(#new)));
-        let construction = match (new, self.first_receiver()) {
+        let constants = model.method("new").map(|new| self.constructor(new)).map(|new| quote!(#rt::describe_new(#new)));
+        let names = model.row_parameters().iter().chain(model.constant_parameters()).map(|parameter| &parameter.name);
+        let default = |(place, value)| {
+            let value = keys::supplied(rt, value);
+            quote!((#place, #value))
+        };
+        let defaults: Vec<TokenStream> = self.defaults().map(default).collect();
+        let (generics, docs) = (self.label(), &model.docs);
+        let fields = [
+            ("kind", (model.kind != Kind::Scalar).then(|| function_kind(rt, model.kind))),
+            ("generics", (!generics.is_empty()).then(|| quote!(#generics))),
+            ("names", Some(quote!(&[#(#names),*]))),
+            ("docs", Some(quote!(&[#(#docs),*]))),
+            ("options", options(model, rt)),
+            ("defaults", (!defaults.is_empty()).then(|| quote!(&[#(#defaults),*]))),
+            ("output", self.output_rule()),
+            ("has_computed_partial", model.method("partial").map(|_| quote!(true))),
+            ("constants", constants),
+            ("body", Some(body)),
+            ("bind", Some(bind)),
+        ];
+        updated(quote!(#rt::Definition), fields, quote!(#rt::Definition::PLAIN))
+    }
+
+    /// Turns the second part into a `Bind` that first makes the context.
+    fn with_context(&self, (body, completed): Parts) -> Parts {
+        let (rt, [contract, definition, context]) = (self.rt, ["contract", "definition", "context"].map(local));
+        let made = match (self.model.method("new").map(|new| self.constructor(new)), self.first_receiver()) {
             (Some(new), _) => quote!(#rt::construct(#contract, #new)?),
             (None, Some(receiver)) => self.without_new(receiver),
             (None, None) => quote!(()),
         };
-        let construction =
-            if model.has_scratch() { quote!(#rt::WithScratch::new(#construction)) } else { construction };
-        let names = model.row_parameters().iter().chain(model.constant_parameters()).map(|parameter| &parameter.name);
-        let defaults = self.defaults().map(|(place, value)| {
-            let value = keys::supplied(rt, value);
-            quote!((#place, #value))
-        });
-        let (kind, generics, docs, output) =
-            (function_kind(rt, model.kind), self.label(), &model.docs, self.output_rule());
-        let (options, has_computed_partial) = (options(model, rt), model.method("partial").is_some());
-        quote! {
-            #rt::Definition {
-                kind: #kind, generics: #generics, names: &[#(#names),*], docs: &[#(#docs),*], options: #options,
-                defaults: &[#(#defaults),*],
-                output: #output, has_computed_partial: #has_computed_partial,
-                constants: #constants,
-                body: #body,
-                bind: |#contract, #definition| {
-                    let #context = #construction;
-                    #completed
-                },
-            }
-        }
+        let made = if self.model.has_scratch() { quote!(#rt::WithScratch::new(#made)) } else { made };
+        (body, quote!(#rt::Bind::With(|#contract, #definition| { let #context = #made; #completed })))
+    }
+
+    fn has_self(&self) -> bool {
+        self.model.method("new").is_some() || self.first_receiver().is_some()
     }
 
     fn defaults(&self) -> impl Iterator<Item = (usize, &syn::Expr)> {
@@ -75,8 +82,8 @@ impl Instance<'_> {
 
     /// The parameter of a describing closure that stands for `self`.
     fn context(&self) -> TokenStream {
-        let has_context = self.model.method("new").is_some() || self.first_receiver().is_some();
-        let (context, ty) = (local("context"), if has_context { self.self_type.to_token_stream() } else { quote!(()) });
+        let (context, ty) =
+            (local("context"), if self.has_self() { self.self_type.to_token_stream() } else { quote!(()) });
         let rt = self.rt;
         if self.model.has_scratch() { quote!(#context: &#rt::WithScratch<#ty>) } else { quote!(#context: &#ty) }
     }
@@ -85,9 +92,10 @@ impl Instance<'_> {
         self.model.row_parameters().iter().position(|parameter| name.unraw() == parameter.name).unwrap_or_default()
     }
 
-    fn output_rule(&self) -> TokenStream {
+    /// `None` if the Rust type says it all.
+    fn output_rule(&self) -> Option<TokenStream> {
         let rt = self.rt;
-        match &self.model.options.output {
+        Some(match &self.model.options.output {
             Some(Output::Schema(text)) => quote!(#rt::OutputRule::Schema(#text)),
             Some(Output::SameAs(name)) => {
                 let position = self.same_as(name);
@@ -96,8 +104,8 @@ impl Instance<'_> {
             None if self.model.method("output").is_some() || self.model.factory.is_some() => {
                 quote!(#rt::OutputRule::Computed)
             }
-            None => quote!(#rt::OutputRule::Inferred),
-        }
+            None => return None,
+        })
     }
 
     fn factory(&self, factory: &Method<'_>, signature: &udf_schema::Signature) -> Parts {
@@ -108,20 +116,20 @@ impl Instance<'_> {
     }
 
     fn scalar(&self, eval: &Method<'_>) -> Parts {
-        let (rt, typed_context, volatile) = (self.rt, self.context(), self.model.options.volatile.is_some());
+        let (rt, typed_context) = (self.rt, self.context());
+        let run = if self.model.options.volatile.is_some() { quote!(run_volatile) } else { quote!(run) };
         let [contract, definition, context, job, builder] =
             ["contract", "definition", "context", "job", "builder"].map(local);
         let unpacked = self.unpack(eval.split_writer().0, "arg");
         let (pattern, body, output) =
             (&unpacked.pattern, self.producer(eval, &[], Some(&unpacked)), self.computed("output"));
-        let completed = quote! {
-            #rt::scalar(
-                #contract, #definition, #output, #context,
-                |#context, #job| #job.run::<#volatile, _, _, _>(#[inline(always)] |#pattern, #builder| #body),
-                |#context, #job| #job.run(|#pattern, #builder| #body),
-            )
-        };
-        (quote!(#rt::describe(|#typed_context, #pattern, #builder| #body)), completed)
+        let described = quote!(#rt::describe(|#typed_context, #pattern, #builder| #body));
+        let entry = quote!(|#context, #job| #job.#run(#[inline(always)] |#pattern, #builder| #body));
+        if self.has_self() || self.model.has_scratch() || self.model.method("output").is_some() {
+            self.with_context((described, quote!(#rt::scalar(#contract, #definition, #output, #context, #entry))))
+        } else {
+            (described, quote!(#rt::Bind::Scalar(#entry)))
+        }
     }
 
     /// A batch function, or an `async` one.
@@ -224,11 +232,11 @@ impl Instance<'_> {
         let (rt, model) = (self.rt, self.model);
         let is_listed = model.options.unlisted.is_none();
         let rest = |(position, parameter): (usize, &crate::model::Parameter<'_>)| {
-            constant_check(parameter.extent(), quote!(#rt::check::rest(#position, #definition, #is_listed)))
+            constant_check(rt, parameter.extent(), quote!(#rt::check::rest(#position, #definition, #is_listed)))
         };
         let mut checks: TokenStream = model.row_parameters().iter().enumerate().map(rest).collect();
         checks.extend(self.defaults().map(|(place, value)| {
-            constant_check(Extent::of(value), quote!(#rt::check::default(#place, #definition, #is_listed)))
+            constant_check(rt, Extent::of(value), quote!(#rt::check::default(#place, #definition, #is_listed)))
         }));
         let producer = model.method(if model.kind == Kind::Aggregate { "finish" } else { "eval" });
         checks.extend(match (&model.options.output, &model.schema) {
@@ -240,14 +248,16 @@ impl Instance<'_> {
                 } else {
                     quote!(#rt::check::output(&#declared, #definition))
                 };
-                Some(constant_check(Extent::of(text), complaint))
+                Some(constant_check(rt, Extent::of(text), complaint))
             }
             (Some(Output::SameAs(name)), _) => {
                 let position = self.same_as(name);
-                Some(constant_check(Extent::of(name), quote!(#rt::check::same_as(#position, #definition))))
+                Some(constant_check(rt, Extent::of(name), quote!(#rt::check::same_as(#position, #definition))))
             }
             _ if model.factory.is_some() || model.method("output").is_some() => None,
-            _ => producer.map(|method| constant_check(method.result(), quote!(#rt::check::any_result(#definition)))),
+            _ => {
+                producer.map(|method| constant_check(rt, method.result(), quote!(#rt::check::any_result(#definition))))
+            }
         });
         checks
     }

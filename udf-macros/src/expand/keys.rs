@@ -12,10 +12,10 @@ use crate::runtime::{Extent, Runtime};
 
 /// The row of an item that has no keys: its own parameters say what it takes.
 pub fn own(model: &Model<'_>, rt: &Runtime, definitions: &Ident) -> TokenStream {
-    let signature =
-        model.factory.as_ref().map_or_else(|| quote!(::core::option::Option::None), |signature| written(rt, signature));
     let implementation = compact(&model.ident);
-    quote!(#rt::Key { signature: #signature, implementation: #implementation, target: #definitions, supplied: &[] })
+    let own = quote!(#rt::Listing::own(#implementation, #definitions));
+    let Some(signature) = model.factory.as_ref().map(|signature| written(rt, signature)) else { return own };
+    quote!(#rt::Listing { signature: #signature, ..#own })
 }
 
 fn written(rt: &Runtime, signature: &udf_schema::Signature) -> TokenStream {
@@ -36,6 +36,7 @@ pub fn listed(model: &Model<'_>, rt: &Runtime, overload: &Overload, checks: &mut
     let (name, definitions, count) = (compact(target), self::definitions(rt, overload), arguments.len());
     let shapes = shapes::parameters(rt, &key.signature, false);
     checks.extend(constant_check(
+        rt,
         Extent(key.span, key.span),
         quote!(#rt::check::key(#shapes, #definitions, #name, #count)),
     ));
@@ -47,17 +48,18 @@ pub fn listed(model: &Model<'_>, rt: &Runtime, overload: &Overload, checks: &mut
         }
         (kind, _) => function_kind(rt, kind),
     };
-    checks.extend(constant_check(Extent::of(target), quote!(#rt::check::kind(#kind, #definitions, #name))));
+    checks.extend(constant_check(rt, Extent::of(target), quote!(#rt::check::kind(#kind, #definitions, #name))));
 
     let supplied: Vec<TokenStream> = arguments.iter().map(|argument| supplied(rt, argument)).collect();
     for (position, (argument, supplied)) in arguments.iter().zip(&supplied).enumerate() {
         checks.extend(constant_check(
+            rt,
             Extent::of(argument),
             quote!(#rt::check::supplied(&#supplied, #position, #definitions, #name)),
         ));
     }
     let signature = written(rt, &key.signature);
-    quote!(#rt::Key { signature: #signature, implementation: #implementation, target: #definitions, supplied: &[#(#supplied),*] })
+    quote!(#rt::Listing { signature: #signature, implementation: #implementation, target: #definitions, supplied: &[#(#supplied),*] })
 }
 
 pub fn supplied(rt: &Runtime, argument: &Expr) -> TokenStream {

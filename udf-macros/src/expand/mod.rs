@@ -7,7 +7,7 @@ mod keys;
 mod shapes;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, ImplItem, Item, Type, parse_quote};
 
@@ -106,27 +106,38 @@ fn new_targets(model: &Model<'_>, items: &mut TokenStream) -> Vec<Type> {
 }
 
 fn entry(model: &Model<'_>, rt: &Runtime, keys: &[TokenStream]) -> TokenStream {
-    let (name, options) = (model.name(), options(model, rt));
+    let name = model.name();
     let namespace =
         model.options.namespace.as_ref().map_or_else(|| quote!(::core::module_path!()), ToTokens::to_token_stream);
-    let docs = if matches!(model.form, Form::Table(_)) { model.docs.as_slice() } else { &[] };
+    let docs = &model.docs;
+    let entry = updated(
+        quote!(#rt::Entry),
+        [
+            ("docs", matches!(model.form, Form::Table(_)).then(|| quote!(&[#(#docs),*]))),
+            ("options", options(model, rt)),
+        ],
+        quote!(#rt::Entry::new(#name, (#namespace, ::core::file!(), ::core::line!()), &[#(#keys),*])),
+    );
     quote! {
         #[#rt::linkme::distributed_slice(#rt::ENTRIES)]
         #[linkme(crate = #rt::linkme)]
-        static __UDF_ENTRY: #rt::Entry = #rt::Entry {
-            name: #name,
-            namespace: #namespace,
-            docs: &[#(#docs),*],
-            file: ::core::file!(),
-            line: ::core::line!(),
-            options: #options,
-            keys: &[#(#keys),*],
-        };
+        static __UDF_ENTRY: #rt::Entry = #entry;
     }
 }
 
-/// Only those that are set, so that a plain function's code stays short.
-fn options(model: &Model<'_>, rt: &Runtime) -> TokenStream {
+/// `base`, with those fields changed that have a value. Saying no more keeps a plain function's code short.
+fn updated<'a>(
+    ty: TokenStream,
+    fields: impl IntoIterator<Item = (&'a str, Option<TokenStream>)>,
+    base: TokenStream,
+) -> TokenStream {
+    let given = fields.into_iter().filter_map(|(name, value)| Some((format_ident!("{name}"), value?)));
+    let (names, values): (Vec<_>, Vec<_>) = given.unzip();
+    if names.is_empty() { base } else { quote!(#ty { #(#names: #values,)* ..#base }) }
+}
+
+/// `None` if none is set.
+fn options(model: &Model<'_>, rt: &Runtime) -> Option<TokenStream> {
     let (given, check) = (&model.options, model.options.check.as_ref());
     let flags = [
         ("volatile", given.volatile.is_some()),
@@ -144,17 +155,11 @@ fn options(model: &Model<'_>, rt: &Runtime) -> TokenStream {
         ("tolerance", check.and_then(|check| check.tolerance).map(ToTokens::into_token_stream)),
         ("deprecated", model.deprecated.as_ref().map(ToTokens::into_token_stream)),
     ];
-    let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (name, quote!(true)));
-    let values = values
-        .into_iter()
-        .filter_map(|(name, value)| value.map(|value| (name, quote!(::core::option::Option::Some(#value)))));
-    let (names, values): (Vec<_>, Vec<_>) =
-        flags.chain(values).map(|(name, value)| (format_ident!("{name}"), value)).unzip();
-    if names.is_empty() {
-        quote!(#rt::Options::NONE)
-    } else {
-        quote!(#rt::Options { #(#names: #values,)* ..#rt::Options::NONE })
-    }
+    let flags = flags.map(|(name, is_set)| (name, is_set.then(|| quote!(true))));
+    let values = values.map(|(name, value)| (name, value.map(|value| quote!(::core::option::Option::Some(#value)))));
+    let fields = [&flags[..], &values[..]].concat();
+    let is_any_set = fields.iter().any(|(_, value)| value.is_some());
+    is_any_set.then(|| updated(quote!(#rt::Options), fields, quote!(#rt::Options::NONE)))
 }
 
 fn function_kind(rt: &Runtime, kind: Kind) -> TokenStream {
@@ -167,11 +172,9 @@ fn function_kind(rt: &Runtime, kind: Kind) -> TokenStream {
 }
 
 /// A check that runs in constant evaluation, and whose complaint underlines `at`.
-fn constant_check(at: Extent, complaint: TokenStream) -> TokenStream {
-    let text = quote!(__text);
-    let panic = quote_spanned!(at.0=> ::core::panic!);
-    let arguments = quote_spanned!(at.1=> ("{}", #text));
-    quote!(const _: () = if let ::core::option::Option::Some(#text) = #complaint.text() { #panic #arguments };)
+fn constant_check(rt: &Runtime, at: Extent, complaint: TokenStream) -> TokenStream {
+    let raised = rt.call(at, "raise", complaint);
+    quote!(const _: () = #raised;)
 }
 
 /// Lets a function's body be compiled into each row loop, even from another code generation unit.

@@ -13,14 +13,6 @@ pub struct Complaint {
 impl Complaint {
     const NONE: Self = Self { bytes: [0; 1024], len: 0 };
 
-    /// The message, if there is one.
-    pub const fn text(&self) -> Option<&str> {
-        match std::str::from_utf8(self.bytes.split_at(self.len).0) {
-            Ok(text) if self.len > 0 => Some(text),
-            _ => None,
-        }
-    }
-
     const fn say(mut self, parts: &[&str]) -> Self {
         let mut part = 0;
         while part < parts.len() {
@@ -68,6 +60,16 @@ impl Complaint {
             position += 1;
         }
         self
+    }
+}
+
+/// Fails the compilation, unless the complaint is empty. The error underlines the call of this function.
+#[track_caller]
+pub const fn raise(complaint: Complaint) {
+    if let Ok(text) = std::str::from_utf8(complaint.bytes.split_at(complaint.len).0)
+        && !text.is_empty()
+    {
+        panic!("{}", text);
     }
 }
 

@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "hidden, and named as the attribute's options are")]
 
 use super::Body;
+use super::scalar::{ScalarEntry, scalar};
 use crate::contract::{Completed, Contract};
 use crate::error::{Error, Result};
 use crate::registry::{FunctionKind, Properties, Registry};
@@ -30,7 +31,18 @@ pub struct Entry {
     pub file: &'static str,
     pub line: u32,
     pub options: Options,
-    pub keys: &'static [Key],
+    pub keys: &'static [Listing],
+}
+
+impl Entry {
+    /// An entry with no options, and no docs but its targets'.
+    pub const fn new(
+        name: &'static str,
+        (namespace, file, line): (&'static str, &'static str, u32),
+        keys: &'static [Listing],
+    ) -> Self {
+        Self { name, namespace, docs: &[], file, line, options: Options::NONE, keys }
+    }
 }
 
 /// What the attribute says of an entry or of an implementation.
@@ -84,12 +96,19 @@ impl Options {
 }
 
 /// `overload(..) => Target(..)`
-pub struct Key {
+pub struct Listing {
     /// Without one, each definition is listed under its own parameters.
     pub signature: Option<(&'static str, Shapes)>,
     pub implementation: &'static str,
     pub target: &'static [Definition],
     pub supplied: &'static [Supplied],
+}
+
+impl Listing {
+    /// For an item that has no keys: its own parameters say what it takes.
+    pub const fn own(implementation: &'static str, target: &'static [Definition]) -> Self {
+        Self { signature: None, implementation, target, supplied: &[] }
+    }
 }
 
 /// A type that an overload can name.
@@ -118,10 +137,40 @@ pub struct Definition {
     pub constants: Shapes,
     pub output: OutputRule,
     pub has_computed_partial: bool,
-    pub bind: fn(&Contract, &'static Definition) -> Result<Completed>,
+    pub bind: Bind,
+}
+
+/// How a definition completes a contract.
+#[derive(Clone, Copy)]
+pub enum Bind {
+    /// A scalar that makes nothing for a call needs only its body.
+    Scalar(ScalarEntry<()>),
+    With(fn(&Contract, &'static Definition) -> Result<Completed>),
 }
 
 impl Definition {
+    /// What generated code leaves unsaid. It always gives `body` and `bind`.
+    pub const PLAIN: Self = Self {
+        kind: FunctionKind::Scalar,
+        generics: "",
+        names: &[],
+        docs: &[],
+        options: Options::NONE,
+        defaults: &[],
+        body: Body::of_factory(Shapes::NONE),
+        constants: Shapes::NONE,
+        output: OutputRule::Inferred,
+        has_computed_partial: false,
+        bind: Bind::With(|_, _| Err("this function has no body".into())),
+    };
+
+    pub(super) fn complete(&'static self, contract: &Contract) -> Result<Completed> {
+        match self.bind {
+            Bind::Scalar(entry) => scalar(contract, self, None, (), entry),
+            Bind::With(bind) => bind(contract, self),
+        }
+    }
+
     /// The parameter at a position in `names`.
     pub(super) const fn shape(&self, mut position: usize) -> Option<&'static Shape> {
         let rows = self.body.parameters;

@@ -5,7 +5,7 @@ use udf_schema::{Field, Schema, Signature, Type};
 use super::aggregate::{partial_schema, state_schema};
 use super::bind::output_field;
 use super::check;
-use super::definition::{Definition, ENTRIES, EXTENSIONS, Entry, Key, OutputRule};
+use super::definition::{Definition, ENTRIES, EXTENSIONS, Entry, Listing, OutputRule};
 use crate::contract::Contract;
 use crate::error::{Error, Result, guard};
 use crate::registry::{FuncSpec, Overload, Registry, same_signature};
@@ -70,7 +70,7 @@ fn overloads(entry: &Entry) -> Result<Vec<Overload>> {
     Ok(written)
 }
 
-fn signatures(key: &Key) -> Result<Vec<(Signature, &'static Definition)>> {
+fn signatures(key: &Listing) -> Result<Vec<(Signature, &'static Definition)>> {
     let Some((text, shapes)) = key.signature else {
         return Ok(key.target.iter().map(|definition| (own_signature(definition), definition)).collect());
     };
@@ -105,7 +105,7 @@ fn parameters(definition: &Definition, supplied: usize) -> Vec<Parameter> {
     all
 }
 
-fn overload(entry: &Entry, key: &Key, definition: &'static Definition, signature: Signature) -> Result<Overload> {
+fn overload(entry: &Entry, key: &Listing, definition: &'static Definition, signature: Signature) -> Result<Overload> {
     let rows = definition.body.parameters.slots();
     let supplied = key.supplied.iter().zip(parameters(definition, 0).split_off(rows));
     let supplied = supplied.map(|(argument, to)| argument.value_for(to.shape)).collect::<Result<Vec<_>, _>>()?;
@@ -123,18 +123,17 @@ fn overload(entry: &Entry, key: &Key, definition: &'static Definition, signature
     let docs: Vec<&str> = docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let constants = signature.fixed().len().saturating_sub(rows);
     let output = listed_output(definition, &signature)?;
-    let mut overload =
-        Overload::new(definition.kind, signature, move |contract| (definition.bind)(contract, definition))
-            .with_strict(parameters.iter().map(|parameter| !parameter.shape.takes_null()))
-            .with_parameter_names(parameters.iter().map(|each| *definition.names.get(each.place).unwrap_or(&"")))
-            .with_constants(constants)
-            .with_spec(FuncSpec::new(format!("{}{}", key.implementation, definition.generics), supplied))
-            .with_output(output)
-            .with_docs(docs.join("\n").trim())
-            .with_location(format!("{}:{}", entry.file, entry.line))
-            .with_volatile(entry.options.volatile || definition.options.volatile)
-            .with_exact(entry.options.exact || definition.options.exact)
-            .with_properties(definition.options.properties(entry.options));
+    let mut overload = Overload::new(definition.kind, signature, move |contract| definition.complete(contract))
+        .with_strict(parameters.iter().map(|parameter| !parameter.shape.takes_null()))
+        .with_parameter_names(parameters.iter().map(|each| *definition.names.get(each.place).unwrap_or(&"")))
+        .with_constants(constants)
+        .with_spec(FuncSpec::new(format!("{}{}", key.implementation, definition.generics), supplied))
+        .with_output(output)
+        .with_docs(docs.join("\n").trim())
+        .with_location(format!("{}:{}", entry.file, entry.line))
+        .with_volatile(entry.options.volatile || definition.options.volatile)
+        .with_exact(entry.options.exact || definition.options.exact)
+        .with_properties(definition.options.properties(entry.options));
     overload =
         defaults.into_iter().fold(overload, |overload, (position, value)| overload.with_default(position, value));
     if let Some(state) = definition.body.state {

@@ -13,7 +13,7 @@ use crate::types::{Kind, Refinement, Shape};
 use crate::value::{Cell, Value};
 
 /// One row to run a function's body on.
-pub struct RowJob<'a, 'job> {
+pub(super) struct RowJob<'a, 'job> {
     pub(super) row: RowForm<'a, 'job>,
     pub(super) buffer: &'a mut RowBuffer,
     pub(super) ty: &'a Type,
@@ -30,7 +30,7 @@ pub(super) enum RowForm<'a, 'job> {
 impl<'a> RowJob<'a, '_> {
     /// Calls the body once.
     #[inline]
-    pub fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
+    pub(super) fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
     where
         A: Args + AllBorrow<'a>,
         R: Output + 'a,

@@ -21,8 +21,7 @@ use crate::typed::{AllBorrow, Args, Output, Storage};
 use crate::types::to_arrow;
 use crate::value::{Cell, Value};
 
-type BatchEntry<C> = for<'a> fn(&'a C, BatchJob<'a>) -> Result<ArrayRef, Error>;
-type RowEntry<C> = for<'a> fn(&'a C, RowJob<'a, '_>) -> Result<(), Error>;
+pub(super) type ScalarEntry<C> = for<'a> fn(&'a C, Job<'a, '_>) -> Result<(), Error>;
 
 /// Completes a scalar's contract.
 pub fn scalar<C: Send + Sync + 'static>(
@@ -30,12 +29,11 @@ pub fn scalar<C: Send + Sync + 'static>(
     definition: &'static Definition,
     computed: Option<Field>,
     context: C,
-    batch: BatchEntry<C>,
-    row: RowEntry<C>,
+    entry: ScalarEntry<C>,
 ) -> Result<Completed> {
     let output = output_field(contract, definition, computed)?;
     let plan = Plan { data_type: to_arrow(&output.ty)?, ty: output.ty.clone() };
-    let completed = contract.scalar(output, Generated { context, batch, row, plan }).generated();
+    let completed = contract.scalar(output, Generated { context, entry, plan }).generated();
     Ok(if matches!(definition.body.storage, Storage::Borrowed) { completed.with_text_views() } else { completed })
 }
 
@@ -46,15 +44,18 @@ struct Plan {
 
 struct Generated<C> {
     context: C,
-    batch: BatchEntry<C>,
-    row: RowEntry<C>,
+    entry: ScalarEntry<C>,
     plan: Plan,
 }
 
 impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
     fn call(&self, batch: &Batch<'_>) -> Result<ArrayRef> {
-        let run =
-            |batch: &Batch<'_>| (self.batch)(&self.context, BatchJob { slot: &mut None, batch, plan: &self.plan });
+        let run = |batch: &Batch<'_>| {
+            let mut results = None;
+            let job = BatchJob { slot: &mut None, batch, plan: &self.plan };
+            (self.entry)(&self.context, Job(Work::Batch(job, &mut results)))?;
+            Ok(results.expect("a batch's job leaves its results"))
+        };
         let results = run(batch)?;
         Ok(if results.len() == batch.rows { results } else { row_by_row(batch, &run)? })
     }
@@ -67,7 +68,8 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
 
     #[inline]
     fn call_row_into<'a>(&'a self, row: Row<'a>, buffer: &'a mut RowBuffer, out: &mut Value<'a>) -> Result<()> {
-        Ok((self.row)(&self.context, RowJob { row: RowForm::Values(row.values, out), buffer, ty: &self.plan.ty })?)
+        let job = RowJob { row: RowForm::Values(row.values, out), buffer, ty: &self.plan.ty };
+        Ok((self.entry)(&self.context, Job(Work::Row(job)))?)
     }
 
     #[inline]
@@ -77,7 +79,8 @@ impl<C: Send + Sync + 'static> ScalarKernel for Generated<C> {
         buffer: &'a mut RowBuffer,
         out: &mut Option<Cell<&'a [u8]>>,
     ) -> Result<(), Error> {
-        (self.row)(&self.context, RowJob { row: RowForm::Cells(cells, out), buffer, ty: &self.plan.ty })
+        let job = RowJob { row: RowForm::Cells(cells, out), buffer, ty: &self.plan.ty };
+        (self.entry)(&self.context, Job(Work::Row(job)))
     }
 }
 
@@ -94,20 +97,55 @@ fn row_by_row(batch: &Batch<'_>, run: &dyn Fn(&Batch<'_>) -> Result<ArrayRef, Er
     concat(&results)
 }
 
-/// One batch to run a function's body on.
-pub struct BatchJob<'a> {
+/// A batch or a row to run a function's body on. One type serves both, so that the body is generated once for them.
+pub struct Job<'a, 'job>(Work<'a, 'job>);
+
+enum Work<'a, 'job> {
+    Batch(BatchJob<'a>, &'job mut Option<ArrayRef>),
+    Row(RowJob<'a, 'job>),
+}
+
+macro_rules! runs {
+    ($($(#[$docs:meta])* $name:ident: $is_volatile:literal,)*) => {
+        impl<'a> Job<'a, '_> {$(
+            $(#[$docs])*
+            #[inline]
+            pub fn $name<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
+            where
+                A: Args + AllBorrow<'a>,
+                R: Output + 'a,
+                E: Display,
+            {
+                match self.0 {
+                    Work::Batch(job, results) => job.run::<$is_volatile, A, R, E>(body, results),
+                    Work::Row(job) => job.run(body),
+                }
+            }
+        )*}
+    };
+}
+
+runs! {
+    /// Runs a body that may be called again for a row.
+    run: false,
+    /// Runs a body once for each row.
+    run_volatile: true,
+}
+
+struct BatchJob<'a> {
     slot: &'a mut Option<Opened>,
     batch: &'a Batch<'a>,
     plan: &'a Plan,
 }
 
 impl<'a> BatchJob<'a> {
-    /// Runs the row loop.
-    #[inline]
-    pub fn run<const VOLATILE: bool, A, R, E>(
+    /// Runs the row loop. Inlined, its frame would be set up for each single row too.
+    #[inline(never)]
+    fn run<const VOLATILE: bool, A, R, E>(
         self,
         body: impl Fn(A, &mut Builder) -> Result<R, E>,
-    ) -> Result<ArrayRef, Error>
+        results: &mut Option<ArrayRef>,
+    ) -> Result<(), Error>
     where
         A: Args + AllBorrow<'a>,
         R: Output,
@@ -147,13 +185,14 @@ impl<'a> BatchJob<'a> {
                     Err(Stop::AtBlock(_)) => unreachable!("a careful loop has no such stop"),
                 }
             };
-            Ok(fixed_array(&plan.data_type, values, validity, batch.rows))
+            *results = Some(fixed_array(&plan.data_type, values, validity, batch.rows));
         } else {
             let mut builder = builder(opened, plan, R::STORAGE)?;
             // SAFETY: the columns were opened for the body's parameters and live for `'a`.
             unsafe { dispatch(Appended(rows), opened.columns.as_slice(), &mut builder) }?;
-            builder.finish()
+            *results = Some(builder.finish()?);
         }
+        Ok(())
     }
 }
 
