@@ -10,7 +10,7 @@ use syn::{
 };
 
 use crate::errors::{Errors, suggestion};
-use crate::key::Key;
+use crate::key::OverloadKey;
 
 const OPTIONS: [&str; 17] = [
     "aggregate",
@@ -90,7 +90,7 @@ pub struct TypeList {
 
 /// `overload(..) => Target(..)`
 pub struct Overload {
-    pub key: Key,
+    pub key: OverloadKey,
     pub target: syn::Path,
     pub arguments: Vec<Expr>,
 }
@@ -310,7 +310,7 @@ fn overload(input: ParseStream, errors: &mut Errors) -> syn::Result<Option<Overl
     }
     let inside;
     let parentheses = parenthesized!(inside in input);
-    let key = errors.keep(Key::parse(inside.parse()?, parentheses.span));
+    let key = errors.keep(OverloadKey::parse(inside.parse()?, parentheses.span));
     input.parse::<Token![=>]>().map_err(|_| Error::new(parentheses.span.join(), USAGE))?;
     let target = expect(input, USAGE)?;
     let mut arguments = Vec::new();

@@ -5,13 +5,13 @@ use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use syn::{Error, LitStr};
 use udf_schema::{ParseError, Signature};
 
-pub struct Key {
+pub struct OverloadKey {
     pub signature: Signature,
     /// The parentheses and all between them.
     pub span: Span,
 }
 
-impl Key {
+impl OverloadKey {
     pub fn parse(tokens: TokenStream, parentheses: DelimSpan) -> syn::Result<Self> {
         let mut source = Source::default();
         source.write(tokens);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use udf_duckdb::package::Key;
+use udf_duckdb::package::ExtensionKey;
 use udf_package::{Built, Dist, Library, Platform};
 use udf_postgres::package as postgres;
 use udf_runtime::Registry;
@@ -42,7 +42,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let is_option = |key: &Path| key.to_str().is_some_and(|key| key.starts_with("--") && !key.starts_with("---"));
     ensure!(!options.sign.as_deref().is_some_and(is_option), "--sign needs the file of a key after it");
-    let key = options.sign.as_deref().map(Key::read).transpose()?;
+    let key = options.sign.as_deref().map(ExtensionKey::read).transpose()?;
     let server = options.pg_config.as_deref().map(postgres::Server::of).transpose()?;
     let starts: Vec<Start> =
         options.upgrade_from.iter().map(|argument| Start::open(argument)).collect::<Result<_>>()?;
@@ -82,7 +82,12 @@ pub fn build(source: &Crate, targets: &[Target]) -> Result<Built> {
 }
 
 /// Adds every package, and says how to use each.
-pub fn package(built: &Built, dist: &mut Dist, key: Option<&Key>, postgres: &postgres::Options) -> Result<Vec<String>> {
+pub fn package(
+    built: &Built,
+    dist: &mut Dist,
+    key: Option<&ExtensionKey>,
+    postgres: &postgres::Options,
+) -> Result<Vec<String>> {
     let add = |library: &Library| format!("Library: {}", dist.add(&library.path, library.bytes.clone()).display());
     let mut lines: Vec<String> = built.libraries.iter().map(add).collect();
     let listing = format!("{}\n", list::json::render(&built.registry, Some(&built.version)));

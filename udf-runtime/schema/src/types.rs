@@ -8,6 +8,7 @@ use crate::Kind;
 pub const MAX_DEPTH: usize = 64;
 
 /// The most numbers in a vector of fixed length. DuckDB allows no more.
+#[doc(hidden)]
 pub const MAX_VECTOR_LENGTH: usize = 100_000;
 
 /// The logical type of a value, whatever its encoding.

@@ -38,12 +38,12 @@ impl AggregateKernel for Distinct {
     }
 }
 
-type Key = Vec<Value<'static>>;
+type DistinctRow = Vec<Value<'static>>;
 
 #[derive(Default)]
 struct Set {
     /// Ordered, so that a sum of floats does not depend on a hasher's seed.
-    times: BTreeMap<Key, i64>,
+    times: BTreeMap<DistinctRow, i64>,
     /// The inner state holds a row that has left, or lacks one.
     is_stale: Cell<bool>,
     is_running: Cell<bool>,
@@ -56,12 +56,12 @@ struct Sets {
     bytes: usize,
 }
 
-fn weight(key: &Key) -> usize {
-    2 * size_of::<(Key, i64)>() + key.iter().map(|value| size_of_val(value) + value.heap_size()).sum::<usize>()
+fn weight(key: &DistinctRow) -> usize {
+    2 * size_of::<(DistinctRow, i64)>() + key.iter().map(|value| size_of_val(value) + value.heap_size()).sum::<usize>()
 }
 
 impl Sets {
-    fn count(&mut self, key: Key, change: i64, group: usize) -> Result<()> {
+    fn count(&mut self, key: DistinctRow, change: i64, group: usize) -> Result<()> {
         let set = &mut self.sets[group];
         match set.times.get_mut(&key) {
             Some(times) if times.saturating_add(change) > 0 => *times = times.saturating_add(change),
@@ -105,7 +105,7 @@ impl Sets {
             let types = &self.kernel.types;
             let column = |(position, ty)| {
                 Value::to_array(
-                    &set.times.keys().map(|key: &Key| Value::borrowed(&key[position])).collect::<Vec<_>>(),
+                    &set.times.keys().map(|key: &DistinctRow| Value::borrowed(&key[position])).collect::<Vec<_>>(),
                     ty,
                 )
             };
@@ -173,7 +173,7 @@ impl States for Sets {
     }
 
     fn partials(&self, groups: Groups<'_>) -> Result<ArrayRef> {
-        fn element<'a>((key, times): (&'a Key, &i64)) -> Value<'a> {
+        fn element<'a>((key, times): (&'a DistinctRow, &i64)) -> Value<'a> {
             let fields = [Value::Long(*times)].into_iter().chain(key.iter().map(Value::borrowed));
             if key.is_empty() { Value::Long(*times) } else { Value::Tuple(fields.collect()) }
         }

@@ -50,13 +50,13 @@ pub(super) fn check_limit(bytes: usize) -> Result<(), Error> {
 #[inline]
 pub(super) fn check_memory(bytes: usize) -> Result<(), Error> {
     #[cold]
-    fn ask(bytes: usize) -> Result<(), Error> {
+    fn probe_allocator(bytes: usize) -> Result<(), Error> {
         let mut trial = Vec::<u8>::new();
         trial.try_reserve_exact(bytes).map_err(|_| too_large())?;
         drop(std::hint::black_box(trial));
         Ok(())
     }
-    if bytes > SMALL { ask(bytes) } else { Ok(()) }
+    if bytes > SMALL { probe_allocator(bytes) } else { Ok(()) }
 }
 
 #[cold]

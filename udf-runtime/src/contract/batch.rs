@@ -97,6 +97,7 @@ impl Batch<'_> {
     ///
     /// # Errors
     /// Those of `work`.
+    #[doc(hidden)]
     pub fn without_repeats(&self, work: impl FnOnce(&Batch<'_>) -> Result<ArrayRef>) -> Result<ArrayRef> {
         let (mut firsts, mut is_first) = (HashMap::<Box<[u8]>, u64>::new(), vec![false; self.rows]);
         let mut sources: Vec<u64> = (0..self.rows as u64).collect();

@@ -68,7 +68,7 @@ impl<T, R> Binding<T, R> {
 
 /// All that tells one binding of a function from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Instance {
+struct BindingKey {
     overload: usize,
     types: Vec<Type>,
     constants: Box<[Cell<Box<[u8]>>]>,
@@ -78,7 +78,7 @@ struct Instance {
 pub struct Resolver<T, R> {
     /// Those that serve every row of the same classes and constants, newest first, by [`packed`] classes.
     settled: Vec<(u64, Rc<Binding<T, R>>)>,
-    bindings: Calls<Instance, Rc<Binding<T, R>>>,
+    bindings: Calls<BindingKey, Rc<Binding<T, R>>>,
     chooser: Chooser<R>,
     function: Function,
     bind: fn(&Call) -> Result<T, Error>,
@@ -122,20 +122,20 @@ impl<T, R: Reading> Resolver<T, R> {
                 .map_err(|error| unreadable(&self.function, cells, position, &error))
         });
         let constants = cells[first_constant..].iter().map(|cell| cell.keep()).collect();
-        let instance = Instance { overload: choice.overload, types: types.collect::<Result<_, _>>()?, constants };
+        let key = BindingKey { overload: choice.overload, types: types.collect::<Result<_, _>>()?, constants };
 
         let is_open = |(reading, cell): (&R, &Cell<&[u8]>)| reading.is_open() && *cell != Cell::Null;
         let is_settled = choice.is_by_class && !choice.readings[..first_constant].iter().zip(cells).any(is_open);
-        let binding = self.bindings.get_mut(&instance, || {
-            let arguments = instance.types.iter().cloned().zip(choice.values).enumerate();
+        let binding = self.bindings.get_mut(&key, || {
+            let arguments = key.types.iter().cloned().zip(choice.values).enumerate();
             let arguments = arguments.map(|(position, (ty, value))| {
                 if position < first_constant { Argument::column(ty) } else { Argument::constant(ty, value) }
             });
             Ok::<_, Error>(Rc::new(Binding {
                 bound: (self.bind)(&self.function.resolve(&arguments.collect::<Vec<_>>())?)?,
                 readings: choice.readings.into(),
-                row_types: instance.types[..first_constant].into(),
-                constants: instance.constants.clone(),
+                row_types: key.types[..first_constant].into(),
+                constants: key.constants.clone(),
             }))
         })?;
         if let Some(classes) = packed(cells).filter(|_| is_settled) {

@@ -140,11 +140,7 @@ fn names(schema: &Schema) -> Option<Vec<&str>> {
 fn string(text: String, ty: &Type) -> Option<Value<'static>> {
     match ty {
         Type::CharArray | Type::Any => Some(text.into()),
-        Type::ByteArray => {
-            let digit = |byte: &u8| char::from(*byte).to_digit(16);
-            let byte = |pair: &[u8]| Some((digit(pair.first()?)? * 16 + digit(pair.get(1)?)?) as u8);
-            text.as_bytes().chunks(2).map(byte).collect::<Option<Vec<u8>>>().map(Value::from)
-        }
+        Type::ByteArray => hex::decode(text).ok().map(Value::from),
         Type::Float | Type::Double if text == "NaN" => number(&text, ty),
         _ => spelled::parse(&text, ty).ok(),
     }

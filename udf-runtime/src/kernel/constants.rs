@@ -34,7 +34,7 @@ impl<T: Arg> Constant for T {
         static LEFT_OUT: Value<'static> = Value::Null;
         let value = source.values.get(source.taken).unwrap_or(&LEFT_OUT);
         source.taken += 1;
-        // SAFETY: the contract holds the value for longer than `new` borrows it.
+        // SAFETY: the value is static or the source's, which outlives all that `T` borrows.
         unsafe { T::from_value(value) }.map_err(|unfit| match unfit {
             Unfit::Null => Error::planning(format!("parameter {} of `new` cannot be or hold a null", source.taken)),
             Unfit::Type => Error::planning(format!("the constant {value} is not of the type {}", T::SHAPE.to_type())),

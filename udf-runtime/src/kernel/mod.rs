@@ -23,6 +23,7 @@ mod row_loop;
 mod scalar;
 mod scratch;
 mod simd;
+mod state_vector;
 mod table;
 
 pub use aggregate::{Codec, Methods, aggregate, default_state, native, saved};

@@ -204,6 +204,7 @@ impl Function {
     }
 
     /// Whether the registry made it from another function, as it does `_by` and `_state`.
+    #[doc(hidden)]
     pub fn is_derived(&self) -> bool {
         self.table.is_derived
     }

@@ -5,6 +5,7 @@ mod function;
 mod names;
 mod overload;
 mod properties;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -99,6 +100,7 @@ impl Registry {
     }
 
     /// The forms of ordered and storable aggregates, such as `_by` and `_state`, whose names no other function has.
+    #[doc(hidden)]
     pub fn derived(&self) -> impl Iterator<Item = &Function> {
         self.index().derived()
     }

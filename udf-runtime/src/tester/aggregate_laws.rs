@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::compare::Closeness;
 use super::encode::{Encoder, Style};
 use super::generate::{one_in, pick};
-use super::subject::{Bound, finished, read};
+use super::subject::{BoundCall, finished, read};
 use super::trial::{Fault, Law, Outcome, Picks, Trial, listed, shown};
 use crate::bound::{Aggregate, GroupStates};
 use crate::contract::{Groups, Input};
@@ -15,26 +15,31 @@ use crate::types::from_arrow;
 use crate::value::Value;
 
 pub(super) const LAWS: &[Law] = &[
-    Law { breach: "the result depends on the size of the batches", test: batches },
-    Law { breach: "the row entry differs from the batch entry", test: by_row },
-    Law { breach: "asking for the result changes the state", test: running },
-    Law { breach: "the running results differ from those of the first rows", test: cumulative },
-    Law { breach: "a row reaches the wrong group, or gets past a filter", test: grouped },
-    Law { breach: "a group is not back at its start after a reset", test: reused },
-    Law { breach: "the result depends on the order of the rows; if it is meant to, mark it `ordered`", test: shuffled },
-    Law { breach: "merging the states of parts differs from one pass over the rows", test: merged },
-    Law { breach: "a state changes on its way out to a partial state and back", test: shipped },
-    Law { breach: "a state that was restored from a partial state goes on differently", test: resumed },
-    Law { breach: "merging partial states differs from one pass over the rows", test: exchanged },
-    Law { breach: "a sliding frame differs from one pass over the rows that are in it", test: sliding },
-    Law { breach: "DISTINCT differs from one pass over the different rows", test: distinct },
+    Law { violation: "the result depends on the size of the batches", test: batches },
+    Law { violation: "the row entry differs from the batch entry", test: by_row },
+    Law { violation: "asking for the result changes the state", test: running },
+    Law { violation: "the running results differ from those of the first rows", test: cumulative },
+    Law { violation: "a row reaches the wrong group, or gets past a filter", test: grouped },
+    Law { violation: "a group is not back at its start after a reset", test: reused },
+    Law {
+        violation: "the result depends on the order of the rows; if it is meant to, mark it `ordered`",
+        test: shuffled,
+    },
+    Law { violation: "merging the states of parts differs from one pass over the rows", test: merged },
+    Law { violation: "a state changes on its way out to a partial state and back", test: shipped },
+    Law { violation: "a state that was restored from a partial state goes on differently", test: resumed },
+    Law { violation: "merging partial states differs from one pass over the rows", test: exchanged },
+    Law { violation: "a sliding frame differs from one pass over the rows that are in it", test: sliding },
+    Law { violation: "DISTINCT differs from one pass over the different rows", test: distinct },
 ];
 
 const ONLY: Groups<'static> = Groups::One(0);
 
 impl Trial<'_> {
     fn aggregate(&self) -> &Aggregate {
-        let Bound::Aggregate(aggregate) = &self.subject.bound else { unreachable!("these laws are for aggregates") };
+        let BoundCall::Aggregate(aggregate) = &self.subject.bound else {
+            unreachable!("these laws are for aggregates")
+        };
         aggregate
     }
 

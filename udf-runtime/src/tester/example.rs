@@ -2,7 +2,7 @@
 
 use udf_schema::MAX_DEPTH;
 
-use super::subject::Bound;
+use super::subject::BoundCall;
 use crate::error::Error;
 use crate::registry::{Function, Registry};
 use crate::resolve::{Argument, Call};
@@ -22,7 +22,7 @@ impl Example {
             let (name, literals) = parse(text)?;
             let function = registry.function(name)?;
             let example = Self::new(function, literals)?;
-            Bound::new(&example.call)?;
+            BoundCall::new(&example.call)?;
             Ok((function, example))
         };
         read().map_err(|error: Error| Error::planning(format!("the example {}: {error}", abridged(&text.into()))))

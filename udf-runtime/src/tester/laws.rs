@@ -6,7 +6,7 @@ use super::aggregate_laws;
 use super::compare::is_identical;
 use super::encode::{Encoder, Style};
 use super::generate::{one_in, pick};
-use super::subject::{Bound, Row, read, yielded};
+use super::subject::{BoundCall, Row, read, yielded};
 use super::trial::{Fault, Law, Outcome, Trial, listed, shown, weight};
 use crate::bound::Scalar;
 use crate::contract::{Input, RowBuffer};
@@ -26,51 +26,51 @@ pub(super) fn of(kind: FunctionKind) -> impl Iterator<Item = &'static Law> {
 
 /// Making a trial is the whole test.
 pub(super) const RUNS: Law =
-    Law { breach: "it panics or breaks its contract; to refuse a row, return an error", test: |_, _| Ok(()) };
+    Law { violation: "it panics or breaks its contract; to refuse a row, return an error", test: |_, _| Ok(()) };
 
 const COMMON: &[Law] = &[
     Law {
-        breach: "it panics or breaks its contract on a plain batch",
+        violation: "it panics or breaks its contract on a plain batch",
         test: |trial, _| {
             let outcomes = [trial.subject.run_plain(&[]), trial.subject.run_plain(&trial.rows)];
             let fault = outcomes.into_iter().filter_map(Result::err).find(|error| error.kind() != ErrorKind::Row);
             fault.map_or(Ok(()), |error| Err(error.into()))
         },
     },
-    Law { breach: "the same call gives different results; if it is meant to, mark it `volatile`", test: repeated },
-    Law { breach: "the result depends on the other rows of the batch", test: batched },
+    Law { violation: "the same call gives different results; if it is meant to, mark it `volatile`", test: repeated },
+    Law { violation: "the result depends on the other rows of the batch", test: batched },
     Law {
-        breach: "the result depends on what is stored under nulls",
+        violation: "the result depends on what is stored under nulls",
         test: |trial, rng| styled(trial, rng, Style { has_junk: true, ..Style::PLAIN }),
     },
     Law {
-        breach: "the result changes when the arrays are slices of longer ones",
+        violation: "the result changes when the arrays are slices of longer ones",
         test: |trial, rng| styled(trial, rng, Style { is_sliced: true, ..Style::PLAIN }),
     },
     Law {
-        breach: "the result depends on the Arrow encoding",
+        violation: "the result depends on the Arrow encoding",
         test: |trial, rng| styled(trial, rng, Style { is_recoded: true, ..Style::PLAIN }),
     },
     Law {
-        breach: "the result changes with slices of other encodings that have junk under their nulls",
+        violation: "the result changes with slices of other encodings that have junk under their nulls",
         test: |trial, rng| styled(trial, rng, Style::ALL),
     },
-    Law { breach: "a constant gives another result than a column of that value", test: constants },
-    Law { breach: "the result changes in a long batch", test: long },
+    Law { violation: "a constant gives another result than a column of that value", test: constants },
+    Law { violation: "the result changes in a long batch", test: long },
 ];
 
-const REFUSALS: Law = Law { breach: "a row's error depends on its batch, or outlasts it", test: refusals };
+const REFUSALS: Law = Law { violation: "a row's error depends on its batch, or outlasts it", test: refusals };
 
 const SCALAR: &[Law] = &[
-    Law { breach: "the row entry differs from the batch entry", test: by_row },
+    Law { violation: "the row entry differs from the batch entry", test: by_row },
     REFUSALS,
-    Law { breach: "the `try_` form does not give null for just the rows that fail", test: try_form },
+    Law { violation: "the `try_` form does not give null for just the rows that fail", test: try_form },
 ];
 
 const TABLE: &[Law] = &[
-    Law { breach: "the rows depend on how many are asked for at a time", test: chunked },
+    Law { violation: "the rows depend on how many are asked for at a time", test: chunked },
     REFUSALS,
-    Law { breach: "the form that returns a bag differs from the rows", test: bag_form },
+    Law { violation: "the form that returns a bag differs from the rows", test: bag_form },
 ];
 
 fn repeated(trial: &Trial<'_>, _: &mut Rng) -> Result<(), Fault> {
@@ -116,7 +116,7 @@ fn constants(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     let how = |when: &str| format!("{} rows of {}, {when}", picks.len(), layouts(&inputs));
     trial.agree(&picks, subject.bound.run(&inputs, picks.len()), || how("not known when planned"))?;
     // A factory that sees the constant may rightly refuse it, or choose another output type.
-    match subject.call.function().resolve(&arguments).and_then(|call| Bound::new(&call)) {
+    match subject.call.function().resolve(&arguments).and_then(|call| BoundCall::new(&call)) {
         Ok(bound) if bound.output() == subject.bound.output() => {
             trial.agree(&picks, bound.run(&inputs, picks.len()), || how("known when planned"))
         }
@@ -139,7 +139,7 @@ fn long(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
     let got = trial.subject.bound.run(&inputs, picks.len());
     let how = || format!("{} rows drawn from these", picks.len());
     match &trial.subject.bound {
-        Bound::Aggregate(aggregate) => {
+        BoundCall::Aggregate(aggregate) => {
             let expected = aggregate_laws::in_batches(aggregate, &inputs, picks.len(), 50);
             trial.compare(trial.closeness(), expected, got, || format!("{}, against batches of 50", how()))
         }
@@ -160,7 +160,7 @@ fn each_row(trial: &Trial<'_>, scalar: &Scalar) -> Outcome {
 }
 
 fn by_row(trial: &Trial<'_>, _: &mut Rng) -> Result<(), Fault> {
-    let Bound::Scalar(scalar) = &trial.subject.bound else { return Ok(()) };
+    let BoundCall::Scalar(scalar) = &trial.subject.bound else { return Ok(()) };
     trial.agree(&trial.all(), each_row(trial, scalar), String::new)?;
     trial.refused.iter().try_for_each(|(row, error)| {
         let got = scalar.call_row(row, &mut RowBuffer::default()).map(|value| vec![value.into_owned()]);
@@ -203,7 +203,7 @@ fn try_form(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
 }
 
 fn chunked(trial: &Trial<'_>, rng: &mut Rng) -> Result<(), Fault> {
-    let Bound::Table(table) = &trial.subject.bound else { return Ok(()) };
+    let BoundCall::Table(table) = &trial.subject.bound else { return Ok(()) };
     let chunk_rows = rng.usize(1..=3);
     let got = yielded(table, &trial.subject.plain(&trial.rows)?, trial.rows.len(), chunk_rows);
     trial.agree(&trial.all(), got, || format!("chunks of {chunk_rows}"))

@@ -6,7 +6,7 @@ use super::Plan;
 use super::calls::{Calls, grows_with_a_number};
 use super::generate::Reach;
 use super::search::{REACHES, seeded};
-use super::subject::{Bound, MOST_YIELDED, Row, Subject, spelled};
+use super::subject::{BoundCall, MOST_YIELDED, Row, Subject, spelled};
 use super::trial::shown;
 use super::watch::{Watch, hushed};
 use crate::error::Error;
@@ -91,7 +91,7 @@ pub(super) fn draw(
         }
         let Subject { call, arguments, bound, .. } = subject;
         let columns = match &bound {
-            Bound::Table(table) => table.columns().iter().map(|column| column.name().clone()).collect(),
+            BoundCall::Table(table) => table.columns().iter().map(|column| column.name().clone()).collect(),
             _ => Vec::new(),
         };
         let (output, tolerance) = (bound.output().clone(), plan.tolerance);
@@ -103,15 +103,16 @@ pub(super) fn draw(
 /// An aggregate also gets the shorter groups, so that a difference shows on few rows.
 fn cases(subject: &Subject, rows: Vec<Row>, watch: &Watch) -> Vec<Case> {
     let groups: Vec<&[Row]> = match subject.bound {
-        Bound::Aggregate(_) => [1, 2, 3].into_iter().filter_map(|count| rows.get(..count)).chain([&rows[..]]).collect(),
+        BoundCall::Aggregate(_) => {
+            [1, 2, 3].into_iter().filter_map(|count| rows.get(..count)).chain([&rows[..]]).collect()
+        }
         _ => rows.chunks(1).collect(),
     };
     let case = |group: &[Row]| {
         watch.starting(format!("{} on {}", spelled(&subject.call, &subject.arguments), shown(group)));
         let answer = hushed(|| subject.run_plain(&Vec::from_iter(group))).map(|mut answers| answers.remove(0));
         // It may never end.
-        let is_cut_short =
-            matches!((&subject.bound, &answer), (Bound::Table(_), Ok(Value::Bag(rows))) if rows.len() == MOST_YIELDED);
+        let is_cut_short = matches!((&subject.bound, &answer), (BoundCall::Table(_), Ok(Value::Bag(rows))) if rows.len() == MOST_YIELDED);
         (!is_cut_short).then(|| Case { rows: group.to_vec(), shown: shown(group), answer })
     };
     groups.into_iter().filter(|group| !group.is_empty()).filter_map(case).collect()

@@ -111,8 +111,8 @@ impl Search<'_> {
             match Subject::new(call, arguments) {
                 Ok(subject) => return Ok(Some(subject)),
                 Err(error) if error.kind() == ErrorKind::Panic => {
-                    let breach = "binding it panics; to refuse a call, return an error";
-                    return Err([breach.to_owned()].into_iter().chain(Fault::from(error).0).collect());
+                    let violation = "binding it panics; to refuse a call, return an error";
+                    return Err([violation.to_owned()].into_iter().chain(Fault::from(error).0).collect());
                 }
                 Err(error) => {
                     self.calls.learn_from(&error.to_string());
@@ -145,7 +145,7 @@ impl Search<'_> {
                 return Err(self.failure(subject, law, (rows.clone(), fault)));
             }
         }
-        if trial.is_telling() {
+        if trial.has_evidence() {
             self.tally.telling_rounds += 1;
         } else {
             self.tally.barren_rounds += 1;
@@ -159,17 +159,18 @@ impl Search<'_> {
     fn failure(&self, subject: &Subject, law: &'static Law, failing: (Vec<Row>, Fault)) -> Failure {
         let test = |law: &Law, rows: &[Row]| match Trial::new(subject, self.plan, rows) {
             Ok(trial) => (0..SHRINKING_SEEDS).find_map(|seed| (law.test)(&trial, &mut Rng::with_seed(seed)).err()),
-            Err(fault) => (law.breach == laws::RUNS.breach).then_some(fault),
+            Err(fault) => (law.violation == laws::RUNS.violation).then_some(fault),
         };
         let types: Vec<&Type> = subject.types().filter(|_| !self.plan.has_only_examples).collect();
         let (law, (rows, Fault(lines))) = hushed(|| {
             // A simpler law may have held on these rows only by chance, and it would name the cause better.
-            let mut simpler = laws::of(subject.call.function().kind()).take_while(|other| other.breach != law.breach);
+            let mut simpler =
+                laws::of(subject.call.function().kind()).take_while(|other| other.violation != law.violation);
             let simplest = simpler.find_map(|other| Some((other, test(other, &failing.0)?)));
             let (law, fault) = simplest.unwrap_or((law, failing.1));
             (law, shrink((failing.0, fault), &types, |rows| test(law, rows)))
         });
         let call = format!("call:     {}", spelled(&subject.call, &subject.arguments));
-        [law.breach.to_owned(), call, format!("rows:     {}", shown(&rows))].into_iter().chain(lines).collect()
+        [law.violation.to_owned(), call, format!("rows:     {}", shown(&rows))].into_iter().chain(lines).collect()
     }
 }

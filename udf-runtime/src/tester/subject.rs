@@ -19,13 +19,13 @@ pub(super) type Row = Vec<Value<'static>>;
 pub(super) const MOST_YIELDED: usize = 300;
 
 #[allow(clippy::large_enum_variant, reason = "there is one for each call")]
-pub(super) enum Bound {
+pub(super) enum BoundCall {
     Scalar(Scalar),
     Aggregate(Aggregate),
     Table(Table),
 }
 
-impl Bound {
+impl BoundCall {
     pub(super) fn new(call: &Call) -> Result<Self, Error> {
         Ok(match call.function().kind() {
             FunctionKind::Scalar => Self::Scalar(call.scalar()?),
@@ -98,16 +98,16 @@ pub(super) struct Subject {
     pub(super) call: Call,
     /// Columns, then constants.
     pub(super) arguments: Vec<Argument>,
-    pub(super) bound: Bound,
+    pub(super) bound: BoundCall,
     /// A scalar's `try_` form or a table function's bag form.
     pub(super) other_form: Option<Scalar>,
 }
 
 impl Subject {
     pub(super) fn new(call: Call, arguments: Vec<Argument>) -> Result<Self, Error> {
-        let bound = Bound::new(&call)?;
+        let bound = BoundCall::new(&call)?;
         let other_form = match (&bound, call.function().try_form()) {
-            (Bound::Table(_), _) => Some(call.scalar()?),
+            (BoundCall::Table(_), _) => Some(call.scalar()?),
             (_, Some(function)) => Some(function.resolve(&arguments)?.scalar()?),
             _ => None,
         };

@@ -5,7 +5,7 @@ use udf_schema::Type;
 
 use super::Plan;
 use super::compare::Closeness;
-use super::subject::{Bound, MOST_YIELDED, Row, Subject};
+use super::subject::{BoundCall, MOST_YIELDED, Row, Subject};
 use crate::contract::Groups;
 use crate::error::{Error, ErrorKind};
 use crate::value::{Value, abridged};
@@ -13,11 +13,11 @@ use crate::value::{Value, abridged};
 /// Something that must hold of every function.
 pub(super) struct Law {
     /// What it means when it does not.
-    pub(super) breach: &'static str,
+    pub(super) violation: &'static str,
     pub(super) test: fn(&Trial<'_>, &mut Rng) -> Result<(), Fault>,
 }
 
-/// The lines that show a breach.
+/// The lines that show a violation.
 pub(super) struct Fault(pub(super) Vec<String>);
 
 impl From<Error> for Fault {
@@ -48,7 +48,7 @@ impl<'a> Trial<'a> {
         for row in rows {
             let outcome = match &subject.bound {
                 // `finish` may rightly refuse a group of one.
-                Bound::Aggregate(aggregate) => {
+                BoundCall::Aggregate(aggregate) => {
                     aggregate.states(1)?.update(&subject.plain(&[row])?, 1, Groups::One(0), None).map(|()| Vec::new())
                 }
                 _ => subject.run_plain(&[row]),
@@ -66,7 +66,7 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn is_aggregate(&self) -> bool {
-        matches!(self.subject.bound, Bound::Aggregate(_))
+        matches!(self.subject.bound, BoundCall::Aggregate(_))
     }
 
     pub(super) fn all(&self) -> Vec<usize> {
@@ -78,9 +78,9 @@ impl<'a> Trial<'a> {
     }
 
     /// Whether the body ran and gave something. Agreement on nothing but nulls and errors proves little.
-    pub(super) fn is_telling(&self) -> bool {
+    pub(super) fn has_evidence(&self) -> bool {
         let is_something = |result: &Value<'_>| match (&self.subject.bound, result) {
-            (Bound::Table(_), Value::Bag(rows)) => !rows.is_empty(),
+            (BoundCall::Table(_), Value::Bag(rows)) => !rows.is_empty(),
             (bound, result) => !result.is_null() || *bound.output() == Type::Null,
         };
         if self.is_aggregate() {
@@ -91,7 +91,7 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn is_cut_short(&self, result: &Value<'_>) -> bool {
-        matches!((&self.subject.bound, result), (Bound::Table(_), Value::Bag(rows)) if rows.len() == MOST_YIELDED)
+        matches!((&self.subject.bound, result), (BoundCall::Table(_), Value::Bag(rows)) if rows.len() == MOST_YIELDED)
     }
 
     pub(super) fn expected(&self, picks: Picks<'_>) -> Outcome {

@@ -7,6 +7,8 @@ use udf_schema::Type;
 use super::Value;
 
 /// One argument of one row, in an engine whose values have no static type.
+///
+/// It gains no variants, since a host that passed over a new one would give a wrong answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cell<Bytes> {
     /// A null.

@@ -13,6 +13,7 @@ mod order;
 mod parse;
 mod refined;
 pub(crate) mod temporal;
+mod timestamp;
 mod zone;
 
 use std::borrow::Cow;
@@ -32,7 +33,7 @@ pub use interval::Interval;
 pub use parse::read_bytes;
 pub use refined::uuid_text;
 pub(crate) use refined::{check_length, null_in_vector, variant_of};
-pub use temporal::Timestamp;
+pub use timestamp::Timestamp;
 use udf_schema::{DateTimeType, Schema, TimeUnit, Type};
 pub(crate) use zone::Zone;
 

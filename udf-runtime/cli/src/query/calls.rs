@@ -96,7 +96,7 @@ fn quote_fields(root: &Expr, path: &mut [AccessExpr]) {
 
 /// DataFusion gives all scans of one of its own table functions one name, and so would take `(SELECT .. FROM range(2))`
 /// and `(SELECT .. FROM range(3))` for one subquery.
-pub fn tell_scans_apart(plan: LogicalPlan, state: &SessionState, scans: &mut u64) -> Result<LogicalPlan> {
+pub fn number_scans(plan: LogicalPlan, state: &SessionState, scans: &mut u64) -> Result<LogicalPlan> {
     let rename = |node: LogicalPlan| match node {
         LogicalPlan::TableScan(scan)
             if scan.table_name.table().strip_suffix("()").is_some_and(|f| state.table_functions().contains_key(f)) =>

@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
         for (name, _) in files {
             self.context.deregister_table(name)?;
         }
-        calls::tell_scans_apart(plan?, &state, &mut self.scans)
+        calls::number_scans(plan?, &state, &mut self.scans)
     }
 
     /// DataFusion knows nothing of files or libraries, so its word on a missing name would mislead.

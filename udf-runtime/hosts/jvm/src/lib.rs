@@ -2,6 +2,8 @@
 //!
 //! A host plans a call and says how its values are laid out. This crate runs the call for the classes in `java/`.
 
+#![doc(hidden)]
+
 mod aggregate;
 mod call;
 #[cfg(test)]

@@ -28,16 +28,16 @@ record Request(String function, List<String> constants, List<Shape> arguments) {
   }
 
   Plan plan() {
-    Iterator<String> reply = List.of(ask("plan").split(" ")).iterator();
+    Iterator<String> reply = List.of(describe("plan").split(" ")).iterator();
     return new Plan(Boolean.parseBoolean(reply.next()), HexFormat.of().parseHex(reply.next()), Shape.parse(reply));
   }
 
   /** The lines of {@code table.rs}. */
   List<String> table() {
-    return ask("table").lines().toList();
+    return describe("table").lines().toList();
   }
 
-  private String ask(String question) {
+  private String describe(String question) {
     Native.load();
     return Native.describe(HOST, question + " " + words());
   }

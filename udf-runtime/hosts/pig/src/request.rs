@@ -26,7 +26,7 @@ pub(crate) fn describe(text: &str) -> Result<String> {
     // A table function's name is that of its column, and not of its bag.
     let output = call.overload().output().filter(|_| function.kind() != FunctionKind::Table).map(|it| it.to_field());
     let result = words::field(output.and_then(|field| field.name).as_deref(), &held(plan.planned.result()));
-    Ok(format!("{} {} {result}", function.is_try(), words::hexadecimal(&appended)))
+    Ok(format!("{} {} {result}", function.is_try(), hex::encode(appended)))
 }
 
 pub(crate) fn to_run(text: &str) -> Result<Plan> {

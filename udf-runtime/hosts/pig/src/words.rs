@@ -32,9 +32,7 @@ impl<'a> Words<'a> {
 
     /// Any text, in hexadecimal.
     pub(crate) fn text(&mut self) -> Result<String> {
-        let pairs = self.word()?.as_bytes().chunks(2);
-        let bytes = pairs.map(|pair| Ok(u8::from_str_radix(str::from_utf8(pair)?, 16)?));
-        Ok(String::from_utf8(bytes.collect::<Result<_>>()?)?)
+        Ok(String::from_utf8(hex::decode(self.word()?)?)?)
     }
 
     pub(crate) fn field(&mut self) -> Result<Field> {
@@ -55,10 +53,6 @@ impl<'a> Words<'a> {
     }
 }
 
-pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// A field whose type is one of Pig's.
 pub(crate) fn field(name: Option<&str>, ty: &Type) -> String {
     let details = match ty {
@@ -68,7 +62,7 @@ pub(crate) fn field(name: Option<&str>, ty: &Type) -> String {
         Type::Map(_) => format!(" 1 {}", field(None, &ty.element().unwrap_or(Type::Null))),
         _ => String::new(),
     };
-    format!("{} {}{details}", hexadecimal(name.unwrap_or_default().as_bytes()), types::name(ty))
+    format!("{} {}{details}", hex::encode(name.unwrap_or_default()), types::name(ty))
 }
 
 /// Pig refuses a schema that has a name twice.

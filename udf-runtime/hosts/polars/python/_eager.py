@@ -10,14 +10,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _catalog, _constants, _forms, _numpy, _pandas
-from ._native import PLAIN, Chunks, arrow_source, ask
+from ._native import PLAIN, Chunks, arrow_source, call_library
 
 
 def call(function: str, arguments: Sequence[object], step: str = "result") -> Any:
     for argument in arguments:
         if type(argument) not in PLAIN:
             return _call_on_anything(function, arguments, step)
-    return ask((step, function, [], [*arguments], None))
+    return call_library((step, function, [], [*arguments], None))
 
 
 def arrow(function: str, arguments: Sequence[object], step: str = "array", partials: object = None) -> Any:
@@ -77,7 +77,7 @@ def reply(
             sources.append(
                 ("value", _constants.encode(argument, is_data=True)) if is_value else _source(argument, kept)
             )
-    return ask((step, function, omitted, sources, None if partials is None else _source(partials, kept)))
+    return call_library((step, function, omitted, sources, None if partials is None else _source(partials, kept)))
 
 
 def _is_arrow(argument: object) -> bool:

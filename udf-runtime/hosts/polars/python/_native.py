@@ -34,7 +34,7 @@ def _entry() -> Callable[[bytes, int], bytes]:
     return entry
 
 
-def ask(request: tuple[object, ...]) -> Any:
+def call_library(request: tuple[object, ...]) -> Any:
     pickled = pickle.dumps(request)
     reply = pickle.loads(_entry()(pickled, len(pickled)))
     return reply if type(reply) in PLAIN else _decoded(reply)
@@ -56,15 +56,15 @@ class Array:
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         get_pointer = ctypes.cast(capsule_address, ctypes.c_void_p).value
-        schema, array, drop_schema, drop_array = ask(("export", self._address, get_pointer))
+        schema, array, drop_schema, drop_array = call_library(("export", self._address, get_pointer))
         return _new_capsule(schema, b"arrow_schema", drop_schema), _new_capsule(array, b"arrow_array", drop_array)
 
     def to_pylist(self) -> list[Any]:
-        values: list[Any] = ask(("values", self._address))
+        values: list[Any] = call_library(("values", self._address))
         return values
 
     def numbers(self) -> tuple[Any, ...] | None:
-        found: tuple[Any, ...] | None = ask(("numbers", self._address))
+        found: tuple[Any, ...] | None = call_library(("numbers", self._address))
         return found
 
 
@@ -127,7 +127,7 @@ class Chunks(list[Array]):
     """A column, as against a list that is one value."""
 
     def joined(self) -> Array:
-        whole: Array = self[0] if len(self) == 1 else ask(("join", [chunk._address for chunk in self]))[0]
+        whole: Array = self[0] if len(self) == 1 else call_library(("join", [chunk._address for chunk in self]))[0]
         return whole
 
 

@@ -42,7 +42,7 @@ macro_rules! export {
             #[unsafe(no_mangle)]
             unsafe extern "C" fn udf_eager(request: *const u8, request_len: usize) -> *const c_char {
                 // SAFETY: the wheel passes the bytes of a request that it made.
-                unsafe { $crate::__private::answer(::core::slice::from_raw_parts(request, request_len)) }
+                unsafe { $crate::__private::handle_request(::core::slice::from_raw_parts(request, request_len)) }
             }
 
             #[unsafe(no_mangle)]
@@ -91,7 +91,7 @@ pub mod __private {
     pub use udf_runtime::require_unwinding;
 
     pub use crate::allocator::Allocator;
-    pub use crate::eager::answer;
+    pub use crate::eager::handle_request;
     pub use crate::entry::{INTERFACE_VERSION, last_error, plan, run};
     pub use crate::series::Series;
 }

@@ -11,6 +11,7 @@ mod entry;
 #[cfg(feature = "package")]
 #[doc(hidden)]
 pub mod package;
+mod plan;
 mod protocol;
 mod scalar;
 mod server;

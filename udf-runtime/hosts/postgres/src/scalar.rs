@@ -12,7 +12,7 @@ use crate::builtin::Builtin;
 use crate::entry::{Failure, Opened, serve};
 use crate::protocol::{self, Datum, NullableDatum, Outcome};
 use crate::server;
-use crate::site::{Bound, Site};
+use crate::site::{FromCall, Site};
 use crate::values::{Shape, text, write};
 
 pub(crate) struct Caller {
@@ -27,7 +27,7 @@ struct Evaluator {
     takes_cells: bool,
 }
 
-impl Bound for Evaluator {
+impl FromCall for Evaluator {
     fn new(call: &Call, _: &Instance, result: Option<&Shape>) -> Result<Self, Error> {
         let (scalar, result) = (call.scalar()?, result.expect("a scalar has a result").clone());
         let ty = &scalar.output().ty;

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use udf_runtime::host::{Calls, Instance, is_closed, linked, omitting, sorted, type_of, with_type_names, zone_name};
+use udf_runtime::host::{Calls, Instance, linked, omitting, sorted, with_type_names, zone_name};
 use udf_runtime::{Argument, Call, DecimalType, Error, Function, FunctionKind, Type, Value};
 
 use crate::binding::{Binding, Reading};
 use crate::builtin::cast_name;
 use crate::choice::{Given, choose};
 use crate::entry::Failure;
+use crate::plan::{Plan, tight};
 use crate::protocol::{self, NullableDatum, Oid, Source};
 use crate::server;
 use crate::values::{Shape, read};
@@ -21,7 +22,7 @@ const MOST_COPIED_BYTES: usize = 4096;
 const GROUP_DECIMAL: Option<DecimalType> = DecimalType::new(38, 18);
 
 /// A scalar, an aggregate or a table function.
-pub(crate) trait Bound: Sized {
+pub(crate) trait FromCall: Sized {
     fn new(call: &Call, instance: &Instance, result: Option<&Shape>) -> Result<Self, Error>;
 }
 
@@ -47,15 +48,7 @@ struct Input {
     constant: NullableDatum,
 }
 
-/// How arguments are read. Each row settles the types that are open here, and the constants that are missing.
-struct Plan {
-    readings: Vec<Reading>,
-    first_constant: usize,
-    /// With neither, all rows have this.
-    instance: Option<Instance>,
-}
-
-impl<T: Bound> Site<T> {
+impl<T: FromCall> Site<T> {
     /// # Safety
     /// The shim made it, during this call.
     pub(crate) unsafe fn open(call: &protocol::Call, has_result: bool) -> Result<Self, Error> {
@@ -212,63 +205,5 @@ impl<T: Bound> Site<T> {
         let readings = self.inputs.iter().zip(types).enumerate().map(reading);
         let readings = readings.collect::<Result<_, Error>>().map_err(Failure::no_overload)?;
         Ok((call, readings))
-    }
-}
-
-/// The type of a value that no other will share, so that a decimal has only the digits that it needs.
-fn tight(value: &Value<'_>, ty: &Type) -> Result<Type, Error> {
-    match (value, ty) {
-        (Value::BigDecimal(_), Type::BigDecimal(None)) => Ok(value.ty()),
-        _ => type_of(value, ty),
-    }
-}
-
-impl Plan {
-    fn needs_row(&self, position: usize, reading: &Reading) -> bool {
-        reading.constant.is_none() && (position >= self.first_constant || !is_closed(&reading.ty))
-    }
-
-    fn instance_for<'a>(
-        &'a self,
-        function: &Function,
-        read: impl Fn(&'a Reading) -> Result<Value<'a>, Error>,
-    ) -> Result<Instance, Error> {
-        let mut instance = Instance::default();
-        for (position, reading) in self.readings.iter().enumerate() {
-            let value = match &reading.constant {
-                Some(constant) => constant.borrowed(),
-                None if self.needs_row(position, reading) => read(reading)?,
-                None => Value::Null,
-            };
-            let push = || {
-                if reading.constant.is_none() && position < self.first_constant {
-                    return instance.push(type_of(&value, &reading.ty)?, None);
-                }
-                let ty = tight(&value, &reading.ty)?;
-                instance.push(ty.clone(), Some(&value.cast(&ty)?))
-            };
-            push().map_err(|error| reading.blame(&error, function))?;
-        }
-        Ok(instance)
-    }
-
-    fn bind<T: Bound>(
-        &self,
-        function: &Function,
-        instance: &Instance,
-        result: Option<&Shape>,
-    ) -> Result<Binding<T>, Error> {
-        let arguments = instance.arguments()?;
-        let bound = T::new(&function.resolve(&arguments)?, instance, result)?;
-        let settled = |(reading, argument): (&Reading, &Argument)| Reading {
-            ty: argument.ty().clone(),
-            constant: reading.constant.as_ref().and(argument.value().cloned()),
-            ..reading.clone()
-        };
-        let pairs = || self.readings.iter().zip(&arguments);
-        let varying = pairs().skip(self.first_constant).filter(|(reading, _)| reading.constant.is_none());
-        let varying =
-            varying.map(|(reading, argument)| (reading.clone(), argument.value().cloned().unwrap_or_default()));
-        Ok(Binding::new(bound, pairs().take(self.first_constant).map(settled).collect(), varying.collect()))
     }
 }

@@ -10,7 +10,7 @@ use udf_runtime::{Call, Error, Table, Type, Value};
 use crate::binding::Binding;
 use crate::entry::{Failure, Opened, serve};
 use crate::protocol::{self, NullableDatum, Outcome};
-use crate::site::{Bound, Site};
+use crate::site::{FromCall, Site};
 use crate::values::{Shape, write};
 
 pub(crate) struct Scan {
@@ -25,7 +25,7 @@ struct Yielder {
     only_column: Option<Type>,
 }
 
-impl Bound for Yielder {
+impl FromCall for Yielder {
     fn new(call: &Call, _: &Instance, result: Option<&Shape>) -> Result<Self, Error> {
         let (table, result) = (call.table()?, result.expect("a table function has a result").clone());
         let only_column = match &table.output().ty {

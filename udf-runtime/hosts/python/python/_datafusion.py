@@ -16,7 +16,7 @@ import datafusion
 import pyarrow
 
 from . import _catalog, _eager, _library
-from ._native import ask
+from ._native import call_library
 
 
 def register(context: Any, types: Mapping[str, Sequence[object]]) -> None:
@@ -41,7 +41,7 @@ def register(context: Any, types: Mapping[str, Sequence[object]]) -> None:
 
 
 def _only_types(function: str) -> list[Any]:
-    if (parameters := ask(("parameters", function, [], [], None))) is None:
+    if (parameters := call_library(("parameters", function, [], [], None))) is None:
         raise TypeError(f"{function} takes more than one list of types")
     return [pyarrow.array(empty).type for empty in parameters]
 

@@ -81,7 +81,7 @@ impl Request {
             given.push(argument.read(&session).map_err(|why| Error::planning(why).of_argument(&function, position))?);
         }
         let names: Vec<_> = self.arguments.iter().map(|argument| argument.name.as_deref()).collect();
-        let (as_given, _) = read_as(&given, given.iter().map(|given| &given.0))?;
+        let (as_given, _) = arguments_as(&given, given.iter().map(|given| &given.0))?;
         let Placing { function, order, .. } = place(&function, &names, &as_given)?;
         let given: Vec<_> = order.iter().map(|position| given[*position].clone()).collect();
         let (call, arguments) = resolve(&function, &given)?;
@@ -102,16 +102,15 @@ impl Request {
 
 impl SparkArgument {
     fn read(&self, session: &Session) -> Result<Given> {
-        let bytes = |text: &String| {
-            let pairs = text.as_bytes().chunks(2);
-            pairs.map(|pair| Ok(u8::from_str_radix(str::from_utf8(pair)?, 16)?)).collect::<Result<Vec<u8>>>()
-        };
-        Ok(Given(from_arrow(&session.argument(&self.r#type)?)?, self.constant.as_ref().map(bytes).transpose()?))
+        Ok(Given(from_arrow(&session.argument(&self.r#type)?)?, self.constant.as_ref().map(hex::decode).transpose()?))
     }
 }
 
 /// The arguments as these types. A constant that cannot be read is a column, and so fails as a row does.
-fn read_as<'a>(given: &[Given], types: impl Iterator<Item = &'a Type>) -> Result<(Vec<Argument>, Vec<Layout>), Error> {
+fn arguments_as<'a>(
+    given: &[Given],
+    types: impl Iterator<Item = &'a Type>,
+) -> Result<(Vec<Argument>, Vec<Layout>), Error> {
     let read = |(Given(from, bytes), ty): (&Given, &Type)| {
         let layout = Layout::cast(from, ty)?;
         let argument = match bytes.as_deref().map(|mut bytes| (bytes.len(), layout.read(&mut bytes))) {
@@ -129,12 +128,12 @@ fn read_as<'a>(given: &[Given], types: impl Iterator<Item = &'a Type>) -> Result
 /// The overload for these arguments, and the cheapest way to read them for it.
 fn resolve(function: &Function, given: &[Given]) -> Result<(Call, Vec<(Argument, Layout)>), Error> {
     let attempt = |types: &[&Type]| {
-        let (arguments, layouts) = read_as(given, types.iter().copied())?;
+        let (arguments, layouts) = arguments_as(given, types.iter().copied())?;
         Ok::<_, Error>((function.resolve(&arguments)?, arguments.into_iter().zip(layouts).collect::<Vec<_>>()))
     };
     // Spark has no unsigned types, so no cast in a query could reach such a parameter.
     let unsigned = || {
-        let (arguments, _) = read_as(given, given.iter().map(|given| &given.0)).ok()?;
+        let (arguments, _) = arguments_as(given, given.iter().map(|given| &given.0)).ok()?;
         Some(attempt(&as_unsigned(function, &arguments)?.iter().map(Argument::ty).collect::<Vec<_>>()))
     };
     // It also goes before a `long` that may be too small.

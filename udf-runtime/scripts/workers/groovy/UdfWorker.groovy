@@ -28,7 +28,7 @@ class UdfWorker {
                 System.exit(0)
             }
             try {
-                send(answer((List) UdfWire.decode(message)))
+                send(handleRequest((List) UdfWire.decode(message)))
             } catch (Exception | AssertionError | StackOverflowError | LinkageError error) {
                 send(failure(error))
             } catch (OutOfMemoryError ignored) {
@@ -45,7 +45,7 @@ class UdfWorker {
         replies.flush()
     }
 
-    private UdfWire answer(List request) {
+    private UdfWire handleRequest(List request) {
         UdfWire answer = new UdfWire()
         answer.tag('[', 4).putInt(2)
         answer.write('ok')

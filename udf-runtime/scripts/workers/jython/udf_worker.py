@@ -50,14 +50,14 @@ class Worker(object):
     def serve(self):
         self.send(encode("udf"), encode(VERSION))
         while True:
-            answer = self.answer()
+            answer = self.handle_request()
             # The worker may be killed as soon as the host has its last answer.
             for stream in sys.__stdout__, sys.__stderr__:
                 if not stream.closed:
                     stream.flush()
             self.send(*answer)
 
-    def answer(self):
+    def handle_request(self):
         self.row = None
         try:
             request = self.receive()

@@ -86,14 +86,14 @@ class Worker:
     def serve(self) -> None:
         self.send(encode("udf"), encode(VERSION), encode("cursors"))
         while True:
-            answer = self.answer()
+            answer = self.handle_request()
             # The worker may be killed as soon as the host has its last answer.
             for stream in sys.__stdout__, sys.__stderr__:
                 if stream and not stream.closed:
                     stream.flush()
             self.send(*answer)
 
-    def answer(self) -> list[bytes]:
+    def handle_request(self) -> list[bytes]:
         message = self.receive()
         try:
             word, *arguments = Reader(message).value()

@@ -27,7 +27,7 @@ module UdfWorker
 
     def serve
       reply("udf", Wire.encode(VERSION))
-      loop { reply(*answer(receive)) }
+      loop { reply(*handle_request(receive)) }
     end
 
     private
@@ -43,7 +43,7 @@ module UdfWorker
       @replies.write([head.bytesize + items.sum(&:bytesize)].pack("L<"), head, *items)
     end
 
-    def answer(message)
+    def handle_request(message)
       word, *arguments = Wire.decode(message)
       arguments[0] = @functions[arguments[0]] unless %w[load survey].include?(word)
       item = __send__("on_#{word}", *arguments)

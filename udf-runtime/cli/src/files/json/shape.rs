@@ -143,7 +143,7 @@ impl<'de> Visitor<'de> for &mut Shape {
 
 impl Object {
     pub fn add<'de, A: MapAccess<'de>>(&mut self, mut entries: A) -> Result<(), A::Error> {
-        while let Some(position) = entries.next_key_seed(Key(self))? {
+        while let Some(position) = entries.next_key_seed(FieldPosition(self))? {
             entries.next_value_seed(&mut self.fields[position].1)?;
         }
         Ok(())
@@ -151,9 +151,9 @@ impl Object {
 }
 
 /// Finds a key's place in an object, or makes one.
-struct Key<'a>(&'a mut Object);
+struct FieldPosition<'a>(&'a mut Object);
 
-impl<'de> DeserializeSeed<'de> for Key<'_> {
+impl<'de> DeserializeSeed<'de> for FieldPosition<'_> {
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
@@ -161,7 +161,7 @@ impl<'de> DeserializeSeed<'de> for Key<'_> {
     }
 }
 
-impl Visitor<'_> for Key<'_> {
+impl Visitor<'_> for FieldPosition<'_> {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

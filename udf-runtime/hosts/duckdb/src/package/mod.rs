@@ -5,7 +5,7 @@ mod signing;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::Result;
-pub use signing::Key;
+pub use signing::ExtensionKey;
 use udf_package::{Built, Dist, Library, System, WheelFile, WheelPart};
 
 use crate::catalog::is_builtin;
@@ -66,7 +66,7 @@ impl Kind {
     }
 }
 
-pub fn write(built: &Built, dist: &mut Dist, key: Option<&Key>) -> Result<Vec<String>> {
+pub fn write(built: &Built, dist: &mut Dist, key: Option<&ExtensionKey>) -> Result<Vec<String>> {
     let name = extension_name(built);
     let signed_place = |library| [REPOSITORY, RELEASE, &platform(library), &V2.file_name(built)].join("/");
     for library in &built.libraries {
@@ -116,7 +116,7 @@ pub fn wheel_part(built: &Built, library: &Library) -> WheelPart {
         facts: vec![
             ("duckdb_release", RELEASE.to_owned()),
             ("duckdb_v1_file", V1.file_name(built)),
-            ("duckdb_v1_footer", V1.footer(built, library).iter().map(|byte| format!("{byte:02x}")).collect()),
+            ("duckdb_v1_footer", hex::encode(V1.footer(built, library))),
         ],
     }
 }

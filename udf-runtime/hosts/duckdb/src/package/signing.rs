@@ -18,9 +18,9 @@ pub(super) const SIGNATURE_BYTES: usize = 256;
 const ADVICE: &str = "make one with `openssl genrsa -out new-key.pem 2048`";
 
 /// A private key. No message shows it, nor the name of its file, since that may be the key given by mistake.
-pub struct Key(SigningKey<Sha256>);
+pub struct ExtensionKey(SigningKey<Sha256>);
 
-impl Key {
+impl ExtensionKey {
     pub fn read(path: &Path) -> Result<Self> {
         const MOST_BYTES: u64 = 1 << 16;
         let mut bytes = Vec::new();

@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
 
     /// # Safety
     /// `partials` is `None`, or as for [`Source::read`].
-    pub(super) unsafe fn answer(&self, step: Step, partials: &Pickled, reply: &mut Reply) -> Result<()> {
+    pub(super) unsafe fn run_step(&self, step: Step, partials: &Pickled, reply: &mut Reply) -> Result<()> {
         if step == Step::Parameters {
             return self.parameters(reply);
         }

@@ -30,7 +30,7 @@ use crate::constants::{MALFORMED, tagged};
 ///
 /// # Safety
 /// The addresses in the request are those that the table above says, and stay valid during the call.
-pub unsafe fn answer(request: &[u8]) -> *const c_char {
+pub unsafe fn handle_request(request: &[u8]) -> *const c_char {
     thread_local! {
         static LAST: RefCell<Reply> = RefCell::default();
     }
@@ -52,7 +52,7 @@ unsafe fn serve(request: &[u8], reply: &mut Reply) -> Result<()> {
     unsafe {
         match tagged(&request).ok_or(MALFORMED)? {
             (step, [String(function), List(omitted), List(arguments), partials]) => {
-                Call::read(function, omitted, arguments)?.answer(Step::named(step)?, partials, reply)
+                Call::read(function, omitted, arguments)?.run_step(Step::named(step)?, partials, reply)
             }
             ("values", [I64(array)]) => results::held(*array).values(reply),
             ("numbers", [I64(array)]) => results::held(*array).numbers(reply),

@@ -14,7 +14,7 @@ use crate::binding::Binding;
 use crate::entry::{Failure, Opened, serve};
 use crate::protocol::{self, CallInfo, NullableDatum, Outcome};
 use crate::server;
-use crate::site::{Bound, Site};
+use crate::site::{FromCall, Site};
 use crate::values::write;
 
 pub(crate) struct Stepper {

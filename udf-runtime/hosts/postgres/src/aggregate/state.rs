@@ -14,7 +14,7 @@ use udf_runtime::{Aggregate, Call, Error, GroupStates, Value, Window};
 use crate::binding::Binding;
 use crate::protocol::{CallInfo, Destructor};
 use crate::server;
-use crate::site::Bound;
+use crate::site::FromCall;
 use crate::values::Shape;
 
 const LENGTH: usize = size_of::<u64>();
@@ -29,7 +29,7 @@ pub(super) struct Folder {
     form: Result<StateForm, Error>,
 }
 
-impl Bound for Folder {
+impl FromCall for Folder {
     fn new(call: &Call, instance: &Instance, _: Option<&Shape>) -> Result<Self, Error> {
         let (aggregate, instance) = (call.aggregate()?, instance.to_bytes()?);
         let prefix = [&(instance.len() as u64).to_le_bytes()[..], &instance].concat();

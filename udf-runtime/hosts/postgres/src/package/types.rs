@@ -42,7 +42,7 @@ fn fields(schema: &Schema) -> Option<Columns> {
 
 /// Eight hexadecimal digits, the same in every release.
 pub(super) fn digest(text: &str) -> String {
-    Sha256::digest(text)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(text)[..4])
 }
 
 impl SqlType {
