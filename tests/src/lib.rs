@@ -1,4 +1,4 @@
-//! Runs the Rust examples of the manual as documentation tests. The other tests are in `tests/`.
+//! Runs the manual's Rust examples that need no SQL. `cli/test_cli_guide.py` runs the others.
 
 #![cfg(doctest)]
 
@@ -10,12 +10,6 @@ macro_rules! pages {
 }
 
 pages! {
-    readme: "README.md",
-    aggregates: "docs/guide/aggregates.md",
-    forms: "docs/guide/forms.md",
-    functions: "docs/guide/functions.md",
-    more_types: "docs/guide/more-types.md",
-    speed: "docs/guide/speed.md",
     testing: "docs/guide/testing.md",
     datafusion: "docs/hosts/datafusion.md",
     types: "docs/reference/types.md",
