@@ -47,7 +47,9 @@ impl Instance<'_> {
             ("body", Some(body)),
             ("bind", Some(bind)),
         ];
-        updated(quote!(#rt::Definition), fields, quote!(#rt::Definition::PLAIN))
+        // Clippy would warn the author of a base that adds nothing.
+        let base = fields.iter().any(|(_, value)| value.is_none()).then(|| quote!(#rt::Definition::PLAIN));
+        updated(quote!(#rt::Definition), fields, base)
     }
 
     /// Turns the second part into a `Bind` that first makes the context.

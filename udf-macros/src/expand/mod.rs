@@ -116,7 +116,7 @@ fn entry(model: &Model<'_>, rt: &Runtime, keys: &[TokenStream]) -> TokenStream {
             ("docs", matches!(model.form, Form::Table(_)).then(|| quote!(&[#(#docs),*]))),
             ("options", options(model, rt)),
         ],
-        quote!(#rt::Entry::new(#name, (#namespace, ::core::file!(), ::core::line!()), &[#(#keys),*])),
+        Some(quote!(#rt::Entry::new(#name, (#namespace, ::core::file!(), ::core::line!()), &[#(#keys),*]))),
     );
     quote! {
         #[#rt::linkme::distributed_slice(#rt::ENTRIES)]
@@ -129,11 +129,15 @@ fn entry(model: &Model<'_>, rt: &Runtime, keys: &[TokenStream]) -> TokenStream {
 fn updated<'a>(
     ty: TokenStream,
     fields: impl IntoIterator<Item = (&'a str, Option<TokenStream>)>,
-    base: TokenStream,
+    base: Option<TokenStream>,
 ) -> TokenStream {
     let given = fields.into_iter().filter_map(|(name, value)| Some((format_ident!("{name}"), value?)));
     let (names, values): (Vec<_>, Vec<_>) = given.unzip();
-    if names.is_empty() { base } else { quote!(#ty { #(#names: #values,)* ..#base }) }
+    match base {
+        Some(base) if names.is_empty() => base,
+        Some(base) => quote!(#ty { #(#names: #values,)* ..#base }),
+        None => quote!(#ty { #(#names: #values),* }),
+    }
 }
 
 /// `None` if none is set.
@@ -159,7 +163,7 @@ fn options(model: &Model<'_>, rt: &Runtime) -> Option<TokenStream> {
     let values = values.map(|(name, value)| (name, value.map(|value| quote!(::core::option::Option::Some(#value)))));
     let fields = [&flags[..], &values[..]].concat();
     let is_any_set = fields.iter().any(|(_, value)| value.is_some());
-    is_any_set.then(|| updated(quote!(#rt::Options), fields, quote!(#rt::Options::NONE)))
+    is_any_set.then(|| updated(quote!(#rt::Options), fields, Some(quote!(#rt::Options::NONE))))
 }
 
 fn function_kind(rt: &Runtime, kind: Kind) -> TokenStream {

@@ -76,3 +76,29 @@ impl Longest {
         self.0 = longer(&self.0, text).to_owned();
     }
 }
+
+struct EveryOption(i64);
+
+/// It sets each field of its generated definition.
+#[udf(aggregate, storable, for T in [i32, i64], output = "total:long")]
+impl EveryOption {
+    fn new(#[udf(default = 1)] by: i64) -> Self {
+        Self(by)
+    }
+
+    fn partial() -> Type {
+        Type::Long
+    }
+
+    fn update<T: Into<i64>>(&self, total: &mut i64, x: T) {
+        *total += x.into() * self.0;
+    }
+
+    fn merge(total: &mut i64, other: &i64) {
+        *total += other;
+    }
+
+    fn finish(total: &i64) -> i64 {
+        *total
+    }
+}
