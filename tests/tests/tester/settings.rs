@@ -33,6 +33,12 @@ impl Convert {
     }
 }
 
+/// As in `ticket_price('ORD-17')`.
+#[udf(namespace = "fussy")]
+fn ticket_price(text: &str, #[udf(default = 2)] rate: i64, #[udf(default = 0)] fee: u8) -> Option<i64> {
+    order_number(text)?.checked_mul(rate)?.checked_add(fee.into())
+}
+
 #[udf(namespace = "fussy")]
 fn order_number(text: &str) -> Option<i64> {
     text.strip_prefix("ORD-")?.parse().ok()
@@ -175,6 +181,11 @@ fn a_function_that_cannot_be_exercised_does_not_pass_until_it_has_an_example() {
 #[test]
 fn examples_and_constants_are_found_in_help_text_and_in_refusals() {
     Tester::new(&library("fussy")).only("invoice_number").only("convert").check();
+}
+
+#[test]
+fn an_example_that_leaves_out_defaults_serves_the_whole_overload() {
+    Tester::new(&library("fussy")).only("ticket_price").check();
 }
 
 #[test]

@@ -4,7 +4,7 @@ use udf_schema::MAX_DEPTH;
 
 use super::subject::BoundCall;
 use crate::error::Error;
-use crate::registry::{Function, Registry};
+use crate::registry::{Function, Overload, Registry};
 use crate::resolve::{Argument, Call};
 use crate::value::{Decimal, Value, abridged};
 
@@ -35,6 +35,18 @@ impl Example {
         let calls = quoted(&docs, '`').filter_map(|text| parse(text).ok());
         let own = calls.filter(|(name, _)| names.iter().any(|own| own.eq_ignore_ascii_case(name)));
         own.filter_map(|(_, literals)| Self::new(function, literals).ok()).collect()
+    }
+
+    /// This call, and the same with each number of the defaults that it leaves out, which are other overloads' calls.
+    pub(super) fn with_defaults(self) -> Vec<Self> {
+        let (function, short) = (self.call.function(), self.call.overload());
+        let longer = |overload: &Overload| {
+            let added = overload.signature().fixed().strip_prefix(short.signature().fixed())?.len();
+            let defaults = (0..added).map(|later| overload.default(self.literals.len() + later).cloned());
+            let literals = self.literals.iter().cloned().map(Some).chain(defaults).collect::<Option<_>>()?;
+            (added > 0 && overload.spec() == short.spec()).then(|| Self::new(function, literals).ok())?
+        };
+        [self.clone()].into_iter().chain(function.overloads().iter().filter_map(longer)).collect()
     }
 
     fn new(function: &Function, literals: Vec<Value<'static>>) -> Result<Self, Error> {

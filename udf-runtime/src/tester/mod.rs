@@ -198,9 +198,10 @@ impl<'a> Tester<'a> {
                 if has_only && !own.contains(&Setting::Only) {
                     continue;
                 }
+                let examples = belonging(&examples, function).chain(Example::documented(function));
                 let mut plan = Plan {
                     rounds: self.rounds,
-                    examples: belonging(&examples, function).chain(Example::documented(function)).collect(),
+                    examples: examples.flat_map(Example::with_defaults).collect(),
                     has_only_examples: own.contains(&Setting::OnlyExamples),
                     is_ordered: own.contains(&Setting::Ordered) || function.is_ordered(),
                     tolerance: None,

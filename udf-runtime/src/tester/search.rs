@@ -32,7 +32,7 @@ pub(super) fn test(function: &Function, position: usize, plan: &Plan, seed: u64,
     let mut search = Search { plan, watch, calls, rng, tally: Tally::default() };
     let (verdict, details) = match search.run() {
         Err(failure) => (Verdict::Failed, failure),
-        Ok(()) if search.tally.telling_rounds > 0 => (Verdict::Passed, Vec::new()),
+        Ok(()) if search.tally.fruitful_rounds > 0 => (Verdict::Passed, Vec::new()),
         Ok(()) => (Verdict::NotExercised, search.tally.reasons(function.name())),
     };
     Finding { function: function.clone(), position, verdict, details }
@@ -46,7 +46,7 @@ pub(super) fn seeded(function: &Function, overload: &Overload, seed: u64) -> Rng
 
 #[derive(Default)]
 struct Tally {
-    telling_rounds: usize,
+    fruitful_rounds: usize,
     barren_rounds: usize,
     refused_calls: usize,
     call_error: Option<String>,
@@ -87,7 +87,7 @@ impl Search<'_> {
             }
         }
         let (rounds, patience) = (self.plan.rounds, self.plan.rounds.div_ceil(24));
-        while self.tally.telling_rounds < rounds
+        while self.tally.fruitful_rounds < rounds
             && self.tally.barren_rounds < MOST_BARREN_ROUNDS.saturating_mul(patience)
             && self.tally.refused_calls < MOST_REFUSED_CALLS.saturating_mul(patience)
         {
@@ -96,7 +96,7 @@ impl Search<'_> {
                 None if self.plan.has_only_examples => break,
                 _ => {
                     // Only in the later rounds, so that a fault is shown on the plainest types.
-                    let is_narrowed = self.tally.telling_rounds > rounds / 2 && self.rng.bool();
+                    let is_narrowed = self.tally.fruitful_rounds > rounds / 2 && self.rng.bool();
                     self.calls.random(&mut self.rng, is_narrowed)
                 }
             };
@@ -146,7 +146,7 @@ impl Search<'_> {
             }
         }
         if trial.has_evidence() {
-            self.tally.telling_rounds += 1;
+            self.tally.fruitful_rounds += 1;
         } else {
             self.tally.barren_rounds += 1;
             let error = trial.refused.first().map(|(_, error)| error.clone());
