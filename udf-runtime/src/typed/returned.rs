@@ -56,7 +56,8 @@ impl<T: Output, E: Display> Returned for Result<T, E> {
     note = "for a type of your own, derive `Record` or `udf_runtime::Enum`, or implement `IntoOutput`",
     note = "for another crate's type, return `udf_runtime::Text<T>` if it has `Display`, or `udf_runtime::Json<T>` if it has `Serialize`",
     note = "`Json` and `serde_json::Value` need the feature `json` of udf-runtime, and `Uuid` the feature `uuid`",
-    note = "wrap an iterator in `BagOf`, and a map inside another type in `udf_runtime::MapOf` unless its keys are text"
+    note = "for an iterator, write `#[udf(table)]` to give rows, or wrap it in `BagOf` to give one list",
+    note = "wrap a map that is inside another type in `udf_runtime::MapOf` unless its keys are text"
 )]
 pub trait Returns<Form, T, E> {
     /// As a `Result`.
