@@ -43,7 +43,7 @@ def test_the_readme_shows_what_its_command_and_the_compiler_print(root):
 
 
 def test_the_readme_quotes_the_example_library(root):
-    [function] = re.findall(r"```rust\nuse .*?\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)
+    [function] = re.findall(r"```rust\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)
     assert function in (root / "examples/tour/src/lib.rs").read_text()
 
 

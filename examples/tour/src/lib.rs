@@ -29,10 +29,7 @@ pub fn kilograms(grams: f64) -> f64 {
 }
 
 /// A five-digit ZIP code, whether it was stored as a number or as text.
-#[udf(
-    overload(long) => FromNumber,
-    overload(chararray) => FromText,
-)]
+#[udf(overload(long) => FromNumber, overload(chararray) => FromText)]
 pub struct ZipCode;
 
 struct FromNumber;
