@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use udf_runtime::Argument;
-use udf_runtime::host::{Calls, place, with_type_names};
+use udf_runtime::host::{Calls, place, spelled, with_type_names};
 
 use crate::support::*;
 
@@ -59,4 +59,16 @@ fn an_error_takes_any_displayed_name() {
     let error = udf_runtime::Error::bad_row("no");
     assert_eq!(error.in_function(format_args!("f{}", 1)).to_string(), "f1 failed: no");
     assert_eq!(error.in_argument('f', 0).to_string(), "f: argument 1: no");
+}
+
+#[test]
+fn a_duration_of_any_length_reads_back_from_its_text() {
+    let read = |text: &str| spelled::parse(text, &Type::Duration(Some(TimeUnit::Millisecond)));
+    for span in [TimeDelta::days(110_000), TimeDelta::milliseconds(-1500), TimeDelta::MIN, TimeDelta::MAX] {
+        assert_eq!(read(&spelled::print(&span.into()).unwrap()), Ok(span.into()));
+    }
+    assert_eq!(read("3000000000 days -3000000 hours"), Ok(TimeDelta::days(2_999_875_000).into()));
+    for text in ["9223372036854776 seconds", "18446744073709551615 weeks", "1 month"] {
+        assert_says(read(text).unwrap_err(), &["does not fit"]);
+    }
 }

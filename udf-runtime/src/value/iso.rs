@@ -1,7 +1,7 @@
 //! Reads times, timestamps and intervals, in the spellings that Arrow's own casts accept.
 
 use arrow_array::timezone::Tz;
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeZone};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 
 use super::{Interval, Value};
 
@@ -114,6 +114,17 @@ const UNITS: [(&str, Unit); 12] = [
 
 /// Amounts with units, such as `1 month 2.5 days` or `1h 30m`. A unit comes at most once.
 pub(super) fn interval(text: &str) -> Option<Interval> {
+    let (months, days, nanos) = months_days_and_nanos(text)?;
+    Some(Interval { months: months.try_into().ok()?, days: days.try_into().ok()?, nanoseconds: nanos.try_into().ok()? })
+}
+
+/// The same with no months. It may be longer than the 292 years that an interval's nanoseconds hold.
+pub(super) fn duration(text: &str) -> Option<TimeDelta> {
+    let (0, days, nanos) = months_days_and_nanos(text)? else { return None };
+    TimeDelta::new((days * 86_400 + nanos.div_euclid(SECOND)).try_into().ok()?, nanos.rem_euclid(SECOND) as u32)
+}
+
+fn months_days_and_nanos(text: &str) -> Option<(i128, i128, i128)> {
     let (mut words, mut is_used) = (text.split_whitespace(), [false; UNITS.len()]);
     let (mut months, mut days, mut nanos) = (0, 0, 0);
     while let Some(word) = words.next() {
@@ -133,8 +144,7 @@ pub(super) fn interval(text: &str) -> Option<Interval> {
             Unit::Nanoseconds(each) => nanos += whole * each + fraction * each / ONE,
         }
     }
-    let (months, days) = (months.try_into().ok()?, days.try_into().ok()?);
-    is_used.contains(&true).then_some(Interval { months, days, nanoseconds: nanos.try_into().ok()? })
+    is_used.contains(&true).then_some((months, days, nanos))
 }
 
 /// The whole part, and the fraction in parts of [`ONE`]. Both have the amount's sign.

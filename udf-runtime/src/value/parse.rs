@@ -112,7 +112,7 @@ pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
         }
         Kind::DateTime => iso::timestamp(text)?,
         Kind::Interval => iso::interval(text)?.into(),
-        Kind::Duration => iso::interval(text)?.to_duration().ok()?.into(),
+        Kind::Duration => iso::duration(text)?.into(),
         _ => return None,
     })
 }
