@@ -10,7 +10,7 @@ use arrow_array::ArrayRef;
 use udf_schema::Type;
 
 use super::wrapped::same_kind;
-use crate::column::concat;
+use crate::column::{concat, reserve};
 use crate::contract::{AggregateKernel, Batch, Completed, Groups, Input, Kernel, Row, RowCodec, States};
 use crate::error::{Contained, Error, Result, guard};
 use crate::value::{Value, abridged};
@@ -226,11 +226,15 @@ impl States for Ropes {
     fn update(&mut self, batch: &Batch<'_>, groups: Groups<'_>) -> Result<()> {
         Ok(Arc::clone(&self.kernel).rows.each_row(batch, |row, bytes| {
             let rope = self.rope(groups.of(row));
-            rope.bytes += bytes.len();
             match rope.parts.last_mut() {
-                Some(Part::Rows(rows)) => rows.extend_from_slice(bytes),
+                Some(Part::Rows(rows)) => {
+                    reserve(rows, bytes.len())?;
+                    rows.extend_from_slice(bytes);
+                }
                 _ => rope.parts.push(Part::Rows(bytes.to_vec())),
             }
+            rope.bytes += bytes.len();
+            Ok(())
         })?)
     }
 

@@ -10,7 +10,7 @@ use udf_schema::{Field, Type};
 
 use super::replayed::Inner;
 use super::wrapped::same_kind;
-use crate::column::Builder;
+use crate::column::{Builder, reserve};
 use crate::contract::{AggregateKernel, Batch, Completed, Contract, Groups, Row, RowCodec, States};
 use crate::error::{Error, Result};
 use crate::value::Value;
@@ -42,12 +42,14 @@ impl Sorted {
         while !log.is_empty() {
             let before = log;
             self.rows.read(&mut log, &mut values)?;
+            reserve(&mut rows, 1)?;
             rows.push((prefix(&values[0], self.keys[0]), &before[..before.len() - log.len()]));
         }
         rows.sort_unstable_by_key(|(prefix, _)| *prefix);
         let (width, mut tied) = (values.len(), Vec::new());
         for alike in rows.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
             tied.clear();
+            reserve(&mut tied, alike.len() * width)?;
             for (number, row) in alike.iter_mut().enumerate() {
                 self.rows.read(&mut { row.1 }, &mut values)?;
                 tied.append(&mut values);
@@ -102,11 +104,13 @@ struct Logs {
 }
 
 impl Logs {
-    fn append(&mut self, group: usize, rows: &[u8]) {
+    fn append(&mut self, group: usize, rows: &[u8]) -> Result<(), Error> {
         let log = &mut self.logs[group];
-        self.bytes -= log.capacity();
+        let before = log.capacity();
+        reserve(log, rows.len())?;
         log.extend_from_slice(rows);
-        self.bytes += log.capacity();
+        self.bytes += log.capacity() - before;
+        Ok(())
     }
 
     fn remove(&mut self, groups: std::ops::Range<usize>) {
@@ -138,21 +142,25 @@ impl States for Logs {
     fn update_row(&mut self, row: Row<'_>, group: usize) -> Result<()> {
         let mut bytes = Vec::new();
         self.kernel.rows.write(row.values, &mut bytes)?;
-        self.append(group, &bytes);
-        Ok(())
+        Ok(self.append(group, &bytes)?)
     }
 
     fn merge(&mut self, partials: &ArrayRef, groups: Groups<'_>) -> Result<()> {
         for (row, log) in partials.as_binary::<i32>().iter().enumerate() {
-            self.append(groups.of(row), log.unwrap_or_default());
+            self.append(groups.of(row), log.unwrap_or_default())?;
         }
         Ok(())
     }
 
     fn combine(&mut self, into: usize, source: Option<&dyn States>, from: usize) -> Result<()> {
         match source {
-            Some(source) => self.append(into, &same_kind::<Self>(source)?.logs[from]),
-            None => self.append(into, &self.logs[from].clone()),
+            Some(source) => self.append(into, &same_kind::<Self>(source)?.logs[from])?,
+            None => {
+                let mut copy = Vec::new();
+                reserve(&mut copy, self.logs[from].len())?;
+                copy.extend_from_slice(&self.logs[from]);
+                self.append(into, &copy)?;
+            }
         }
         Ok(())
     }

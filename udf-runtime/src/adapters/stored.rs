@@ -4,7 +4,7 @@ use arrow_array::ArrayRef;
 use udf_schema::{Signature, Type};
 
 use super::wrapped::Adapter;
-use crate::column::Builder;
+use crate::column::{Builder, length_budget, reserve};
 use crate::contract::{Groups, States};
 use crate::error::{Error, Result};
 use crate::types::same;
@@ -114,7 +114,8 @@ impl Storing {
     pub(super) fn stored(&self, partial: &Value<'_>) -> Result<Vec<u8>, Error> {
         let length = u32::try_from(self.header.len()).map_err(|_| Error::execution("its constants take over 4 GiB"))?;
         let mut bytes = [MAGIC, &[VERSION], &length.to_le_bytes(), &self.header].concat();
-        self.partial.write(partial, &mut bytes)?;
+        self.partial.write_within(partial, &mut bytes, &length_budget())?;
+        reserve(&mut bytes, size_of::<u32>())?;
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }

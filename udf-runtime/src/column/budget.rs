@@ -1,5 +1,7 @@
 //! The limit on the size of results, and the check that keeps a lack of memory from ending the host.
 
+use std::cell::Cell;
+
 use crate::error::Error;
 
 /// The most bytes in one column of a batch's results, or in one value. Arrow's offsets are 32 bits.
@@ -24,13 +26,31 @@ impl Budget {
     pub fn spend(&mut self, bytes: usize) -> Result<(), Error> {
         self.spent = self.spent.saturating_add(bytes);
         if self.spent > self.checked.max(SMALL) {
-            check_limit(self.spent)?;
-            // By the next check there is an eighth more, and what holds it may have doubled.
-            check_memory(self.spent / 4 * 9)?;
-            self.checked = (self.spent + self.spent / 8).min(LIMIT);
+            self.checked = check_growing(self.spent)?;
         }
         Ok(())
     }
+}
+
+/// A budget for `Layout::write_within`, which gives the length so far.
+pub(crate) fn length_budget() -> impl Fn(usize) -> Result<(), Error> {
+    let checked = Cell::new(SMALL);
+    move |length| if length > checked.get() { check_growing(length).map(|next| checked.set(next)) } else { Ok(()) }
+}
+
+/// Gives the size at which to check again.
+#[cold]
+fn check_growing(bytes: usize) -> Result<usize, Error> {
+    check_limit(bytes)?;
+    // By the next check there is an eighth more, and what holds it may have doubled.
+    check_memory(bytes / 4 * 9)?;
+    Ok((bytes + bytes / 8).min(LIMIT))
+}
+
+/// As `Vec::reserve`, for what grows with the rows of a group.
+#[inline]
+pub(crate) fn reserve<T>(all: &mut Vec<T>, more: usize) -> Result<(), Error> {
+    all.try_reserve(more).map_err(|_| too_large())
 }
 
 /// For `count` values of `width` bytes that are about to be made.

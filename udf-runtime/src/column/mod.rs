@@ -11,7 +11,7 @@ mod values;
 mod views;
 
 pub use budget::Budget;
-pub(crate) use budget::check_coming;
+pub(crate) use budget::{check_coming, length_budget, reserve};
 pub use builder::Builder;
 use copy::append;
 pub(crate) use copy::append_mapped;

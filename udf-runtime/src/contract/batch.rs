@@ -101,9 +101,12 @@ impl Batch<'_> {
     pub fn without_repeats(&self, work: impl FnOnce(&Batch<'_>) -> Result<ArrayRef>) -> Result<ArrayRef> {
         let (mut firsts, mut is_first) = (HashMap::<Box<[u8]>, u64>::new(), vec![false; self.rows]);
         let mut sources: Vec<u64> = (0..self.rows as u64).collect();
-        RowCodec::new(self.types)?.each_row(self, |row, bytes| match firsts.get(bytes) {
-            Some(first) => sources[row] = *first,
-            None => is_first[row] = firsts.insert(bytes.into(), row as u64).is_none(),
+        RowCodec::new(self.types)?.each_row(self, |row, bytes| {
+            match firsts.get(bytes) {
+                Some(first) => sources[row] = *first,
+                None => is_first[row] = firsts.insert(bytes.into(), row as u64).is_none(),
+            }
+            Ok(())
         })?;
         drop(firsts);
         let results = work(&Batch { live: Some(is_first.into()), unwound_at: Cell::new(None), ..*self })?;

@@ -3,7 +3,7 @@
 use udf_schema::Type;
 
 use super::{Batch, Input};
-use crate::column::Column;
+use crate::column::{Column, length_budget};
 use crate::error::Error;
 use crate::types::Shape;
 use crate::value::{Layout, Value};
@@ -24,11 +24,16 @@ impl RowCodec {
     pub(crate) fn write(&self, values: &[Value<'_>], out: &mut Vec<u8>) -> Result<(), Error> {
         // A row of no values must still be counted.
         out.extend(self.0.is_empty().then_some(0));
-        self.0.iter().zip(values).try_for_each(|(layout, value)| layout.write(value, out))
+        let allow = length_budget();
+        self.0.iter().zip(values).try_for_each(|(layout, value)| layout.write_within(value, out, &allow))
     }
 
     /// Shows `take` the number and the bytes of each live row.
-    pub(crate) fn each_row(&self, batch: &Batch<'_>, mut take: impl FnMut(usize, &[u8])) -> Result<(), Error> {
+    pub(crate) fn each_row(
+        &self,
+        batch: &Batch<'_>,
+        mut take: impl FnMut(usize, &[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let columns = batch.inputs.iter().map(|input| Column::new(input.array(), &Shape::ANY));
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         let (mut values, mut bytes) = (Vec::new(), Vec::new());
@@ -41,7 +46,7 @@ impl RowCodec {
             }));
             bytes.clear();
             self.write(&values, &mut bytes).map_err(|error| error.at_row(row))?;
-            take(row, &bytes);
+            take(row, &bytes)?;
         }
         batch.unwound_at.set(None);
         Ok(())
