@@ -52,6 +52,30 @@ QUERIES = {
         "1000",
     ),
     "digits": (lambda n: statement(f"select next_biginteger('{'9' * (n - 1)}8'::bytea)"), 38, 100_000, "biginteger"),
+    "digits of a decimal": (
+        lambda n: statement(f"select same_decimal('{'9' * (n - 18)}.{'9' * 18}'::bytea)"),
+        38,
+        100_000,
+        "bigdecimal",
+    ),
+    "levels of a Json argument": (
+        lambda n: statement(f"select json_text('{'[' * n}{']' * n}')"),
+        127,
+        1_000_000,
+        "nests more than 127 deep",
+    ),
+    "years of a date": (
+        lambda n: statement(f"select next_date(arrow_cast({int((n - 1970) * 365.2425)}::int, 'Date32')) is null"),
+        262_000,
+        5_000_000,
+        "range",
+    ),
+    "years of a datetime": (
+        lambda n: statement(f"select start_of_day(to_timestamp_seconds({(n - 1970) * 31_556_952})) is null"),
+        -262_000,
+        -5_000_000,
+        "overflow",
+    ),
 }
 
 

@@ -1,4 +1,4 @@
-"""The runtime's limits in every host, in a process with 3 GB of address space."""
+"""The runtime's limits in every host, in a process with 3 GB of address space and ten minutes of processor time."""
 
 import json
 import os
@@ -10,10 +10,12 @@ import pytest
 from conformance.host import HOSTS
 
 CAP = 3_000_000 * 1024
+SECONDS = 600
 
 
 def cap():
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
 
 
 @pytest.mark.parametrize("host", HOSTS)
