@@ -27,5 +27,6 @@ udf_sqlite::export!(suite);
 udf_scripts::embed!("scripted.py");
 
 // As in the crate that `udf new` writes, so that every test of a host, a fork or a limit runs with it.
+#[cfg(not(feature = "system-allocator"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
