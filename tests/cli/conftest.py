@@ -2,6 +2,7 @@ import json
 import subprocess
 
 import pytest
+from manual import blocks
 
 
 class Command:
@@ -50,3 +51,17 @@ def tour(udf, root, tmp_path_factory):
     out = tmp_path_factory.mktemp("tour")
     subprocess.run([udf, "build", root / "examples" / "tour", "--out", out], check=True)
     return next(out.glob("libtour.*"))
+
+
+@pytest.fixture(scope="session")
+def crate_with_features(udf, tmp_path_factory):
+    """Makes a new crate with all that the guide adds. Each other set of features would compile the hosts again."""
+
+    def new(name):
+        subprocess.run([udf, "new", folder := tmp_path_factory.mktemp("features") / name], check=True)
+        for page in ("forms", "more-types"):
+            [additions] = blocks(f"docs/guide/{page}.md", "sh")
+            subprocess.run(["sh", "-ec", additions], cwd=folder, check=True)
+        return folder
+
+    return new

@@ -61,11 +61,8 @@ impl Zeros {
 
 
 @pytest.fixture(scope="module")
-def build(udf, tmp_path_factory):
-    crate = tmp_path_factory.mktemp("limits") / "most"
-    subprocess.run([udf, "new", crate], check=True)
-    manifest = crate / "Cargo.toml"
-    manifest.write_text(re.sub(r"(?m)^udf-runtime = \{", r'\g<0> features = ["async"],', manifest.read_text()))
+def build(udf, crate_with_features):
+    crate = crate_with_features("most")
 
     def build(*items):
         (crate / "src/lib.rs").write_text(START + "\n".join(items))

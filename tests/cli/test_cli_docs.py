@@ -1,30 +1,23 @@
 """The manual says what the command does."""
 
-import os
 import re
 import subprocess
 import sys
 import zipfile
 
 import pytest
+from manual import blocks, check_console
 
 
-@pytest.mark.parametrize("page", ["reference/command", "guide/cookbook"])
-def test_the_examples_print_what_the_page_shows(root, udf, page):
-    examples = re.findall(r"```console\n\$ (.*?)\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
-    assert examples
-    environment = os.environ | {"PATH": f"{udf.parent}:{os.environ['PATH']}"}
-    for command, shown in examples:
-        done = subprocess.run(
-            command, shell=True, cwd=root, env=environment, check=False, capture_output=True, text=True
-        )
-        assert done.stdout == shown, done.stderr
+@pytest.mark.parametrize("page", ["README.md", "docs/reference/command.md", "docs/guide/cookbook.md"])
+def test_the_examples_print_what_the_page_shows(udf, page):
+    for example in blocks(page, "console"):
+        check_console(example, udf)
 
 
 def test_the_cookbook_quotes_the_example_library(root):
     sources = "".join(path.read_text() for path in (root / "examples/practical/src").glob("*.rs"))
-    recipes = re.findall(r"```rust\n(.*?)\n```", (root / "docs/guide/cookbook.md").read_text(), re.DOTALL)
-    assert recipes and all(recipe in sources for recipe in recipes)
+    assert all(recipe.rstrip() in sources for recipe in blocks("docs/guide/cookbook.md", "rust"))
 
 
 def test_every_option_is_on_the_page(root, run):
@@ -34,21 +27,17 @@ def test_every_option_is_on_the_page(root, run):
             assert long == "--help" or f"`{short or long}" in page, long
 
 
-def test_the_readme_shows_what_its_command_and_the_compiler_print(root):
-    page = (root / "README.md").read_text()
-    [(command, shown)] = re.findall(r"```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL)
-    done = subprocess.run(command, shell=True, cwd=root, check=False, capture_output=True, text=True)
-    assert done.stdout == shown, done.stderr
-    assert (root / "ui-tests/fail/overloads/key_differs.stderr").read_text() in page
+def test_the_readme_shows_what_the_compiler_prints(root):
+    assert blocks("README.md", "text") == [(root / "ui-tests/fail/overloads/key_differs.stderr").read_text()]
 
 
 def test_the_readme_quotes_the_example_library(root):
-    [function] = re.findall(r"```rust\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)
+    [function] = blocks("README.md", "rust")
     assert function in (root / "examples/tour/src/lib.rs").read_text()
 
 
-def test_the_readme_calls_it_in_duckdb_and_polars(root, tour, tmp_path):
-    [program] = re.findall(r"```python\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)
+def test_the_readme_calls_it_in_duckdb_and_polars(tour, tmp_path):
+    [program] = blocks("README.md", "python")
     with zipfile.ZipFile(next(tour.parent.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path)
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

@@ -1,16 +1,16 @@
 """The tutorial, followed from top to bottom."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
+from manual import all_blocks, check_console
 from udf_hosts.postgres_server import Server
 
 
-def test_each_step_gives_what_the_page_shows(root, udf):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (root / "docs/guide/tutorial.md").read_text(), re.DOTALL)
+def test_each_step_gives_what_the_page_shows(udf):
+    blocks = all_blocks("docs/guide/tutorial.md")
     server = Server()
     # The server can read its own folder, and so the library in it.
     folder, site = server.folder, server.folder / "site"
@@ -37,9 +37,7 @@ def test_each_step_gives_what_the_page_shows(root, udf):
             assert done.returncode == 0, done.stderr
             folder = Path(done.stdout.splitlines()[-1])
         elif language == "console":
-            command, _, shown = text.removeprefix("$ ").partition("\n")
-            done = run("sh", "-c", command)
-            assert done.stderr.endswith(shown) if shown.startswith("error:") else done.stdout == shown, done
+            check_console(text, udf, folder, environment)
     cells = [text for language, text in blocks if language == "python"]
     done = run(sys.executable, "-c", "\n".join(cells))
     assert (len(cells), done.returncode) == (3, 0), done.stderr[-3000:]

@@ -11,6 +11,7 @@ import pytest
 from adapter_duckdb import connect, interrupted, load
 from conformance.host import QueryFailed
 from duckdb_clients import COMMAND, FILES, Command, Package
+from manual import blocks
 
 every_file = pytest.mark.parametrize("file", FILES.values(), ids=FILES)
 
@@ -467,12 +468,14 @@ def test_thousands_of_queries_leave_memory_flat(dist, file, total):
         assert megabytes_after(total) - before < 8
 
 
-def test_the_examples_in_the_manual(root, dist):
+def test_the_examples_in_the_manual(dist):
     """The manual's library is `mine`, and its functions are the suite's. `-- gives` states a statement's result."""
-    page = (root / "docs/hosts/duckdb.md").read_text().replace("dist/", f"{dist}/").replace("mine", "suite")
-    [program] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    program, sql = (
+        "".join(blocks("docs/hosts/duckdb.md", language)).replace("dist/", f"{dist}/").replace("mine", "suite")
+        for language in ("python", "sql")
+    )
     exec(program, names := {})  # noqa: S102
-    statements = re.findall(r"(.*?);(?: +-- gives (.*))?\n", "".join(re.findall(r"```sql\n(.*?)```", page, re.DOTALL)))
+    statements = re.findall(r"(.*?);(?: +-- gives (.*))?\n", sql)
     assert sum(bool(result) for _, result in statements) > 5
     for statement, result in statements:
         rows = names["connection"].execute(statement).fetchall()

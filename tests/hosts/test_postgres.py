@@ -9,6 +9,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from conformance.host import adapter
+from manual import blocks
 
 PARALLEL = (
     "SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0; "
@@ -45,9 +46,8 @@ def failure(session, sql):
     return raised.value
 
 
-def test_the_examples_of_the_manual(session, root):
-    blocks = re.findall(r"```sql\n(.*?)```", (root / "docs/hosts/postgres.md").read_text(), re.DOTALL)
-    lines = [line.partition(" -- ") for block in blocks for line in block.splitlines()]
+def test_the_examples_of_the_manual(session):
+    lines = [line.partition(" -- ") for line in "".join(blocks("docs/hosts/postgres.md", "sql")).splitlines()]
     assert len(lines) > 10
     for sql, _, printed in lines:
         assert shown(session, sql) == printed, sql
@@ -276,8 +276,8 @@ def test_loading_again_keeps_what_uses_it(host):
     assert host.execute("TABLE kept") == [(333338333350000, -1)]
 
 
-def test_the_manuals_way_to_revoke(host, root, tmp_path):
-    [line] = re.findall(r"```text\n(.*?)```", (root / "docs/hosts/postgres.md").read_text(), re.DOTALL)
+def test_the_manuals_way_to_revoke(host, tmp_path):
+    [line] = blocks("docs/hosts/postgres.md", "text")
     (tmp_path / "revoke.sql").write_text(line.replace("mask", "divide"))
     assert host.server.client("psql", "-X", "-f", tmp_path / "revoke.sql").stderr == ""
     callable_by_all = "SELECT DISTINCT has_function_privilege('public', oid, 'execute') FROM pg_proc WHERE probin LIKE '%suite%' AND prosrc LIKE '%divide'"

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 import spark_cluster
 import wheels
+from manual import blocks
 from pyspark.errors import AnalysisException
 from spark_cluster import rows
 
@@ -141,10 +142,9 @@ def test_the_wheel_gives_the_answers_that_polars_does(spark, dist, flights):
     assert rows(spark, wheels.flights_sql("suite.", "flights")) == wheels.flights_by_polars(suite, flights)
 
 
-def test_the_examples_in_the_docs(spark, root):
-    page = re.sub(r"\bmine(?=\b|_)", "suite", (root / "docs/hosts/spark.md").read_text())
-    blocks = "".join(re.findall(r"(?s)```sql\n(.*?)```", page))
-    examples = re.findall(r"(?m)^([A-Z][^;]*);\n(?:-- (.*))?", blocks)
+def test_the_examples_in_the_docs(spark):
+    sql = re.sub(r"\bmine(?=\b|_)", "suite", "".join(blocks("docs/hosts/spark.md", "sql")))
+    examples = re.findall(r"(?m)^([A-Z][^;]*);\n(?:-- (.*))?", sql)
     assert len(examples) >= 4
     for sql, answer in examples:
         result = rows(spark, sql)

@@ -27,6 +27,7 @@ import pyarrow
 import pytest
 import udf_hosts
 import wheels
+from manual import blocks
 
 ADAPTERS = Path(udf_hosts.__file__).parents[1]
 
@@ -292,8 +293,8 @@ def test_another_major_release_of_polars_is_refused(installed):
 
 
 @pytest.mark.parametrize("page", ["polars.md", "python.md"])
-def test_the_examples_in_the_docs_run(installed, root, page):
-    examples = re.findall(r"```python\n(.*?)```", (root / "docs/hosts" / page).read_text(), re.DOTALL)
+def test_the_examples_in_the_docs_run(installed, page):
+    examples = blocks(f"docs/hosts/{page}", "python")
     assert len(examples) > 1
     installed.output("\n".join(examples).replace("mine", "suite"))
 

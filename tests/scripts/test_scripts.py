@@ -2,13 +2,13 @@
 
 import csv
 import os
-import re
 import subprocess
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
+from manual import blocks, check_console
 
 
 def test_three_languages_and_rust_share_a_grouped_query(query, root, dist):
@@ -138,16 +138,10 @@ def test_no_worker_outlives_a_killed_host(udf, tmp_path):
     assert not list(tmp_path.glob("udf-worker-*"))
 
 
-def blocks(root, page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
-
-
 @pytest.mark.parametrize("page", ["guide/scripts.md", "guide/pig-scripts.md", "reference/engines.md"])
-def test_the_commands_in_the_docs_print_what_they_show(udf, root, page):
-    [block] = blocks(root, page, "console")
-    command, expected = block.removeprefix("$ ").split("\n", 1)
-    environment = {**os.environ, "PATH": f"{udf.parent}:{os.environ['PATH']}"}
-    assert subprocess.check_output(command, shell=True, cwd=root, env=environment, text=True) == expected
+def test_the_commands_in_the_docs_print_what_they_show(udf, page):
+    for example in blocks(f"docs/{page}", "console"):
+        check_console(example, udf)
 
 
 @pytest.mark.parametrize(
@@ -159,8 +153,8 @@ def test_the_commands_in_the_docs_print_what_they_show(udf, root, page):
         ("groovy", "half(null)", None),
     ],
 )
-def test_the_scripts_in_the_docs_run(query, root, language, more, expected):
-    [source] = blocks(root, "guide/scripts.md", language)
+def test_the_scripts_in_the_docs_run(query, language, more, expected):
+    [source] = blocks("docs/guide/scripts.md", language)
     rows = query(
         f"REGISTER $${source}$$ USING {language} AS doc; select initial('Ada') as a, half(3) as b, {more} as c"
     )

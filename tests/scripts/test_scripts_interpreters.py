@@ -2,11 +2,11 @@
 
 import json
 import platform
-import re
 import shutil
 import sys
 
 import pytest
+from manual import blocks
 
 OLD = """\
 if __name__ != '__lib__':
@@ -48,11 +48,11 @@ def endless(x): return -float('inf')
     assert json.loads(done.stdout) == [{"b": [{"a": "a", "n": 1}], "t": "-Infinity"}], done.stderr
 
 
-def test_with_no_jython_the_warning_names_each_line(run, root, without_java):
+def test_with_no_jython_the_warning_names_each_line(run, without_java):
     done = run(*using("jython", OLD, "select half(7) as n"), **without_java)
     assert json.loads(done.stdout) == [{"n": 3.5}]
     lines = [line.split()[:2] for line in done.stderr.splitlines() if line.startswith("  inline:")]
-    shown = re.search(r"```text\n(.*?)```", (root / "docs/guide/pig-scripts.md").read_text(), re.DOTALL)[1]
+    shown = blocks("docs/guide/pig-scripts.md", "text")[0]
     assert done.stderr.startswith(shown.replace("old.py", "inline").replace("3.11.7", platform.python_version()))
     assert lines == [["inline:7:", "`/`"], ["inline:11:", "`round`"], ["inline:14:", "Python"]]
 
