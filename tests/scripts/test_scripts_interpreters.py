@@ -107,6 +107,33 @@ def test_an_aggregate_class_stays_on_cpython(run):
     assert "does not load in Jython 2.7: inline: TypeError: `Rows` is an aggregate" in done.stderr
 
 
+COLLECTORS = {
+    "jython": """
+from java.lang.management import ManagementFactory
+@outputSchema('name:chararray')
+def collector(): return ManagementFactory.getGarbageCollectorMXBeans()[0].getName()
+""",
+    "jruby": """
+require 'pigudf'
+Collector = PigUdf.evalfunc('name:chararray') { java.lang.management.ManagementFactory.garbage_collector_mx_beans[0].name }
+""",
+    "groovy": """
+import org.apache.pig.builtin.OutputSchema
+class F {
+    @OutputSchema('name:chararray')
+    static String collector() { java.lang.management.ManagementFactory.garbageCollectorMXBeans[0].name }
+}
+""",
+}
+
+
+@pytest.mark.parametrize("engine", COLLECTORS)
+@pytest.mark.parametrize(("options", "name"), [("", "Copy"), ("-XX:+UseParallelGC", "PS MarkSweep")])
+def test_java_has_the_collector_for_one_thread_unless_told_otherwise(run, engine, options, name):
+    done = run(*using(engine, COLLECTORS[engine], "select collector() as name"), JAVA_OPTS=options)
+    assert (json.loads(done.stdout or "null"), done.stderr) == ([{"name": name}], "")
+
+
 def test_a_missing_jar_is_named(run):
     done = run(*using("jython", "from org.apache.pig.scripting import Pig\nprint Pig", "select 1"), CLASSPATH="")
     assert "inline:1: ImportError" in done.stderr and "its jar, and the jars that it needs, on CLASSPATH" in done.stderr

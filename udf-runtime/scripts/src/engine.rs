@@ -182,7 +182,7 @@ impl BuiltIn {
     fn program(self) -> Result<PathBuf, String> {
         let Language { title, programs, setting, jar, .. } = self.language;
         match variable(setting).map(PathBuf::from) {
-            Some(given) if jar.is_some() && is_jar(&given) && given.is_file() => Ok(given),
+            Some(given) if jar.is_some() && java::is_jar(&given) && given.is_file() => Ok(given),
             Some(given) => find_program(given.as_ref()).ok_or_else(|| {
                 format!(
                     "{setting} is `{}`, which is not a program; set it to the path of {title} or later",
@@ -194,10 +194,6 @@ impl BuiltIn {
             }),
         }
     }
-}
-
-fn is_jar(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jar")
 }
 
 impl Engine for BuiltIn {
@@ -212,8 +208,8 @@ impl Engine for BuiltIn {
             std::fs::write(folder.join(name), source)?;
         }
         let mut command = match jar {
-            Some(jar) if is_jar(&program) => java::running(&program, jar.main),
-            _ => Command::new(program),
+            Some(jar) => java::interpreter(&program, jar.main),
+            None => Command::new(program),
         };
         prepare(&mut command, folder);
         command.arg(folder.join(files[0].0));

@@ -25,8 +25,25 @@ pub(crate) fn configure(command: &mut Command) {
     }
 }
 
-/// Runs an interpreter that is only a jar.
-pub(crate) fn running(jar: &Path, main: &str) -> Command {
+/// Runs an interpreter's program, or its jar, whose main class is `main`.
+pub(crate) fn interpreter(program: &Path, main: &str) -> Command {
+    if is_jar(program) {
+        return running(program, main);
+    }
+    // This launcher reads neither CLASSPATH nor JAVA_OPTS, and with Java's default collector a worker takes gigabytes.
+    if program.canonicalize().is_ok_and(|path| path == Path::new("/usr/share/jython/bin/jython")) {
+        let mut command = running(Path::new("/usr/share/java/jython.jar"), main);
+        command.args(["-Dpython.home=/usr/share/jython", "-Dpython.executable=/usr/bin/jython"]);
+        return command;
+    }
+    Command::new(program)
+}
+
+pub(crate) fn is_jar(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jar")
+}
+
+fn running(jar: &Path, main: &str) -> Command {
     let java = variable("JAVA_HOME").map_or_else(|| "java".into(), |home| PathBuf::from(home).join("bin/java"));
     let options = variable("JAVA_OPTS").unwrap_or_else(|| OPTIONS.into());
     let mut command = Command::new(java);

@@ -8,7 +8,7 @@ import udf_schema
 from java.io import File
 from java.lang import Class, ClassLoader, ClassNotFoundException, LinkageError, System, Thread
 from java.lang.reflect import Modifier
-from java.net import URI, URLClassLoader
+from java.net import URI
 from java.nio.file import Files, FileSystems
 
 SCHEMA = "org.apache.pig.impl.logicalLayer.schema.Schema"
@@ -27,15 +27,8 @@ def class_path():
 
 
 def add_class_path():
-    entries = filter(os.path.exists, class_path())
-    # Debian's launcher ignores CLASSPATH.
-    if not set(entries) <= set(System.getProperty("java.class.path").split(os.pathsep)):
-        urls = [File(entry).toURI().toURL() for entry in entries]
-        loader = URLClassLoader(urls, Thread.currentThread().getContextClassLoader())
-        Thread.currentThread().setContextClassLoader(loader)
-        sys.setClassLoader(loader)
     # `import *` needs the names of a package's classes.
-    for entry in entries:
+    for entry in filter(os.path.exists, class_path()):
         if os.path.isdir(entry):
             sys.packageManager.addDirectory(File(entry))
         else:
