@@ -119,7 +119,7 @@ impl Instance<'_> {
 
     fn scalar(&self, eval: &Method<'_>) -> Parts {
         let (rt, typed_context) = (self.rt, self.context());
-        let run = if self.model.options.volatile.is_some() { quote!(run_volatile) } else { quote!(run) };
+        let run = if self.model.options.volatile.is_some() { quote!(volatile().run) } else { quote!(run) };
         let [contract, definition, context, job, builder] =
             ["contract", "definition", "context", "job", "builder"].map(local);
         let unpacked = self.unpack(eval.split_writer().0, "arg");

@@ -98,38 +98,33 @@ fn row_by_row(batch: &Batch<'_>, run: &dyn Fn(&Batch<'_>) -> Result<ArrayRef, Er
 }
 
 /// A batch or a row to run a function's body on. One type serves both, so that the body is generated once for them.
-pub struct Job<'a, 'job>(Work<'a, 'job>);
+pub struct Job<'a, 'job, const VOLATILE: bool = false>(Work<'a, 'job>);
 
 enum Work<'a, 'job> {
     Batch(BatchJob<'a>, &'job mut Option<ArrayRef>),
     Row(RowJob<'a, 'job>),
 }
 
-macro_rules! runs {
-    ($($(#[$docs:meta])* $name:ident: $is_volatile:literal,)*) => {
-        impl<'a> Job<'a, '_> {$(
-            $(#[$docs])*
-            #[inline]
-            pub fn $name<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
-            where
-                A: Args + AllBorrow<'a>,
-                R: Output + 'a,
-                E: Display,
-            {
-                match self.0 {
-                    Work::Batch(job, results) => job.run::<$is_volatile, A, R, E>(body, results),
-                    Work::Row(job) => job.run(body),
-                }
-            }
-        )*}
-    };
-}
+impl<'a, 'job, const VOLATILE: bool> Job<'a, 'job, VOLATILE> {
+    /// For a body that must be called only once for each row.
+    #[inline]
+    pub fn volatile(self) -> Job<'a, 'job, true> {
+        Job(self.0)
+    }
 
-runs! {
-    /// Runs a body that may be called again for a row.
-    run: false,
-    /// Runs a body once for each row.
-    run_volatile: true,
+    /// Runs the body on the batch or the row.
+    #[inline]
+    pub fn run<A, R, E>(self, body: impl Fn(A, &mut Builder) -> Result<R, E>) -> Result<(), Error>
+    where
+        A: Args + AllBorrow<'a>,
+        R: Output + 'a,
+        E: Display,
+    {
+        match self.0 {
+            Work::Batch(job, results) => job.run::<VOLATILE, A, R, E>(body, results),
+            Work::Row(job) => job.run(body),
+        }
+    }
 }
 
 struct BatchJob<'a> {

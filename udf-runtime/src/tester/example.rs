@@ -42,9 +42,12 @@ impl Example {
         let (function, short) = (self.call.function(), self.call.overload());
         let longer = |overload: &Overload| {
             let added = overload.signature().fixed().strip_prefix(short.signature().fixed())?.len();
+            if added == 0 || overload.spec() != short.spec() {
+                return None;
+            }
             let defaults = (0..added).map(|later| overload.default(self.literals.len() + later).cloned());
             let literals = self.literals.iter().cloned().map(Some).chain(defaults).collect::<Option<_>>()?;
-            (added > 0 && overload.spec() == short.spec()).then(|| Self::new(function, literals).ok())?
+            Self::new(function, literals).ok()
         };
         [self.clone()].into_iter().chain(function.overloads().iter().filter_map(longer)).collect()
     }

@@ -16,21 +16,13 @@ mod words;
 
 use std::sync::LazyLock;
 
-use call::{Limit, NativeCall, Plan};
+use call::{COMPACT, EVALUATE, FINISH_WORDS, Limit, MERGE_WORDS, NativeCall, Plan, START_WORDS, UPDATE_WORDS};
 use udf_guided::requests::requests;
 use udf_guided::{accepted, choose, seeds_of, target};
 use udf_runtime::host::Layout;
 use udf_runtime::{FunctionKind, Timestamp, Type, Value};
 
 target!(seeds, check);
-
-/// The steps of `NativeCall.java`.
-const EVALUATE: i32 = 0;
-const COMPACT: i32 = 1;
-const START_WORDS: i32 = 3;
-const UPDATE_WORDS: i32 = 4;
-const MERGE_WORDS: i32 = 5;
-const FINISH_WORDS: i32 = 6;
 
 const MOST_BYTES: usize = 1 << 20;
 

@@ -13,13 +13,13 @@ use crate::words::WordsCall;
 const KEPT_BYTES: usize = 1 << 20;
 
 /// The steps of `NativeCall.java`.
-const EVALUATE: i32 = 0;
-const COMPACT: i32 = 1;
-const MORE_ROWS: i32 = 2;
-const START_WORDS: i32 = 3;
-const UPDATE_WORDS: i32 = 4;
-const MERGE_WORDS: i32 = 5;
-const FINISH_WORDS: i32 = 6;
+pub(crate) const EVALUATE: i32 = 0;
+pub(crate) const COMPACT: i32 = 1;
+pub(crate) const MORE_ROWS: i32 = 2;
+pub(crate) const START_WORDS: i32 = 3;
+pub(crate) const UPDATE_WORDS: i32 = 4;
+pub(crate) const MERGE_WORDS: i32 = 5;
+pub(crate) const FINISH_WORDS: i32 = 6;
 
 /// A planned call, and the layouts in which its values cross JNI.
 #[derive(Clone, Debug)]
