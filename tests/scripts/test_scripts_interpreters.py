@@ -1,8 +1,10 @@
 """Which interpreter `USING jython` and `USING jruby` choose, and what Jython and JRuby do beyond Pig's conventions."""
 
 import json
+import os
 import platform
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -128,10 +130,29 @@ class F {
 
 
 @pytest.mark.parametrize("engine", COLLECTORS)
-@pytest.mark.parametrize(("options", "name"), [("", "Copy"), ("-XX:+UseParallelGC", "PS MarkSweep")])
+@pytest.mark.parametrize(("options", "name"), [("-Xss4m", "Copy"), ("-XX:+UseParallelGC", "PS MarkSweep")])
 def test_java_has_the_collector_for_one_thread_unless_told_otherwise(run, engine, options, name):
     done = run(*using(engine, COLLECTORS[engine], "select collector() as name"), JAVA_OPTS=options)
     assert (json.loads(done.stdout or "null"), done.stderr) == ([{"name": name}], "")
+
+
+def test_a_wrong_java_home_is_named(run):
+    done = run(*using("jython", OLD, "select 1"), JAVA_HOME="/absent")
+    assert "JAVA_HOME is `/absent`, which has no bin/java" in done.stderr
+
+
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_jython_imports_all_of_a_package_on_the_class_path(run, tmp_path, is_wrapped):
+    (java := tmp_path / "Two.java").write_text("package acme; public class Two { public static int N = 2; }")
+    variables = {"CLASSPATH": str(tmp_path / "my café"), "LC_ALL": "C.UTF-8"}
+    subprocess.run(["javac", "-d", variables["CLASSPATH"], java], env=os.environ | variables, check=True)
+    if is_wrapped:
+        (wrapper := tmp_path / "wrapper").write_text('#!/bin/sh\nexec jython "$@"\n')
+        wrapper.chmod(0o755)
+        variables["UDF_JYTHON"] = str(wrapper)
+    source = "from acme import *\n@outputSchema('n:int')\ndef two(): return Two.N"
+    done = run(*using("jython", source, "select two() as n"), **variables)
+    assert json.loads(done.stdout or "null") == [{"n": 2}], done.stderr
 
 
 def test_a_missing_jar_is_named(run):

@@ -208,7 +208,7 @@ impl Engine for BuiltIn {
             std::fs::write(folder.join(name), source)?;
         }
         let mut command = match jar {
-            Some(jar) => java::interpreter(&program, jar.main),
+            Some(jar) => java::interpreter(&program, jar.main)?,
             None => Command::new(program),
         };
         prepare(&mut command, folder);

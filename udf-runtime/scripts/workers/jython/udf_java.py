@@ -8,7 +8,7 @@ import udf_schema
 from java.io import File
 from java.lang import Class, ClassLoader, ClassNotFoundException, LinkageError, System, Thread
 from java.lang.reflect import Modifier
-from java.net import URI
+from java.net import URI, URLClassLoader
 from java.nio.file import Files, FileSystems
 
 SCHEMA = "org.apache.pig.impl.logicalLayer.schema.Schema"
@@ -16,7 +16,7 @@ found = {}
 
 
 def class_path():
-    for entry in filter(None, os.environ.get("CLASSPATH", "").split(os.pathsep)):
+    for entry in filter(None, (System.getenv("CLASSPATH") or "").split(os.pathsep)):
         folder, name = os.path.split(entry)
         if name != "*":
             yield entry
@@ -27,8 +27,15 @@ def class_path():
 
 
 def add_class_path():
+    entries = filter(os.path.exists, class_path())
+    # A launcher may ignore CLASSPATH.
+    if not set(entries) <= set(System.getProperty("java.class.path").split(os.pathsep)):
+        urls = [File(entry).toURI().toURL() for entry in entries]
+        loader = URLClassLoader(urls, Thread.currentThread().getContextClassLoader())
+        Thread.currentThread().setContextClassLoader(loader)
+        sys.setClassLoader(loader)
     # `import *` needs the names of a package's classes.
-    for entry in filter(os.path.exists, class_path()):
+    for entry in entries:
         if os.path.isdir(entry):
             sys.packageManager.addDirectory(File(entry))
         else:
