@@ -22,6 +22,7 @@ def blocks(page, language):
 def check_console(example, udf, folder=ROOT, environment=os.environ):
     """An example is `$ command` and then its output, or the error that it ends with."""
     command, _, shown = example.removeprefix("$ ").partition("\n")
+    assert shown, f"{command} shows no output"
     environment = environment | {"PATH": f"{udf.parent}:{environment['PATH']}"}
     done = subprocess.run(command, shell=True, cwd=folder, env=environment, check=False, capture_output=True, text=True)
     if shown.startswith("error:"):

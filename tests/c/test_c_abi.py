@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from manual import blocks
 
 HERE = Path(__file__).parent
 CURRENT = HERE.parent.parent / "udf-runtime" / "include"
@@ -136,7 +137,7 @@ def test_c_errors_name_the_call_once(udf, numbers, call, message):
 
 def test_the_library_in_the_manual(udf, root, tmp_path):
     page = (root / "docs/reference/c-abi.md").read_text()
-    (source,) = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+    (source,) = blocks("docs/reference/c-abi.md", "c")
     (sql,) = re.findall(r'udf query .* "(.*)"', page)
     assert rows(udf, library(tmp_path, source), sql) == ["0.0", "0.5", "1.0"]
 

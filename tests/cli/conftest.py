@@ -1,8 +1,11 @@
 import json
+import os
 import subprocess
 
 import pytest
 from manual import blocks
+
+OFFLINE = {"CARGO_NET_OFFLINE": "true"}
 
 
 class Command:
@@ -61,7 +64,8 @@ def crate_with_features(udf, tmp_path_factory):
         subprocess.run([udf, "new", folder := tmp_path_factory.mktemp("features") / name], check=True)
         for page in ("forms", "more-types"):
             [additions] = blocks(f"docs/guide/{page}.md", "sh")
-            subprocess.run(["sh", "-ec", additions], cwd=folder, check=True)
+            # Offline, it takes the versions that this workspace has.
+            subprocess.run(["sh", "-ec", additions], cwd=folder, env=os.environ | OFFLINE, check=True)
         return folder
 
     return new
