@@ -1,4 +1,4 @@
-//! Reads times, timestamps and intervals, in the spellings that Arrow's own casts accept.
+//! Reads times, timestamps and intervals, in the spellings that Arrow's own casts accept and that we print.
 
 use arrow_array::timezone::Tz;
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
@@ -22,6 +22,14 @@ impl Rest<'_> {
 
     fn skip(&mut self, any_of: &[char]) -> Option<()> {
         self.0.strip_prefix(any_of).map(|rest| self.0 = rest)
+    }
+
+    /// A year and its dash. Before 0 and after 9999 it has a sign, as it is printed.
+    fn year(&mut self) -> Option<i32> {
+        let sign = if self.0.starts_with('-') { -1 } else { 1 };
+        let digits = self.skip(&['+', '-']).map_or(4, |()| self.digits_ahead().clamp(4, 6));
+        let year = self.number(digits)?;
+        self.skip(&['-']).map(|()| sign * year as i32)
     }
 
     /// What follows the hour: `:MM`, and perhaps `:SS` with a fraction. Digits past the nanosecond are dropped.
@@ -60,13 +68,19 @@ pub(super) fn time(text: &str) -> Option<NaiveTime> {
     }
 }
 
+/// What follows the year and its dash, if the text starts with those.
+pub(super) fn after_year(text: &str) -> Option<&str> {
+    let mut rest = Rest(text);
+    rest.year().map(|_| rest.0)
+}
+
 /// A date, then perhaps a time and an offset. With an offset it is an instant, and without one a reading of the clock.
 /// `parse.rs` has dealt with the names of zones.
 pub(super) fn timestamp(text: &str) -> Option<Value<'static>> {
     let mut rest = Rest(text);
-    let mut after_dash = |dashes: &[char], digits| rest.number(digits).filter(|_| rest.skip(dashes).is_some());
-    let (year, month) = (after_dash(&['-'], 4)?, after_dash(&['-'], 2)?);
-    let date = NaiveDate::from_ymd_opt(year as i32, month, rest.number(2)?)?;
+    let (year, month) = (rest.year()?, rest.number(2)?);
+    rest.skip(&['-'])?;
+    let date = NaiveDate::from_ymd_opt(year, month, rest.number(2)?)?;
     if rest.0.is_empty() {
         return Some(NaiveDateTime::from(date).into());
     }

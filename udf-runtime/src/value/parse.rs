@@ -97,7 +97,9 @@ fn split(text: &str) -> Option<Vec<&str>> {
 pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
     Some(match kind {
         // chrono alone would read `01-02-03` as the year 1.
-        Kind::Date if text.find('-') == Some(4) => text.parse::<NaiveDate>().ok()?.into(),
+        Kind::Date if text.find('-') == Some(4) || iso::after_year(text).is_some() => {
+            text.parse::<NaiveDate>().ok()?.into()
+        }
         Kind::Time => {
             let time = iso::time(text)?;
             // A leap second is the start of the next minute, which must be within the day.
@@ -119,8 +121,8 @@ pub(super) fn temporal(text: &str, kind: Kind) -> Option<Value<'static>> {
 
 /// Splits off a zone's name at the end, which Arrow would look up in its own, older rules.
 fn with_zone_name(text: &str) -> Option<(&str, Zone)> {
-    const DATE_AND_SEPARATOR: usize = "2000-01-01T".len();
-    let at = DATE_AND_SEPARATOR + text.get(DATE_AND_SEPARATOR..)?.find(char::is_alphabetic)?;
+    let time = iso::after_year(text)?.get("01-01T".len()..)?;
+    let at = text.len() - time.len() + time.find(char::is_alphabetic)?;
     let (reading, name) = text.split_at(at);
     // People mean other zones by abbreviations such as BST and CST than ICU does.
     let is_plain = name.contains('/') || name.parse::<Tz>().is_ok();
