@@ -9,7 +9,7 @@ import pytest
 from manual import blocks, check_console
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference/command.md", "docs/guide/cookbook.md"])
+@pytest.mark.parametrize("page", ["docs/reference/command.md", "docs/guide/cookbook.md"])
 def test_the_examples_print_what_the_page_shows(udf, page):
     for example in blocks(page, "console"):
         check_console(example, udf)
@@ -17,7 +17,7 @@ def test_the_examples_print_what_the_page_shows(udf, page):
 
 def test_the_cookbook_quotes_the_example_library(root):
     sources = "".join(path.read_text() for path in (root / "examples/practical/src").glob("*.rs"))
-    assert all(recipe.rstrip() in sources for recipe in blocks("docs/guide/cookbook.md", "rust"))
+    assert all(recipe.removesuffix("\n") in sources for recipe in blocks("docs/guide/cookbook.md", "rust"))
 
 
 def test_every_option_is_on_the_page(root, run):
@@ -27,7 +27,9 @@ def test_every_option_is_on_the_page(root, run):
             assert long == "--help" or f"`{short or long}" in page, long
 
 
-def test_the_readme_shows_what_the_compiler_prints(root):
+def test_the_readme_shows_what_its_command_and_the_compiler_print(root, udf):
+    [example] = blocks("README.md", "console")
+    check_console(example, udf)
     assert blocks("README.md", "text") == [(root / "ui-tests/fail/overloads/key_differs.stderr").read_text()]
 
 

@@ -470,12 +470,14 @@ def test_thousands_of_queries_leave_memory_flat(dist, file, total):
 
 def test_the_examples_in_the_manual(dist):
     """The manual's library is `mine`, and its functions are the suite's. `-- gives` states a statement's result."""
-    program, sql = (
-        "".join(blocks("docs/hosts/duckdb.md", language)).replace("dist/", f"{dist}/").replace("mine", "suite")
-        for language in ("python", "sql")
-    )
+
+    def examples(language):
+        page = blocks("docs/hosts/duckdb.md", language)
+        return [text.replace("dist/", f"{dist}/").replace("mine", "suite") for text in page]
+
+    [program] = examples("python")
     exec(program, names := {})  # noqa: S102
-    statements = re.findall(r"(.*?);(?: +-- gives (.*))?\n", sql)
+    statements = re.findall(r"(.*?);(?: +-- gives (.*))?\n", "".join(examples("sql")))
     assert sum(bool(result) for _, result in statements) > 5
     for statement, result in statements:
         rows = names["connection"].execute(statement).fetchall()

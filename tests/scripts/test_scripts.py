@@ -140,8 +140,8 @@ def test_no_worker_outlives_a_killed_host(udf, tmp_path):
 
 @pytest.mark.parametrize("page", ["guide/scripts.md", "guide/pig-scripts.md", "reference/engines.md"])
 def test_the_commands_in_the_docs_print_what_they_show(udf, page):
-    for example in blocks(f"docs/{page}", "console"):
-        check_console(example, udf)
+    [example] = blocks(f"docs/{page}", "console")
+    check_console(example, udf)
 
 
 @pytest.mark.parametrize(
